@@ -1,0 +1,1 @@
+//! From Telomare source to a report of its costs and faults.

@@ -1,0 +1,117 @@
+//! What an analysis finds, as plain data.
+
+use telomare_base::{Diagnostic, Span, Verdict};
+use telomare_bound::Estimate;
+use telomare_formula::{Formula, Signature};
+use telomare_lower::Modules;
+use telomare_term::{Data, Definition, DefinitionId, SiteOrigin};
+
+/// How hard an analysis tries. Both tiers are sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// Answers each edit.
+    Quick,
+    /// Tightens the bounds, and finds witnesses and retained values.
+    Thorough,
+}
+
+/// The costs and faults of one entry file.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The texts that every span here points into.
+    pub modules: Modules,
+    pub tier: Tier,
+    pub verdict: Verdict,
+    /// By site number; empty when the front end rejects the program.
+    pub sites: Vec<Site>,
+    /// None for a library. The bounds are unknown when the program does not compile.
+    pub program: Option<ProgramCost>,
+    /// By [`DefinitionId`]: every definition of every module, used or not.
+    pub functions: Vec<Function>,
+    pub refinements: Vec<Refinement>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub origin: SiteOrigin,
+    /// None where sizing never reaches it. The site may run one test more than its cap.
+    pub cap: Option<u32>,
+    /// A bound on the tests that one call runs; none when the walk gave up or did not run.
+    pub reached: Option<u32>,
+    /// Whether a run that passes its refinements is known to overflow the cap.
+    pub overflows: bool,
+    /// The calls, outermost first, under which sizing found the cap.
+    pub cap_set_by: Vec<Span>,
+    /// What each use of the site pays for the levels that it never reaches.
+    pub unused: Figures,
+}
+
+/// Bounds on one turn.
+#[derive(Clone, Debug)]
+pub struct ProgramCost {
+    pub main: Option<DefinitionId>,
+    /// For every input. The cells are the whole peak.
+    pub any: Cost,
+    /// For input that passes its refinements.
+    pub valid: Cost,
+    /// The most cells that valid input can have, where its refinements pin that.
+    pub valid_input_size: Option<u64>,
+    /// The input with the highest peak that was found. Thorough tier only.
+    pub largest: Option<Witness>,
+    /// The input with the most steps that was found. Thorough tier only.
+    pub slowest: Option<Witness>,
+    /// The cells at the peak, by the definition that built them, largest first.
+    pub holders: Vec<(DefinitionId, u64)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cost {
+    pub steps: Estimate,
+    pub cells: Estimate,
+}
+
+/// Exact figures, as opposed to bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Figures {
+    pub steps: u64,
+    pub cells: u64,
+}
+
+/// An input and its metered cost: the true worst case is at least this.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Witness {
+    pub input: Data,
+    pub figures: Figures,
+    /// Whether it passes every refinement.
+    pub valid: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub definition: Definition,
+    /// Whether it is the entry file's own, or an import that those use, directly or not.
+    pub used: bool,
+    pub signature: Signature,
+    /// None when `main` can never call it. Unknown when sizing or the walk failed.
+    pub called: Option<Called>,
+    /// None for `main`.
+    pub general: Option<Formula>,
+}
+
+/// The worst of all the calls that `main` can make. The cells are the call's extra.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Called {
+    /// The largest cap among the sites that a call runs.
+    pub iterations: Option<u32>,
+    pub cost: Cost,
+}
+
+/// What sizing learns from one refinement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refinement {
+    /// From its `:` to the end of its validator.
+    pub span: Span,
+    /// A sentence in the user's names; it says why when the answer is nothing.
+    pub learned: String,
+}

@@ -1,0 +1,125 @@
+use serde::Serialize;
+use text_size::TextRange;
+
+use crate::Span;
+
+/// A fault or a remark, at its place in the source. Messages are plain text with `code` in backticks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    pub related: Vec<Related>,
+    /// Fixes that are cheap to find. Those that need a trial analysis are found on request.
+    pub fixes: Vec<Fix>,
+}
+
+/// Another place that helps to understand a diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub span: Span,
+    pub message: String,
+}
+
+/// Edits to one module that mend a diagnostic there. They do not overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub range: TextRange,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+    Information,
+    Hint,
+}
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal,)*) => {
+        /// The stable name of a kind of diagnostic. `docs/diagnostics.md` has an example of each.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code {
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Syntax = "syntax",
+    ByteOrderMark = "byte-order-mark",
+    Unreadable = "unreadable",
+    Limit = "limit",
+    Unresolved = "unresolved",
+    Cycle = "cycle",
+    Type = "type",
+    EmbeddedPrelude = "embedded-prelude",
+    UnboundedInput = "unbounded-input",
+    OverBudget = "over-budget",
+    ReferenceCrash = "reference-crash",
+    CapTooSmall = "cap-too-small",
+    BoundUnknown = "bound-unknown",
+    BudgetExceeded = "budget-exceeded",
+    Retained = "retained",
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, severity: Severity, span: Span, message: impl Into<String>) -> Self {
+        Self { code, severity, span, message: message.into(), related: Vec::new(), fixes: Vec::new() }
+    }
+
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self::new(code, Severity::Error, span, message)
+    }
+
+    pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self::new(code, Severity::Warning, span, message)
+    }
+
+    pub fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push(Related { span, message: message.into() });
+        self
+    }
+
+    pub fn with_fix(mut self, fix: Fix) -> Self {
+        self.fixes.push(fix);
+        self
+    }
+}
+
+impl Fix {
+    /// A fix of one edit.
+    pub fn replace(title: impl Into<String>, range: TextRange, text: impl Into<String>) -> Self {
+        Self { title: title.into(), edits: vec![Edit { range, text: text.into() }] }
+    }
+
+    /// The module's text with the fix made.
+    pub fn apply(&self, text: &str) -> String {
+        let mut edits: Vec<&Edit> = self.edits.iter().collect();
+        edits.sort_by_key(|edit| edit.range.start());
+        let mut fixed = text.to_owned();
+        for edit in edits.into_iter().rev() {
+            fixed.replace_range(std::ops::Range::<usize>::from(edit.range), &edit.text);
+        }
+        fixed
+    }
+}

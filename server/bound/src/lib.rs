@@ -1,0 +1,1 @@
+//! Cost bounds: the largest of a few sums over argument sizes.

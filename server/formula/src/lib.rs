@@ -1,0 +1,1 @@
+//! Cost formulas for Telomare functions in their own arguments.

@@ -1,0 +1,1 @@
+//! Editor features for Telomare, free of any protocol.

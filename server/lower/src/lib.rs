@@ -1,0 +1,1 @@
+//! Telomare's imports, lowering and type check.

@@ -1,0 +1,1 @@
+//! Telomare's cost machine: the exact meter and the static space walk.

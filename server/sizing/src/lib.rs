@@ -1,0 +1,1 @@
+//! The iteration cap of every recursion in a Telomare program.

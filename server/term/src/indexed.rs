@@ -1,0 +1,99 @@
+//! The indexed term: lambdas and de Bruijn variables, one step before the core encoding.
+
+use std::sync::Arc;
+
+use telomare_base::{Span, id};
+
+use crate::{DefinitionId, SiteOrigin};
+
+id! {
+    /// A node of an [`Indexed`] term.
+    pub TermId
+}
+
+/// A tree whose children come before their parents, so the root is last.
+#[derive(Clone, Debug, Default)]
+pub struct Indexed {
+    pub terms: Vec<Term>,
+    /// By term: its source, or none inside a builtin.
+    pub spans: Vec<Option<Span>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Term {
+    Number(u32),
+    Pair(TermId, TermId),
+    /// Counts every enclosing lambda and `let`, innermost 0.
+    Var(u32),
+    Lambda {
+        parameter: Parameter,
+        closed: bool,
+        body: TermId,
+    },
+    App {
+        function: TermId,
+        argument: TermId,
+    },
+    /// One binding: `(\name -> body) value`. Bindings that lowering makes up have no definition.
+    Let {
+        definition: Option<DefinitionId>,
+        closed: bool,
+        value: TermId,
+        body: TermId,
+    },
+    If {
+        condition: TermId,
+        then: TermId,
+        otherwise: TermId,
+    },
+    Left(TermId),
+    Right(TermId),
+    Trace(TermId),
+    Check {
+        validator: TermId,
+        value: TermId,
+    },
+    Church(u32),
+    /// A triple before it is applied to its site.
+    Triple {
+        test: TermId,
+        step: TermId,
+        last: TermId,
+    },
+    Site(SiteOrigin),
+    /// The list that `#` gives. Its bytes shift when unrelated bindings are pruned.
+    Hash([u8; 8]),
+    /// Source that does not parse or resolve.
+    Error,
+}
+
+/// What a lambda binds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    /// A name that the user wrote.
+    Named(Arc<str>),
+    /// A name that lowering made up, as for a pattern.
+    Hidden,
+    /// The site of one of the binding's triples.
+    Site,
+}
+
+impl Indexed {
+    pub fn root(&self) -> TermId {
+        TermId::new(self.terms.len() - 1)
+    }
+
+    pub fn push(&mut self, term: Term, span: Option<Span>) -> TermId {
+        self.terms.push(term);
+        self.spans.push(span);
+        self.root()
+    }
+}
+
+impl std::ops::Index<TermId> for Indexed {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.terms[id.index()]
+    }
+}
