@@ -66,6 +66,7 @@ macro_rules! codes {
 
 codes! {
     Syntax = "syntax",
+    MisleadingSyntax = "misleading-syntax",
     ByteOrderMark = "byte-order-mark",
     Unreadable = "unreadable",
     Limit = "limit",

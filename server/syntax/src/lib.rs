@@ -1,1 +1,122 @@
 //! A lossless, error-tolerant parser for Telomare.
+//!
+//! [`parse`] finds an error exactly when the reference compiler refuses the text, and otherwise builds the
+//! reference's tree, the quirks of its layout rules included. It takes linear time and never backtracks.
+//! Read the result through the typed layer in [`ast`].
+
+pub mod ast;
+mod characters;
+mod import_scan;
+mod kind;
+mod lexer;
+mod parser;
+mod position;
+mod string;
+
+use rowan::GreenNode;
+use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
+
+pub use characters::{is_name, is_type_name};
+pub use import_scan::{ScannedImport, scan_imports};
+pub use kind::{KEYWORDS, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, Telomare};
+pub use position::Position;
+pub use rowan::WalkEvent;
+
+use ast::AstNode;
+use position::Positions;
+
+/// How deep a tree may be. Each argument of a call and each parameter of a lambda counts as a level, since
+/// lowering nests them. The items of a list and the definitions of a block do not.
+pub const NESTING_LIMIT: u32 = 4_000;
+
+/// Parses one module. Any text gives a tree that holds all of it.
+pub fn parse(text: &str) -> Parse {
+    let positions = Positions::new(text);
+    let lexed = lexer::lex(text, &positions);
+    let (green, problems) = parser::parse_module(text, &lexed);
+    let (mut warnings, mut errors): (Vec<_>, Vec<_>) =
+        lexed.errors.into_iter().chain(problems).partition(|problem| problem.code == Code::MisleadingSyntax);
+    errors.sort_by_key(|error| error.range.start());
+    if !errors.is_empty() {
+        warnings.clear();
+    }
+    let has_byte_order_mark = text.starts_with(characters::BYTE_ORDER_MARK);
+    Parse { green, positions, errors, warnings, has_byte_order_mark }
+}
+
+/// A module's tree and what is wrong with it. Unlike the nodes read from it, it may cross threads.
+#[derive(Clone, Debug)]
+pub struct Parse {
+    green: GreenNode,
+    positions: Positions,
+    errors: Vec<Problem>,
+    warnings: Vec<Problem>,
+    has_byte_order_mark: bool,
+}
+
+impl Parse {
+    pub fn tree(&self) -> ast::Module {
+        ast::Module::cast(self.syntax()).expect("the root is a module")
+    }
+
+    pub fn syntax(&self) -> SyntaxNode {
+        SyntaxNode::new_root(self.green.clone())
+    }
+
+    /// In source order. Those with [`Code::Syntax`] make the reference refuse the file; one with
+    /// [`Code::Limit`] says that the file is beyond [`NESTING_LIMIT`].
+    pub fn errors(&self) -> &[Problem] {
+        &self.errors
+    }
+
+    /// Places where a file without errors does not mean what it seems to.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    /// The reference refuses a file that opens with the mark. We read the file as if it had none.
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.has_byte_order_mark
+    }
+
+    /// The line and column that the reference gives to an offset.
+    pub fn position(&self, offset: TextSize) -> Position {
+        self.positions.at(offset)
+    }
+}
+
+/// An error or a warning of the parser.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// [`Code::Syntax`], [`Code::Limit`] or, for a warning, [`Code::MisleadingSyntax`].
+    pub code: Code,
+    pub range: TextRange,
+    pub message: String,
+    pub fix: Option<Fix>,
+}
+
+impl Problem {
+    pub fn to_diagnostic(&self, module: ModuleId) -> Diagnostic {
+        let severity = if self.code == Code::MisleadingSyntax { Severity::Warning } else { Severity::Error };
+        let mut diagnostic =
+            Diagnostic::new(self.code, severity, Span::new(module, self.range), &self.message);
+        diagnostic.fixes.extend(self.fix.clone());
+        diagnostic
+    }
+
+    fn error(range: TextRange, message: impl Into<String>) -> Self {
+        Self { code: Code::Syntax, range, message: message.into(), fix: None }
+    }
+
+    fn warning(range: TextRange, message: impl Into<String>) -> Self {
+        Self { code: Code::MisleadingSyntax, ..Self::error(range, message) }
+    }
+
+    fn with_fix(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+}
+
+fn text_range(start: usize, end: usize) -> TextRange {
+    TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
+}
