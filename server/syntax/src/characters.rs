@@ -47,3 +47,8 @@ pub(crate) fn is_space(c: char) -> bool {
 pub(crate) fn content_start(text: &str) -> usize {
     if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 }
 }
+
+/// The text's own kind of line break, going by its first.
+pub(crate) fn line_break(text: &str) -> &'static str {
+    if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+}

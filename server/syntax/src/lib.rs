@@ -11,6 +11,7 @@ mod kind;
 mod lexer;
 mod parser;
 mod position;
+mod reindent;
 mod string;
 
 use rowan::GreenNode;
@@ -20,14 +21,19 @@ pub use characters::{is_name, is_type_name};
 pub use import_scan::{ScannedImport, scan_imports};
 pub use kind::{KEYWORDS, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, Telomare};
 pub use position::Position;
+pub use reindent::reindent;
 pub use rowan::WalkEvent;
 
 use ast::AstNode;
 use position::Positions;
 
-/// How deep a tree may be. Each argument of a call and each parameter of a lambda counts as a level, since
-/// lowering nests them. The items of a list and the definitions of a block do not.
+/// How deep a tree may be. A bracket counts as two levels. Each argument of a call and each parameter of a
+/// lambda counts as one, since lowering nests them. The items of a list and the definitions of a block
+/// do not count.
 pub const NESTING_LIMIT: u32 = 4_000;
+
+/// Working out which lines a fix moves takes a pass over its definition, so only this many problems get one.
+const FIX_LIMIT: usize = 20;
 
 /// Parses one module. Any text gives a tree that holds all of it.
 pub fn parse(text: &str) -> Parse {
@@ -41,7 +47,14 @@ pub fn parse(text: &str) -> Parse {
         warnings.clear();
     }
     let has_byte_order_mark = text.starts_with(characters::BYTE_ORDER_MARK);
-    Parse { green, positions, errors, warnings, has_byte_order_mark }
+    let mut parse = Parse { green, positions, errors: Vec::new(), warnings: Vec::new(), has_byte_order_mark };
+    let fixable = errors.iter_mut().chain(&mut warnings).filter(|problem| problem.fix.is_some());
+    for (index, problem) in fixable.enumerate() {
+        let fix = problem.fix.take().filter(|_| index < FIX_LIMIT);
+        problem.fix = fix.map(|fix| Fix { edits: reindent(&parse, text, fix.edits), ..fix });
+    }
+    (parse.errors, parse.warnings) = (errors, warnings);
+    parse
 }
 
 /// A module's tree and what is wrong with it. Unlike the nodes read from it, it may cross threads.

@@ -59,7 +59,7 @@ impl Parser<'_> {
             return Case;
         }
         if !self.at_pattern() {
-            self.report_expected("an alternative, such as `0 -> value`");
+            self.report_expected("a pattern");
             return Case;
         }
         let first = self.token();

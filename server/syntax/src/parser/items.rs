@@ -13,7 +13,7 @@ impl Parser<'_> {
             {
                 self.definition();
             } else {
-                self.report_stray("a definition, such as `name = value`, or an import");
+                self.report_stray("a definition or an import");
                 self.skip_until(Self::at_recovery_point);
             }
         }

@@ -57,9 +57,7 @@ impl Parser<'_> {
             } else if parser.eat(Comma) {
                 parser.pattern();
             } else {
-                parser.report_expected(
-                    "`,` or `:`, since a pattern in parentheses is `(a, b)` or `(a : check)`",
-                );
+                parser.report_expected("the `,` of a pair or the `:` of an annotation");
             }
         });
         self.expect(CloseParen, paren);

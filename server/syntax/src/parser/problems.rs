@@ -4,7 +4,7 @@ use telomare_base::{Code, Edit, Fix, TextRange};
 
 use super::Parser;
 use crate::SyntaxKind::{self, *};
-use crate::characters::{BYTE_ORDER_MARK, is_space};
+use crate::characters::{BYTE_ORDER_MARK, is_space, line_break};
 use crate::lexer::Token;
 use crate::{NESTING_LIMIT, Problem, text_range};
 
@@ -14,14 +14,18 @@ impl Parser<'_> {
         let token = self.token();
         // What is missing at the end of a line is not the fault of the line below.
         if self.next > 0 && (token.kind == End || token.starts_line && self.at_recovery_point()) {
-            let previous = self.previous();
-            self.report(Problem::error(
-                previous.range,
-                format!("expected {what} after {}", self.describe(previous)),
-            ));
+            self.report_expected_after(what);
         } else {
             self.report_stray(what);
         }
+    }
+
+    fn report_expected_after(&mut self, what: &str) {
+        let previous = self.previous();
+        self.report(Problem::error(
+            previous.range,
+            format!("expected {what} after {}", self.describe(previous)),
+        ));
     }
 
     pub(super) fn report_stray(&mut self, expected: &str) {
@@ -34,7 +38,9 @@ impl Parser<'_> {
 
     pub(super) fn report_missing(&mut self, kind: SyntaxKind, opener: Token) {
         let missing = format!("`{}`", kind.spelling().unwrap_or_default());
-        if matches!(kind, Equals | Arrow) || !self.at_recovery_point() {
+        if matches!(kind, Equals | Arrow) && self.token().starts_line {
+            self.report_expected_after(&missing);
+        } else if matches!(kind, Equals | Arrow) || !self.at_recovery_point() {
             self.report_expected(&missing);
         } else {
             self.report(Problem::error(
@@ -94,8 +100,8 @@ impl Parser<'_> {
 
     pub(super) fn report_too_deep(&mut self) {
         let message = format!(
-            "this is nested more than {NESTING_LIMIT} levels deep, counting arguments and parameters, which is \
-             the analyzer's limit: split it into several definitions"
+            "this is nested past the analyzer's limit of {NESTING_LIMIT} levels, where a bracket counts as two and \
+             an argument as one: split it into several definitions"
         );
         self.problems.push(Problem { code: Code::Limit, ..Problem::error(self.token().range, message) });
     }
@@ -118,7 +124,7 @@ impl Parser<'_> {
         if token.kind == End {
             let last_line = self.text.rfind('\n').map_or(0, |newline| newline + 1);
             let message = "the compiler refuses a file that ends like this, without a final line break";
-            let fix = Fix::replace("End the file with a line break", token.range, self.line_break());
+            let fix = Fix::replace("End the file with a line break", token.range, line_break(self.text));
             return self
                 .report(Problem::error(text_range(last_line, self.text.len()), message).with_fix(fix));
         }
@@ -177,14 +183,8 @@ impl Parser<'_> {
         if before.ends_with(['\n', BYTE_ORDER_MARK]) {
             Fix::replace(format!("Indent to column {column}"), range, indent)
         } else {
-            Fix::replace("Move to a new line", range, format!("{}{indent}", self.line_break()))
+            Fix::replace("Move to a new line", range, format!("{}{indent}", line_break(self.text)))
         }
-    }
-
-    /// The file's own kind of line break, going by its first.
-    fn line_break(&self) -> &'static str {
-        let first_line = self.text.split_inclusive('\n').next().unwrap_or_default();
-        if first_line.ends_with("\r\n") { "\r\n" } else { "\n" }
     }
 }
 
