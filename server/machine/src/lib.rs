@@ -1,1 +1,29 @@
 //! Telomare's cost machine: the exact meter and the static space walk.
+//!
+//! Both are one interpreter. The [`Meter`] runs it on a known input and counts what the reference
+//! counts. The [`walk`] runs it on an unknown input, and its counts are then bounds for every input.
+
+mod abort;
+mod arms;
+mod calls;
+mod choice;
+mod code;
+mod fork;
+mod guard;
+mod heap;
+mod input;
+mod machine;
+mod meter;
+mod overflow;
+mod profile;
+mod sample;
+mod walk;
+mod witness;
+
+pub use calls::{CallRecord, Usage};
+pub use code::{CELLS_PER_LEVEL, Executable, STEPS_PER_LEVEL, tests_allowed};
+pub use meter::{Halt, Meter, Outcome, RunLimits, Turn};
+pub use overflow::{Overflow, Suspect};
+pub use profile::{Profile, ProfileEntry};
+pub use walk::{Bounds, Effort, GaveUp, Walk, walk};
+pub use witness::{Witness, Witnesses};

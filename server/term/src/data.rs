@@ -104,6 +104,11 @@ impl Data {
         self.elements().iter().map(character).collect()
     }
 
+    /// Its text, if a person can type it on one line.
+    pub fn as_line(&self) -> Option<String> {
+        self.as_string().filter(|text| !text.contains(char::is_control))
+    }
+
     /// Writes numbers as digits and every other pair between the given marks.
     pub fn render(&self, open: &str, comma: &str, close: &str) -> String {
         let mut text = String::new();

@@ -1,0 +1,264 @@
+//! Measures each definition's calls.
+//!
+//! A call is a chain of applications, or stages. Each stage is measured alone, with its function and
+//! argument already live. Nothing old dies inside a stage, so growth there is a bound in a walk too;
+//! between stages a walk may free more than any one input does, so no difference is taken across them.
+
+use telomare_term::core::FunctionId;
+
+use crate::code::APPLICATION_STEPS;
+use crate::heap::{Cell, Kind, Ref};
+use crate::machine::Machine;
+use crate::profile::CallTree;
+
+/// The cells that an application holds before its body starts.
+const APPLICATION_CELLS: u64 = 3;
+
+/// What one call, or the worst of several, costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub steps: u64,
+    /// The most new cells held at once.
+    pub cells: u64,
+    /// The largest cap among the sites that ran, or zero.
+    pub iterations: u32,
+    /// Parts of the unknown input that were copied into aborted values, on top of `cells`.
+    pub(crate) input_copies: u32,
+}
+
+impl Usage {
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            steps: self.steps.max(other.steps),
+            cells: self.cells.max(other.cells),
+            iterations: self.iterations.max(other.iterations),
+            input_copies: self.input_copies.max(other.input_copies),
+        }
+    }
+}
+
+/// The completed calls of one function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CallRecord {
+    pub calls: u64,
+    pub worst: Usage,
+}
+
+/// A call that has had some of its arguments.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    function: u32,
+    stages_left: u32,
+    so_far: Usage,
+    /// The new cells that the earlier stages' results hold.
+    kept: u64,
+}
+
+/// The machine's figures when a running stage began.
+#[derive(Clone, Copy)]
+struct Stage {
+    /// Where its calls start among the open ones.
+    first_call: usize,
+    steps: u64,
+    live: u64,
+    input_copies: u32,
+    environment_count: u32,
+    outer_peak: u64,
+    outer_iterations: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Calls {
+    /// By function.
+    pub records: Vec<CallRecord>,
+    stages: Vec<Stage>,
+    /// The calls of the running stages, and then those of the application about to start.
+    open: Vec<Progress>,
+    /// How many of them belong to running stages.
+    started: usize,
+    iterations: u32,
+    pub tree: Option<CallTree>,
+}
+
+impl Calls {
+    pub fn new(functions: usize) -> Self {
+        let records = vec![CallRecord::default(); functions];
+        Self { records, stages: Vec::new(), open: Vec::new(), started: 0, iterations: 0, tree: None }
+    }
+
+    #[inline(always)]
+    pub fn carry_on(&mut self, call: Progress) {
+        self.open.push(call);
+    }
+
+    #[inline(always)]
+    pub fn awaits_stage(&self) -> bool {
+        self.open.len() > self.started
+    }
+
+    /// Leaves one of each call about to be carried on, as costly as the worst of its kind.
+    pub fn merge_waiting(&mut self) {
+        for call in self.open.split_off(self.started) {
+            let same = |other: &&mut Progress| {
+                (other.function, other.stages_left) == (call.function, call.stages_left)
+            };
+            match self.open[self.started..].iter_mut().find(same) {
+                Some(other) => {
+                    (other.so_far, other.kept) = (other.so_far.max(call.so_far), other.kept.max(call.kept))
+                }
+                None => self.open.push(call),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_cap(&mut self, cap: Option<u32>) {
+        self.iterations = self.iterations.max(cap.unwrap_or(0));
+    }
+
+    /// The largest cap among the sites that the running stage has run, or zero.
+    pub fn iterations(&self) -> u32 {
+        self.iterations
+    }
+
+    pub fn depth(&self) -> usize {
+        self.stages.len()
+    }
+
+    /// The functions being called, outermost first.
+    pub fn running(&self) -> impl Iterator<Item = FunctionId> {
+        self.open.iter().map(|call| FunctionId(call.function))
+    }
+}
+
+impl Machine<'_> {
+    pub fn start_value(&mut self, function: FunctionId) {
+        self.calls.carry_on(Progress { function: function.0, stages_left: 1, ..Progress::default() });
+        self.start_stage();
+    }
+
+    pub fn finish_value(&mut self) {
+        let (stage, usage) = self.close_stage();
+        self.advance_calls(stage, usage, 0);
+    }
+
+    pub fn start_stage(&mut self) {
+        let calls = &mut self.calls;
+        if let Some(tree) = &mut calls.tree {
+            let functions = calls.open[calls.started..].iter().map(|call| FunctionId(call.function));
+            self.heap.epoch = tree.enter(functions, self.steps);
+        }
+        calls.stages.push(Stage {
+            first_call: std::mem::replace(&mut calls.started, calls.open.len()),
+            steps: self.steps,
+            live: self.heap.live,
+            input_copies: self.aborts.input_copies,
+            environment_count: self.heap[self.environment].count,
+            outer_peak: std::mem::replace(&mut self.heap.peak, self.heap.live),
+            outer_iterations: std::mem::take(&mut calls.iterations),
+        });
+    }
+
+    /// Ends a stage whose result is on the stack and whose environment is still the current one.
+    pub fn finish_application(&mut self) {
+        let (stage, mut usage) = self.close_stage();
+        usage.steps += u64::from(APPLICATION_STEPS);
+        // The environment pair is new too, and outlives the stage if the result holds it.
+        usage.cells = APPLICATION_CELLS.max(usage.cells + 1);
+        let holds_environment = self.heap[self.environment].count > stage.environment_count;
+        self.advance_calls(stage, usage, self.heap.live - stage.live + u64::from(holds_environment));
+    }
+
+    /// Drops the stages above `depth` unrecorded, as no input that the walk covers completes them.
+    pub fn abandon_stages(&mut self, depth: usize) {
+        while self.calls.depth() > depth {
+            let (stage, _) = self.close_stage();
+            self.calls.open.truncate(stage.first_call);
+        }
+    }
+
+    #[inline(always)]
+    fn close_stage(&mut self) -> (Stage, Usage) {
+        let stage = self.calls.stages.pop().expect("a stage is running");
+        let usage = Usage {
+            steps: self.steps - stage.steps,
+            cells: self.heap.peak - stage.live,
+            iterations: self.calls.iterations,
+            input_copies: self.aborts.input_copies - stage.input_copies,
+        };
+        self.heap.peak = self.heap.peak.max(stage.outer_peak);
+        self.calls.iterations = usage.iterations.max(stage.outer_iterations);
+        self.calls.started = stage.first_call;
+        if let Some(tree) = &mut self.calls.tree {
+            self.heap.epoch = tree.leave(self.steps);
+        }
+        (stage, usage)
+    }
+
+    #[inline(always)]
+    fn advance_calls(&mut self, stage: Stage, usage: Usage, kept: u64) {
+        while self.calls.open.len() > stage.first_call {
+            let mut call = self.calls.open.pop().expect("the length was checked");
+            call.so_far.steps += usage.steps;
+            call.so_far.cells = call.so_far.cells.max(call.kept + usage.cells);
+            call.so_far.iterations = call.so_far.iterations.max(usage.iterations);
+            call.so_far.input_copies += usage.input_copies;
+            call.kept += kept;
+            call.stages_left -= 1;
+            if call.stages_left == 0 {
+                let record = &mut self.calls.records[call.function as usize];
+                *record = CallRecord { calls: record.calls + 1, worst: record.worst.max(call.so_far) };
+            } else {
+                self.attach_to_top(call);
+            }
+        }
+    }
+
+    pub fn track_top(&mut self, function: FunctionId) {
+        let stages_left = self.program.arities[function.index()];
+        self.attach_to_top(Progress { function: function.0, stages_left, ..Progress::default() });
+    }
+
+    #[inline(always)]
+    fn attach_to_top(&mut self, call: Progress) {
+        let closure = self.pop();
+        let tracked = self.tracked_closure(closure, call);
+        self.values.push(tracked);
+    }
+
+    /// The call rides on the closure's code, so that a Church numeral, which takes the closure
+    /// apart, carries it on too.
+    fn tracked_closure(&mut self, closure: Ref, call: Progress) -> Ref {
+        let Cell { kind, count, a, b, .. } = self.heap[closure];
+        match kind {
+            Kind::Pair if count == 1 => {
+                self.heap[closure].a = self.tracked_code(Ref(a), call).0;
+                closure
+            }
+            Kind::Pair => {
+                self.heap.retain(Ref(a));
+                self.heap.retain(Ref(b));
+                let code = self.tracked_code(Ref(a), call);
+                let alias = self.heap.insert(Kind::Pair, 0, code.0, b);
+                self.heap[alias].host = closure;
+                alias
+            }
+            Kind::Choice => {
+                self.map_choice(closure, |machine, closure| machine.tracked_closure(closure, call))
+            }
+            _ => closure,
+        }
+    }
+
+    fn tracked_code(&mut self, code: Ref, call: Progress) -> Ref {
+        match self.heap[code].kind {
+            Kind::Code | Kind::Tracked => {
+                let index = self.heap.calls.claim();
+                self.heap.calls[index] = call;
+                self.heap.insert(Kind::Tracked, 0, code.0, index)
+            }
+            Kind::Choice => self.map_choice(code, |machine, code| machine.tracked_code(code, call)),
+            _ => code,
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! Compiles a sized core term to the instructions that the machine runs.
+
+use telomare_term::core::{Core, FunctionId, Node, NodeId, SiteId};
+
+/// An index into the instructions. A continuation is one of these and an environment.
+pub(crate) type Position = u32;
+
+/// Where a call returns to when it is one arm of a fork.
+pub(crate) const JOIN: Position = 0;
+/// Where a turn starts, with its input on the stack.
+pub(crate) const START: Position = 1;
+
+/// The steps of an application, besides its operands and the function's body.
+pub(crate) const APPLICATION_STEPS: u32 = 15;
+
+/// What each use of a site pays for each level that its cap allows, reached or not.
+pub const STEPS_PER_LEVEL: u64 = 22;
+pub const CELLS_PER_LEVEL: u64 = 3;
+
+/// A program with its caps filled in, ready to be metered or walked.
+#[derive(Debug)]
+pub struct Executable {
+    pub(crate) ops: Vec<Op>,
+    /// The body `E`, which a passing check gives.
+    pub(crate) identity: Position,
+    pub(crate) caps: Vec<Option<u32>>,
+    /// By function: the applications that make one call.
+    pub(crate) arities: Vec<u32>,
+    /// By site: the number of its outermost level. Deeper levels follow it.
+    pub(crate) first_levels: Vec<u32>,
+    /// By level: its site. Level 0 stands for code that is no level of any site.
+    pub(crate) level_sites: Vec<SiteId>,
+}
+
+/// One instruction. Operands are taken from the value stack, and results are left there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Op {
+    Number(u32),
+    Code(Position),
+    /// `P (D body) E`.
+    OpenClosure(Position),
+    /// This many rights of the environment, and then perhaps a left.
+    Path {
+        rights: u32,
+        left: bool,
+    },
+    Left,
+    Right,
+    Pair,
+    /// Counts cells that the reference allocates and holds here, but that nothing can observe.
+    Reserve(u32),
+    /// Applies the closure on top to the argument under it, and gives up one reserved cell.
+    App,
+    /// `S x`.
+    Call,
+    /// `S P f v`, without building the pair.
+    Apply,
+    /// `S P A v`, which gives up one reserved cell.
+    Abort(Origin),
+    /// Starts a count for the `Iterate` that follows.
+    Count(u32),
+    /// Runs `S` on the top value until the count is spent. A site's tower is built this way.
+    Iterate(Option<SiteId>),
+    /// Falls into the `then` arm on a pair.
+    Branch {
+        otherwise: Position,
+        end: Position,
+    },
+    EndArm {
+        end: Position,
+        cost: Cost,
+    },
+    Return(Cost),
+    /// Starts the evaluation of a value, which is its one call.
+    Enter(FunctionId),
+    Leave(Cost),
+    /// Marks the closure on top as a function whose applications add up to a call.
+    Track(FunctionId),
+    Join,
+    Halt(Cost),
+}
+
+/// What raises an aborted value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Check,
+    Overflow(SiteId),
+}
+
+/// The cost of a stretch of code that always runs whole. It is charged once, at the stretch's end.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    pub steps: u32,
+    pub built: u32,
+}
+
+impl Executable {
+    /// `caps` are by site. `arities` are by function, and count sites and parameters alike.
+    pub fn new(core: &Core, caps: &[Option<u32>], arities: &[u32]) -> Self {
+        let mut compiler =
+            Compiler { core, caps, arities, ops: vec![Op::Join], cost: Cost::default(), waiting: Vec::new() };
+        compiler.emit(Op::Reserve(1));
+        compiler.term(core.root());
+        compiler.charge(APPLICATION_STEPS, 4);
+        compiler.emit(Op::App);
+        compiler.end_with(Op::Halt);
+        let identity = compiler.here();
+        compiler.path(0, false);
+        compiler.end_with(Op::Return);
+        compiler.bodies();
+
+        let mut level_sites = vec![SiteId(0)];
+        let first_levels = (0..caps.len())
+            .map(|site| {
+                let first = level_sites.len();
+                level_sites.resize(first + tests_allowed(caps[site]) as usize, SiteId::new(site));
+                first as u32
+            })
+            .collect();
+        let (caps, arities) = (caps.to_vec(), arities.to_vec());
+        Self { ops: compiler.ops, identity, caps, arities, first_levels, level_sites }
+    }
+}
+
+/// The tests that a compiled site can run before it overflows.
+pub fn tests_allowed(cap: Option<u32>) -> u32 {
+    cap.unwrap_or(0) + 1
+}
+
+struct Compiler<'a> {
+    core: &'a Core,
+    caps: &'a [Option<u32>],
+    arities: &'a [u32],
+    ops: Vec<Op>,
+    cost: Cost,
+    /// The instructions that name a body that is not compiled yet, and that body.
+    waiting: Vec<(Position, Body)>,
+}
+
+enum Body {
+    Term(NodeId),
+    /// `S P (S P A app(L E, R E)) (R E)`, run on `(validator, value)`.
+    Check,
+}
+
+impl Compiler<'_> {
+    fn bodies(&mut self) {
+        while let Some((user, body)) = self.waiting.pop() {
+            let entry = self.here();
+            if let Op::Code(body) | Op::OpenClosure(body) = &mut self.ops[user as usize] {
+                *body = entry;
+            }
+            match body {
+                Body::Term(term) => self.term(term),
+                Body::Check => self.check(),
+            }
+            self.end_with(Op::Return);
+        }
+    }
+
+    fn term(&mut self, id: NodeId) {
+        // A list literal nests as deep as it is long.
+        stacker::maybe_grow(32 << 10, 1 << 20, || self.node(id));
+    }
+
+    fn node(&mut self, id: NodeId) {
+        let core = self.core;
+        match core[id] {
+            Node::Number(n) => self.costing(2 * n + 1, n, Op::Number(n)),
+            Node::Env => self.path(0, false),
+            Node::Var(index) => self.path(index, true),
+            Node::Left(inner) => self.projection(inner, true),
+            Node::Right(inner) => self.projection(inner, false),
+            Node::Code(body) => self.code(Body::Term(body)),
+            Node::Pair(left, right) => match (core[left], core[right]) {
+                (Node::Code(body), Node::Env) => {
+                    self.waiting.push((self.here(), Body::Term(body)));
+                    self.costing(3, 1, Op::OpenClosure(0));
+                }
+                _ => self.operands(left, right, 1, 1, Op::Pair),
+            },
+            Node::App { function, argument } => {
+                self.reserve();
+                self.operands(argument, function, APPLICATION_STEPS, 4, Op::App);
+            }
+            Node::Call(operand) => self.call(operand),
+            Node::Iterate(count) => self.iterate(count, None),
+            Node::Unsized(site) => self.iterate(tests_allowed(self.caps[site.index()]), Some(site)),
+            Node::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
+            Node::Check { validator, value } => {
+                self.code(Body::Check);
+                self.operands(validator, value, 1, 1, Op::Pair);
+                self.costing(2, 1, Op::Apply);
+            }
+            Node::Define(function, value) => self.define(function, value),
+            Node::Abort => unreachable!("lowering puts `A` only in a site's last level"),
+        }
+    }
+
+    fn operands(&mut self, first: NodeId, second: NodeId, steps: u32, built: u32, op: Op) {
+        self.term(first);
+        self.term(second);
+        self.costing(steps, built, op);
+    }
+
+    fn code(&mut self, body: Body) {
+        self.waiting.push((self.here(), body));
+        self.costing(1, 0, Op::Code(0));
+    }
+
+    fn path(&mut self, rights: u32, left: bool) {
+        self.costing(1 + rights + u32::from(left), 0, Op::Path { rights, left });
+    }
+
+    fn projection(&mut self, inner: NodeId, is_left: bool) {
+        self.term(inner);
+        self.charge(1, 0);
+        match self.ops.last_mut() {
+            Some(Op::Path { left: left @ false, .. }) if is_left => *left = true,
+            Some(Op::Path { rights, left: false }) => *rights += 1,
+            _ => self.emit(if is_left { Op::Left } else { Op::Right }),
+        }
+    }
+
+    fn reserve(&mut self) {
+        match self.ops.last_mut() {
+            Some(Op::Reserve(cells)) => *cells += 1,
+            _ => self.emit(Op::Reserve(1)),
+        }
+    }
+
+    fn call(&mut self, operand: NodeId) {
+        let core = self.core;
+        match core[operand] {
+            Node::Pair(function, payload) if core[function] == Node::Abort => {
+                let Node::Pair(_, site) = core[payload] else { unreachable!("a site aborts with a pair") };
+                let Node::Number(site) = core[site] else { unreachable!("a site aborts with its number") };
+                self.reserve();
+                self.term(payload);
+                self.costing(3, 1, Op::Abort(Origin::Overflow(SiteId(site))));
+            }
+            Node::Pair(function, environment) => self.operands(function, environment, 2, 1, Op::Apply),
+            _ => {
+                self.term(operand);
+                self.costing(1, 0, Op::Call);
+            }
+        }
+    }
+
+    fn check(&mut self) {
+        self.emit(Op::Reserve(2));
+        self.path(1, false);
+        self.path(0, true);
+        self.costing(APPLICATION_STEPS, 4, Op::App);
+        self.costing(3, 1, Op::Abort(Origin::Check));
+        self.path(1, false);
+        self.costing(2, 1, Op::Apply);
+    }
+
+    fn iterate(&mut self, count: u32, site: Option<SiteId>) {
+        self.path(0, false);
+        self.emit(Op::Count(count));
+        self.costing(count, 0, Op::Iterate(site));
+    }
+
+    fn branch(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) {
+        self.term(condition);
+        let branch = self.here();
+        self.costing(1, 0, Op::Branch { otherwise: 0, end: 0 });
+        let outer = std::mem::take(&mut self.cost);
+        let arm_ends = [then, otherwise].map(|arm| {
+            self.term(arm);
+            self.charge(1, 0);
+            self.end_with(|cost| Op::EndArm { end: 0, cost });
+            self.here()
+        });
+        self.cost = outer;
+        let [otherwise, joined] = arm_ends;
+        self.ops[branch as usize] = Op::Branch { otherwise, end: joined };
+        for after in arm_ends {
+            if let Op::EndArm { end, .. } = &mut self.ops[after as usize - 1] {
+                *end = joined;
+            }
+        }
+    }
+
+    fn define(&mut self, function: FunctionId, value: NodeId) {
+        if self.arities[function.index()] > 0 {
+            self.term(value);
+            return self.emit(Op::Track(function));
+        }
+        let outer = std::mem::take(&mut self.cost);
+        self.emit(Op::Enter(function));
+        self.term(value);
+        self.end_with(Op::Leave);
+        self.cost = outer;
+    }
+
+    fn here(&self) -> Position {
+        self.ops.len() as Position
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.ops.push(op);
+    }
+
+    fn charge(&mut self, steps: u32, built: u32) {
+        self.cost.steps += steps;
+        self.cost.built += built;
+    }
+
+    fn costing(&mut self, steps: u32, built: u32, op: Op) {
+        self.charge(steps, built);
+        self.emit(op);
+    }
+
+    fn end_with(&mut self, op: impl FnOnce(Cost) -> Op) {
+        let cost = std::mem::take(&mut self.cost);
+        self.emit(op(cost));
+    }
+}

@@ -1,0 +1,325 @@
+//! Runs each arm of a test or a call that depends on the input, and joins their results.
+//!
+//! A fork records where its arms join and how high the stacks stood; it copies nothing. Everything
+//! older than the fork stays counted until the join, so an arm's growth in live cells is exactly
+//! what it built and kept.
+
+use crate::code::{JOIN, Position};
+use crate::guard::{Guard, Purse};
+use crate::heap::{Alternative, Kind, Ref};
+use crate::machine::{Machine, Next, Stop};
+use crate::witness::Leads;
+
+#[derive(Clone, Default)]
+pub(crate) struct Forks {
+    open: Vec<Fork>,
+    /// The arms that have not run, those of inner forks last.
+    waiting: Vec<Arm>,
+    /// The last mark used to walk the heap.
+    stamp: u32,
+    scratch: [Vec<Ref>; 3],
+    /// Which arms cost most, when a witness is wanted.
+    pub leads: Option<Leads>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Arm {
+    pub guard: Guard,
+    pub work: Work,
+}
+
+/// What an arm does. Its references are held by the fork.
+#[derive(Clone, Copy)]
+pub(crate) enum Work {
+    Jump(Position),
+    /// Runs code, which may be a choice of cells with one body, in `(argument, environment)` or in
+    /// the environment alone.
+    Enter {
+        code: Ref,
+        argument: Option<Ref>,
+        environment: Ref,
+    },
+}
+
+#[derive(Clone)]
+struct Fork {
+    /// The position at which an arm ends, and the one from which the machine then goes on.
+    join: Position,
+    resume: Position,
+    frames: usize,
+    counts: usize,
+    stages: usize,
+    /// The values from `first_held` up to `values` are the fork's own.
+    first_held: usize,
+    values: usize,
+    first_waiting: usize,
+    epoch: u32,
+    before: Tally,
+    outer_path: Guard,
+    outer_peak: u64,
+
+    arm_guard: Guard,
+    arm_path: Guard,
+    /// The counted results so far, the weight that is new in them, and their largest figures.
+    results: Vec<Alternative>,
+    fresh: u64,
+    worst: Tally,
+    /// The paths on which the arms ended, and whether a check narrowed any.
+    end_paths: smallvec::SmallVec<[Guard; 4]>,
+    narrowed: bool,
+    /// Whether the walk has stopped covering the inputs of the other arms.
+    committed: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Tally {
+    live: u64,
+    steps: u64,
+    input_copies: u32,
+}
+
+impl Forks {
+    #[inline(always)]
+    pub fn joins_at(&self, position: Position, frames: usize) -> bool {
+        self.open.last().is_some_and(|fork| fork.join == position && fork.frames == frames)
+    }
+
+    /// From here on the walk covers only inputs that take the arms now running.
+    pub fn commit(&mut self) {
+        self.waiting.clear();
+        for fork in &mut self.open {
+            fork.first_waiting = 0;
+            fork.committed = true;
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Runs those of `arms` that the path allows, and joins their results with `given`, which are
+    /// counted results that take no work. The values from `first_held` up are released at the join.
+    pub fn fork(
+        &mut self,
+        arms: &[Arm],
+        given: Vec<Alternative>,
+        first_held: usize,
+        resume: Position,
+    ) -> Next {
+        self.poll()?;
+        let first_waiting = self.forks.waiting.len();
+        for &arm in arms.iter().rev() {
+            if self.guards.meets(self.path, arm.guard, Purse::Forks) {
+                self.forks.waiting.push(arm);
+            }
+        }
+        match self.forks.waiting[first_waiting..] {
+            [] => {
+                let result = self.choose(given);
+                self.release_down_to(first_held);
+                self.values.push(result);
+                return Ok(resume);
+            }
+            [only] if given.is_empty() => {
+                self.forks.waiting.pop();
+                self.recycle(given);
+                return self.start(only.work, first_held, resume);
+            }
+            _ => {}
+        }
+        for alternative in &given {
+            self.values.push(self.heap.retain(alternative.value));
+        }
+        self.heap.epoch += 1;
+        let before = self.tally();
+        self.forks.open.push(Fork {
+            join: if matches!(arms[0].work, Work::Jump(_)) { resume } else { JOIN },
+            resume,
+            frames: self.frames.len(),
+            counts: self.counts.len(),
+            stages: self.calls.depth(),
+            first_held,
+            values: self.values.len(),
+            first_waiting,
+            epoch: self.heap.epoch,
+            before,
+            outer_path: self.path,
+            outer_peak: self.heap.peak,
+            arm_guard: Guard::NEVER,
+            arm_path: Guard::NEVER,
+            end_paths: given.iter().map(|it| self.guards.and(self.path, it.guard, Purse::Forks)).collect(),
+            results: given,
+            fresh: 0,
+            worst: before,
+            narrowed: false,
+            committed: false,
+        });
+        self.next_arm()
+    }
+
+    /// Starts an arm, after releasing the values from `keep` up.
+    fn start(&mut self, work: Work, keep: usize, resume: Position) -> Next {
+        match work {
+            Work::Jump(position) => {
+                self.release_down_to(keep);
+                Ok(position)
+            }
+            Work::Enter { code, argument, environment } => {
+                let codes = self.possible(code);
+                let entry = codes.iter().map(|it| self.prepare(it.value)).last();
+                self.recycle(codes);
+                let entry =
+                    entry.unwrap_or_else(|| self.prepare(self.heap.lists[self.heap[code].a][0].value));
+                self.calls.merge_waiting();
+                let mut environment = self.heap.retain(environment);
+                if let Some(argument) = argument {
+                    self.heap.retain(argument);
+                    environment = self.heap.insert(Kind::Pair, 1, argument.0, environment.0);
+                }
+                self.release_down_to(keep);
+                self.enter(entry, environment, resume)
+            }
+        }
+    }
+
+    /// Ends the running arm, whose result is on the stack.
+    pub fn join(&mut self) -> Next {
+        self.poll()?;
+        let result = self.pop();
+        let end_path = self.path;
+        let mut fork = self.forks.open.pop().expect("an arm belongs to a fork");
+        if fork.committed {
+            self.heap.live += std::mem::take(&mut fork.fresh);
+            fork.results.drain(..).for_each(|other| self.heap.release(other.value));
+            (fork.worst, fork.narrowed) = (fork.before, true);
+            fork.end_paths.clear();
+        }
+        let earlier = fork.results.len();
+        self.gather(&mut fork.results, fork.arm_guard, result);
+        self.heap.release(result);
+
+        let arm = self.tally();
+        let fresh = arm.live - fork.before.live;
+        if let Some(leads) = &mut self.forks.leads {
+            let other = fork.end_paths.last().map(|&path| (path, fork.fresh, fork.worst.steps));
+            leads.compare((end_path, fresh, arm.steps), other, self.heap.peak);
+        }
+        self.heap.live += fork.fresh;
+        self.share_weight(fork.results.split_at(earlier), fork.fresh.min(fresh), fork.epoch);
+        fork.fresh = self.heap.live - fork.before.live;
+        fork.worst.steps = fork.worst.steps.max(arm.steps);
+        fork.worst.input_copies = fork.worst.input_copies.max(arm.input_copies);
+        fork.narrowed |= end_path != fork.arm_path;
+        fork.end_paths.push(end_path);
+        self.forks.open.push(fork);
+        self.next_arm()
+    }
+
+    /// Gives up the running arm, which no input that the walk covers completes.
+    pub fn abandon_arm(&mut self) -> Next {
+        self.unwind_to_fork()?;
+        self.next_arm()
+    }
+
+    fn unwind_to_fork(&mut self) -> Result<(), Stop> {
+        let fork = self.forks.open.last_mut().ok_or(Stop::NoInput)?;
+        fork.narrowed = true;
+        let &mut Fork { frames, counts, stages, values, before, .. } = fork;
+        self.abandon_stages(stages);
+        for frame in self.frames.drain(frames..).rev() {
+            self.heap.release(std::mem::replace(&mut self.environment, frame.environment));
+        }
+        self.counts.truncate(counts);
+        self.release_down_to(values);
+        // This gives up the cells that the arm had reserved.
+        self.heap.live = before.live;
+        Ok(())
+    }
+
+    fn next_arm(&mut self) -> Next {
+        loop {
+            let fork = self.forks.open.last_mut().expect("an arm belongs to a fork");
+            fork.outer_peak = fork.outer_peak.max(self.heap.peak);
+            if self.forks.waiting.len() > fork.first_waiting {
+                let arm = self.forks.waiting.pop().expect("the length was checked");
+                self.path = self.guards.and(fork.outer_path, arm.guard, Purse::Forks);
+                (fork.arm_guard, fork.arm_path) = (arm.guard, self.path);
+                // The earlier arms' results do not exist for this arm's inputs.
+                let Tally { live, steps, input_copies } = fork.before;
+                (self.heap.live, self.heap.peak) = (live, live);
+                (self.steps, self.aborts.input_copies) = (steps, input_copies);
+                let (keep, join) = (fork.values, fork.join);
+                return self.start(arm.work, keep, join);
+            }
+            let fork = self.forks.open.pop().expect("it was just looked at");
+            self.heap.peak = fork.outer_peak;
+            if !fork.end_paths.is_empty() {
+                return Ok(self.finish(fork));
+            }
+            self.unwind_to_fork()?;
+        }
+    }
+
+    fn finish(&mut self, fork: Fork) -> Position {
+        self.heap.live = fork.before.live + fork.fresh;
+        (self.steps, self.aborts.input_copies) = (fork.worst.steps, fork.worst.input_copies);
+        self.path = fork.outer_path;
+        if fork.narrowed {
+            let ends =
+                fork.end_paths.iter().fold(Guard::NEVER, |all, &end| self.guards.or(all, end, Purse::Forks));
+            self.path = self.guards.and(self.path, ends, Purse::Forks);
+        }
+        let result = self.choose(fork.results);
+        self.release_down_to(fork.first_held);
+        self.values.push(result);
+        fork.resume
+    }
+
+    /// No input builds both the earlier results and the latest, so up to `cells` new cells of each
+    /// pair off and share one unit of weight. Any pairing is sound; the shapes need not match.
+    fn share_weight(&mut self, (earlier, latest): (&[Alternative], &[Alternative]), cells: u64, epoch: u32) {
+        if cells == 0 {
+            return;
+        }
+        let [mut first, mut second, mut unvisited] = std::mem::take(&mut self.forks.scratch);
+        for (found, roots) in [(&mut first, earlier), (&mut second, latest)] {
+            unvisited.extend(roots.iter().rev().map(|root| root.value));
+            self.find_new_cells(&mut unvisited, found, cells as usize, epoch);
+        }
+        for (&a, &b) in first.iter().zip(&second) {
+            let slot = self.heap.insert(Kind::Slot, 1, 0, 0);
+            self.heap.retain(slot);
+            for tenant in [a, b] {
+                (self.heap[tenant].weight, self.heap[tenant].host) = (0, slot);
+            }
+            self.heap.live -= 2;
+        }
+        self.forks.scratch = [first, second, unvisited];
+    }
+
+    fn find_new_cells(&mut self, unvisited: &mut Vec<Ref>, found: &mut Vec<Ref>, wanted: usize, epoch: u32) {
+        // Stamps count down from the top, clear of the list places that marks otherwise hold.
+        self.forks.stamp = self.forks.stamp.wrapping_sub(1);
+        found.clear();
+        while let Some(value) = unvisited.pop().filter(|_| found.len() < wanted) {
+            let cell = &mut self.heap[value];
+            if cell.birth >= epoch && cell.mark != self.forks.stamp {
+                cell.mark = self.forks.stamp;
+                self.work += 1;
+                if cell.weight == 1 {
+                    found.push(value);
+                }
+                self.heap.push_held(value, unvisited);
+            }
+        }
+        unvisited.clear();
+    }
+
+    fn tally(&self) -> Tally {
+        Tally { live: self.heap.live, steps: self.steps, input_copies: self.aborts.input_copies }
+    }
+
+    fn release_down_to(&mut self, height: usize) {
+        for value in self.values.drain(height..) {
+            self.heap.release(value);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Runs one turn on a known input, and counts exactly what the reference counts.
+
+use rustc_hash::FxHashSet;
+use telomare_base::Cancel;
+use telomare_term::core::SiteId;
+use telomare_term::{Data, Item};
+
+use crate::calls::CallRecord;
+use crate::code::Executable;
+use crate::guard::Allowance;
+use crate::heap::{Kind, Ref};
+use crate::machine::{Limits, Machine, Stop};
+use crate::profile::{CallTree, Profile};
+
+#[derive(Clone, Copy)]
+pub struct Meter<'a> {
+    pub program: &'a Executable,
+    pub limits: RunLimits,
+    pub cancel: &'a Cancel,
+}
+
+/// The most that one turn may take.
+#[derive(Clone, Copy, Debug)]
+pub struct RunLimits {
+    pub steps: u64,
+    pub cells: usize,
+}
+
+impl RunLimits {
+    /// For a run that a person waits for: a few seconds, and about 250 MB.
+    pub const PATIENT: Self = Self { steps: 2_000_000_000, cells: 4_000_000 };
+    /// For a run that an analysis or an editor makes by itself.
+    pub const BRIEF: Self = Self { steps: 100_000_000, cells: 2_000_000 };
+    /// Cells are numbered in 32 bits.
+    pub const LIFTED: Self = Self { steps: u64::MAX, cells: 1 << 31 };
+}
+
+/// Why a turn did not finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    TooManySteps,
+    TooManyCells,
+    Cancelled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub outcome: Outcome,
+    pub steps: u64,
+    pub built: u64,
+    pub peak: u64,
+    /// Whether it passed every refinement, even those whose failure would go unnoticed.
+    pub valid: bool,
+    /// By function.
+    pub functions: Vec<CallRecord>,
+    /// By site: the most tests that one call ran.
+    pub reached: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Data(Data),
+    /// The result holds an aborted value with this payload.
+    Aborted(Data),
+    /// The result holds the aborted value of a site that ran past its cap.
+    Overflow(SiteId),
+    /// The result needs an operation that cannot be carried out, such as calling a number.
+    Stuck,
+    /// The result holds a function.
+    Function,
+}
+
+impl<'a> Meter<'a> {
+    /// Applies the program to one input.
+    pub fn turn(&self, input: &Data) -> Result<Turn, Halt> {
+        let mut machine = self.machine(input, None)?;
+        let result = machine.run()?;
+        Ok(Turn {
+            outcome: machine.outcome(result)?,
+            steps: machine.steps,
+            built: machine.built,
+            peak: machine.heap.peak,
+            valid: machine.aborts.checks_failed == 0,
+            reached: machine.reached(),
+            functions: machine.calls.records,
+        })
+    }
+
+    /// Says which calls a turn spends its steps in, and which built the cells of its known `peak`.
+    pub fn profile(&self, input: &Data, peak: u64) -> Result<Profile, Halt> {
+        let mut machine = self.machine(input, Some(peak))?;
+        machine.run()?;
+        let tree = machine.calls.tree.take().expect("a profiled machine has a tree");
+        Ok(tree.finish(machine.steps, &machine.heap.census))
+    }
+
+    fn machine(&self, input: &Data, profiled_peak: Option<u64>) -> Result<Machine<'a>, Halt> {
+        if input.size() > self.limits.cells as u64 {
+            return Err(Halt::TooManyCells);
+        }
+        let RunLimits { steps, cells } = self.limits;
+        let limits = Limits { work: steps, steps, footprint: cells };
+        let mut machine = Machine::new(self.program, limits, Allowance::UNUSED, self.cancel);
+        machine.aborts.keeps_payloads = true;
+        if let Some(peak) = profiled_peak {
+            machine.calls.tree = Some(CallTree::default());
+            machine.heap.census_at = peak;
+        }
+        // The input is evaluated as a literal, beside the code that applies the program to it.
+        for item in input.items().iter().rev() {
+            let value = match *item {
+                Item::Number(number) => machine.heap.number(number),
+                Item::Pair => {
+                    let (left, right) = (machine.pop(), machine.pop());
+                    machine.heap.pair(left, right)
+                }
+            };
+            machine.values.push(value);
+        }
+        (machine.steps, machine.built) = (input.size(), input.size() / 2);
+        Ok(machine)
+    }
+}
+
+impl Machine<'_> {
+    fn outcome(&mut self, result: Ref) -> Result<Outcome, Stop> {
+        let mut holds_function = false;
+        let mut seen = FxHashSet::default();
+        let mut unvisited = vec![result];
+        while let Some(value) = unvisited.pop() {
+            let cell = self.heap[value];
+            match cell.kind {
+                Kind::Pair if cell.count == 1 || seen.insert(value) => {
+                    unvisited.extend([Ref(cell.b), Ref(cell.a)])
+                }
+                Kind::Code | Kind::Tracked => holds_function = true,
+                Kind::Aborted => {
+                    return Ok(
+                        match self.aborts.details.remove(&value).map(|it| (it.overflow, it.payload)) {
+                            Some((Some((site, _)), _)) => Outcome::Overflow(site),
+                            Some((None, Some(payload))) => Outcome::Aborted(payload),
+                            _ => Outcome::Stuck,
+                        },
+                    );
+                }
+                _ => {}
+            }
+        }
+        if holds_function {
+            return Ok(Outcome::Function);
+        }
+        let size = self.tree_size(result);
+        self.read(result, size).map(Outcome::Data)
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::OutOfFuel => Self::TooManySteps,
+            Stop::OutOfMemory => Self::TooManyCells,
+            Stop::Cancelled => Self::Cancelled,
+            Stop::AtCheck | Stop::NoInput => unreachable!("the meter follows a check whichever way it goes"),
+        }
+    }
+}

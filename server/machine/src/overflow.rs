@@ -1,0 +1,146 @@
+//! Finds sites whose cap is too small, and confirms each by a run.
+
+use rustc_hash::FxHashMap;
+use telomare_base::Cancel;
+use telomare_term::Data;
+use telomare_term::core::{Core, SiteId};
+
+use crate::code::{Executable, tests_allowed};
+use crate::guard::Guard;
+use crate::heap::{Kind, Ref};
+use crate::machine::Machine;
+use crate::meter::{Meter, Outcome, RunLimits, Turn};
+
+/// A shared part of the result is looked at under this many of the guards that lead to it.
+const VISITS: u32 = 4;
+const INPUTS_PER_SITE: usize = 24;
+/// The depth needed is sought up to this many tests.
+const DEEPEST: u32 = 1 << 16;
+
+/// A site whose overflow may be part of the result, with inputs that may bring that about.
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    pub site: SiteId,
+    inputs: Vec<Data>,
+}
+
+/// A run that passes every check, and ends in a site's overflow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Overflow {
+    pub site: SiteId,
+    pub input: Data,
+    /// The tests that the site needs for this input, if any larger cap lets it finish.
+    pub needed: Option<u32>,
+}
+
+impl Suspect {
+    /// `program` is `core` compiled. The runs are paid for out of `steps`.
+    pub fn confirm(
+        &self,
+        core: &Core,
+        program: &Executable,
+        steps: &mut u64,
+        cancel: &Cancel,
+    ) -> Option<Overflow> {
+        let site = self.site;
+        let mut run = |program: &Executable, input: &Data| {
+            let turn = Meter { program, limits: RunLimits { steps: *steps, ..RunLimits::BRIEF }, cancel }
+                .turn(input)
+                .ok();
+            *steps = turn.as_ref().map_or(0, |turn| steps.saturating_sub(turn.steps));
+            turn
+        };
+        let overflows = |turn: Turn| turn.valid && turn.outcome == Outcome::Overflow(site);
+        let input = self.inputs.iter().find(|input| run(program, input).is_some_and(overflows))?;
+
+        let mut caps = program.caps.clone();
+        let mut needed = None;
+        while needed.is_none() && tests_allowed(caps[site.index()]) < DEEPEST {
+            caps[site.index()] = Some(4 * tests_allowed(caps[site.index()]));
+            let Some(turn) = run(&Executable::new(core, &caps, &program.arities), input) else { break };
+            needed =
+                Some(turn.reached[site.index()]).filter(|&tests| tests < tests_allowed(caps[site.index()]));
+        }
+        Some(Overflow { site, input: input.clone(), needed })
+    }
+}
+
+impl Machine<'_> {
+    /// Pushes guards down from the result to each overflow in it.
+    pub fn suspects(&mut self, result: Ref) -> Vec<Suspect> {
+        let mut suspects: Vec<Suspect> = Vec::new();
+        if self.aborts.details.values().all(|detail| detail.overflow.is_none()) {
+            return suspects;
+        }
+        self.guards.make_room();
+        let budget = self.spent() + self.limits.work / 4;
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut visits = FxHashMap::<Ref, u32>::default();
+        let mut unvisited = vec![(result, self.path)];
+        while let Some((value, mut inputs)) = unvisited.pop() {
+            let visit = visits.entry(value).or_default();
+            *visit += 1;
+            // The last visit stands for all the ways that are not followed.
+            if *visit == VISITS {
+                inputs = self.path;
+            } else if *visit > VISITS {
+                continue;
+            }
+            let cell = self.heap[value];
+            let narrow = |machine: &mut Self, guard: Guard| {
+                let both = (machine.spent() < budget).then(|| machine.guards.exactly_and(inputs, guard));
+                Some(both.flatten().unwrap_or(inputs)).filter(|&both| both != Guard::NEVER)
+            };
+            match cell.kind {
+                Kind::Pair => unvisited.extend([(Ref(cell.b), inputs), (Ref(cell.a), inputs)]),
+                Kind::Choice => {
+                    for alternative in self.heap.lists[cell.a].clone() {
+                        unvisited.extend(
+                            narrow(self, alternative.guard).map(|inputs| (alternative.value, inputs)),
+                        );
+                    }
+                }
+                Kind::Aborted => {
+                    let overflow = self.aborts.details.get(&value).and_then(|detail| detail.overflow);
+                    if let Some((site, inputs)) =
+                        overflow.and_then(|(site, when)| Some((site, narrow(self, when)?)))
+                    {
+                        self.add_suspect(&mut suspects, site, inputs, &mut random);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for suspect in &mut suspects {
+            suspect.inputs.sort_by_key(|input| !crate::witness::is_typable(input));
+        }
+        suspects.sort_by_key(|suspect| suspect.site);
+        suspects
+    }
+
+    fn add_suspect(
+        &mut self,
+        suspects: &mut Vec<Suspect>,
+        site: SiteId,
+        inputs: Guard,
+        random: &mut fastrand::Rng,
+    ) {
+        let index = suspects.iter().position(|suspect| suspect.site == site).unwrap_or_else(|| {
+            suspects.push(Suspect { site, inputs: Vec::new() });
+            suspects.len() - 1
+        });
+        let found = &mut suspects[index].inputs;
+        if found.len() < INPUTS_PER_SITE {
+            let typable = self.prefer_typable(inputs);
+            for input in [
+                self.sample(typable, None),
+                self.sample(typable, Some(random)),
+                self.sample(inputs, Some(random)),
+            ] {
+                if !found.contains(&input) {
+                    found.push(input);
+                }
+            }
+        }
+    }
+}
