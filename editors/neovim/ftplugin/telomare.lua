@@ -1,0 +1,11 @@
+vim.bo.commentstring = "-- %s"
+vim.bo.comments = "s1:{-,mb:-,ex:-},:--"
+-- Columns carry meaning, and the compiler counts a tab as up to eight of them.
+vim.bo.expandtab = true
+vim.b.undo_ftplugin = "setlocal commentstring< comments< expandtab<"
+
+-- The grammar is optional, since it has to be compiled.
+if vim.treesitter.language.add("telomare") then
+  vim.treesitter.start()
+  vim.b.undo_ftplugin = vim.b.undo_ftplugin .. " | call v:lua.vim.treesitter.stop()"
+end

@@ -1,0 +1,2 @@
+vim.filetype.add({ extension = { tel = "telomare" } })
+vim.lsp.enable("telomare")

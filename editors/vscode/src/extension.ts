@@ -1,0 +1,38 @@
+import * as vscode from "vscode";
+import { showFlameGraph } from "./flameGraph";
+import { runProgram } from "./run";
+import { Server } from "./server";
+import { StatusItem } from "./status";
+
+let server: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const status = new StatusItem();
+  const log = vscode.window.createOutputChannel("Telomare", { log: true });
+  const current = new Server(status, log);
+  server = current;
+  context.subscriptions.push(
+    status,
+    log,
+    fileCommand("telomare.runProgram", runProgram),
+    fileCommand("telomare.showFlameGraph", (file) => showFlameGraph(current, file)),
+    vscode.commands.registerCommand("telomare.restartServer", () => current.restart()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("telomare.server.path")) await current.restart();
+      else if (change.affectsConfiguration("telomare")) await current.sendSettings();
+    }),
+  );
+  await current.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}
+
+/** Registers a command on the file whose button was pressed, or else on the active one. */
+function fileCommand(name: string, action: (file: vscode.Uri) => Promise<void>): vscode.Disposable {
+  return vscode.commands.registerCommand(name, async (pressed?: vscode.Uri) => {
+    const file = pressed ?? vscode.window.activeTextEditor?.document.uri;
+    if (file) await action(file);
+  });
+}

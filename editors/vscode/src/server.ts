@@ -1,0 +1,74 @@
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  ExecuteCommandRequest,
+  LanguageClient,
+} from "vscode-languageclient/node";
+import { findBinary } from "./binary";
+import type { Status, StatusItem } from "./status";
+
+/** The server process and the client that talks to it. */
+export class Server {
+  private client: LanguageClient | undefined;
+  private lastRestart = Promise.resolve();
+
+  constructor(
+    private readonly status: StatusItem,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Starts the server afresh. Restarts take turns, so that two servers never run at once. */
+  restart(): Promise<void> {
+    this.lastRestart = this.lastRestart
+      .then(() => this.stop())
+      .then(() => this.start())
+      .catch((error: unknown) => {
+        this.log.error("The server did not restart.", error);
+      });
+    return this.lastRestart;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    this.status.clear();
+    if (client?.isRunning()) await client.dispose();
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.client?.sendNotification(DidChangeConfigurationNotification.type, {
+      settings: { telomare: vscode.workspace.getConfiguration().get("telomare") },
+    });
+  }
+
+  /** Runs one of the server's own commands on a file. */
+  async execute(command: string, file: vscode.Uri): Promise<unknown> {
+    if (!this.client) throw new Error("The Telomare server is not running.");
+    return this.client.sendRequest(ExecuteCommandRequest.type, {
+      command,
+      arguments: [file.toString()],
+    });
+  }
+
+  private async start(): Promise<void> {
+    const command = await findBinary();
+    if (command === undefined) return;
+    this.client = new LanguageClient(
+      "telomare",
+      "Telomare",
+      { command, args: ["--stdio"] },
+      {
+        documentSelector: [
+          { language: "telomare", scheme: "file" },
+          { language: "telomare", scheme: "untitled" },
+        ],
+        initializationOptions: { status: true },
+        outputChannel: this.log,
+      },
+    );
+    this.client.onNotification("telomare/status", (status: Status) => {
+      this.status.update(status);
+    });
+    await this.client.start();
+  }
+}

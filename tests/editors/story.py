@@ -1,0 +1,103 @@
+"""What every editor must show. The expected figures come from `check --json` on the same text."""
+
+import json
+import re
+from typing import Any, NamedTuple, Protocol
+
+from sandbox import Sandbox, wait_for
+
+COLUMNS = 100
+# The whole program fits, so a hint far from the cursor has no scrolling to refresh it.
+ROWS = 170
+
+
+class Position(NamedTuple):
+    """A line and a column, from 1."""
+
+    line: int
+    column: int
+
+
+class Editor(Protocol):
+    def screen(self) -> str: ...
+    def go_to(self, position: Position) -> None: ...
+    def hover(self) -> None: ...
+    def close_hover(self) -> None: ...
+    def delete(self, count: int) -> None: ...
+    def insert(self, text: str) -> None: ...
+    def show_problems(self) -> None: ...
+
+
+def play(editor: Editor, box: Sandbox) -> None:
+    source = box.program.read_text(encoding="utf-8")
+    hints_appear(editor, box, source)
+    hover_shows_the_bound(editor, box, source)
+    diagnostic_follows_the_refinement(editor, box, source)
+    edit_changes_a_distant_hint(editor, box, source)
+
+
+def hints_appear(editor: Editor, box: Sandbox, source: str) -> None:
+    report = check(box, source)
+    wait_for_hint(editor, "hasWon = ", f"{called(report, 'hasWon')['cells']:,} cells")
+    wait_for_hint(editor, "updateAt = ", f"cap {called(report, 'updateAt')['cap']}")
+
+
+def hover_shows_the_bound(editor: Editor, box: Sandbox, source: str) -> None:
+    # Hints round the steps, so only the hover has them exactly.
+    steps = f"{called(check(box, source), 'hasWon')['steps']:,}"
+    wait_for("a screen without the hover", editor.screen, lambda text: steps not in text)
+    editor.go_to(find(source, "hasWon player board"))
+    editor.hover()
+    wait_for(f"{steps} steps in the hover", editor.screen, lambda text: steps in text)
+    editor.close_hover()
+
+
+def diagnostic_follows_the_refinement(editor: Editor, box: Sandbox, source: str) -> None:
+    refinement = ": oneKey "
+    diagnostics = check(box, source.replace(refinement, ""))["diagnostics"]
+    message = next(each["message"] for each in diagnostics if each["code"] == "unbounded-input")
+    # Editors wrap or cut a long message.
+    opening = message[:24]
+    editor.go_to(find(source, refinement))
+    editor.delete(len(refinement))
+    editor.show_problems()
+    wait_for(f"the diagnostic {opening!r}", editor.screen, lambda text: opening in text)
+    editor.go_to(find(source, refinement))
+    editor.insert(refinement)
+    wait_for("the diagnostic go", editor.screen, lambda text: opening not in text)
+    hints_appear(editor, box, source)
+
+
+def edit_changes_a_distant_hint(editor: Editor, box: Sandbox, source: str) -> None:
+    before = called(check(box, source), "updateAt")["cap"]
+    after = called(check(box, source.replace("127", "99")), "updateAt")["cap"]
+    assert before != after
+    editor.go_to(find(source, "127"))
+    editor.delete(len("127"))
+    editor.insert("99")
+    wait_for_hint(editor, "updateAt = ", f"cap {after}")
+
+
+def wait_for_hint(editor: Editor, line_start: str, hint: str) -> None:
+    pattern = re.compile(rf"{re.escape(line_start)}.*(?<![\d,]){re.escape(hint)}\b")
+    wait_for(f"{hint!r} beside {line_start!r}", editor.screen, pattern.search)
+
+
+def check(box: Sandbox, source: str) -> dict[str, Any]:
+    file = box.write(f"expected/{box.program.name}", source)
+    report: dict[str, Any] = json.loads(
+        box.run("telomare-analyzer", "check", "--json", file, check=False)
+    )
+    return report
+
+
+def called(report: dict[str, Any], name: str) -> dict[str, int]:
+    """The cap of a function, and the constants of its bounds."""
+    bounds = next(each["called"] for each in report["functions"] if each["name"] == name)
+    figures = {unit: bounds[unit]["max"][0]["constant"] for unit in ("cells", "steps")}
+    return figures | {"cap": bounds["iterations"]}
+
+
+def find(source: str, text: str) -> Position:
+    lines = source[: source.index(text)].split("\n")
+    return Position(len(lines), len(lines[-1]) + 1)

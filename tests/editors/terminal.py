@@ -1,0 +1,148 @@
+"""Neovim, Helix and Emacs, each set up as the docs say and typed into through tmux."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Self
+
+from sandbox import EDITORS, Sandbox, wait_for
+from story import COLUMNS, ROWS, Position
+
+
+class Terminal(ABC):
+    def __init__(self, box: Sandbox) -> None:
+        self.box = box
+
+    def __enter__(self) -> Self:
+        # tmux would hold an Escape back to see whether it begins an Alt key.
+        self.box.write(".tmux.conf", "set -s escape-time 0\nset -g status off\n")
+        size = ["-x", str(COLUMNS), "-y", str(ROWS)]
+        self.tmux("new-session", "-d", *size, *self.set_up(), self.box.program)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.tmux("kill-server")
+
+    @abstractmethod
+    def set_up(self) -> list[str]:
+        """Writes the editor's configuration and gives the command that starts it."""
+
+    @abstractmethod
+    def go_to(self, position: Position) -> None: ...
+
+    @abstractmethod
+    def hover(self) -> None: ...
+
+    @abstractmethod
+    def close_hover(self) -> None: ...
+
+    @abstractmethod
+    def delete(self, count: int) -> None: ...
+
+    @abstractmethod
+    def insert(self, text: str) -> None: ...
+
+    @abstractmethod
+    def show_problems(self) -> None: ...
+
+    def screen(self) -> str:
+        return self.tmux("capture-pane", "-p")
+
+    def press(self, *keys: str) -> None:
+        self.tmux("send-keys", *keys)
+
+    def type(self, text: str) -> None:
+        self.tmux("send-keys", "-l", "--", text)
+
+    def insert_in_mode(self, text: str, indicator: str) -> None:
+        """Types in a modal editor, and waits, since a key right after Escape would read as Alt."""
+        self.type(f"i{text}")
+        wait_for("insert mode", self.screen, lambda screen: indicator in screen)
+        self.press("Escape")
+        wait_for("normal mode", self.screen, lambda screen: indicator not in screen)
+
+    def tmux(self, *arguments: str | Path) -> str:
+        return self.box.run("tmux", "-u", "-S", self.box.home / "tmux.socket", *arguments)
+
+
+class Neovim(Terminal):
+    def set_up(self) -> list[str]:
+        self.box.run(EDITORS / "tree-sitter/install", "neovim")
+        init = f"vim.opt.runtimepath:append([[{EDITORS / 'neovim'}]])\n"
+        self.box.write(".config/nvim/init.lua", init)
+        return ["nvim", "-n"]
+
+    def go_to(self, position: Position) -> None:
+        self.type(f"{position.line}G0{position.column - 1}l")
+
+    def hover(self) -> None:
+        self.type("K")
+
+    def close_hover(self) -> None:
+        self.type("l")
+
+    def delete(self, count: int) -> None:
+        self.type(f"{count}x")
+
+    def insert(self, text: str) -> None:
+        self.insert_in_mode(text, "-- INSERT --")
+
+    def show_problems(self) -> None:
+        self.type(":lua vim.diagnostic.config({ virtual_lines = true })\r")
+
+
+class Helix(Terminal):
+    def set_up(self) -> list[str]:
+        self.box.run(EDITORS / "tree-sitter/install", "helix")
+        for file in (EDITORS / "helix").glob("*.toml"):
+            self.box.write(f".config/helix/{file.name}", file.read_text(encoding="utf-8"))
+        return ["hx"]
+
+    def go_to(self, position: Position) -> None:
+        self.type(f"{position.line}gg{position.column}g|")
+
+    def hover(self) -> None:
+        self.type(" k")
+
+    def close_hover(self) -> None:
+        self.type("l")
+
+    def delete(self, count: int) -> None:
+        self.type(f"v{count - 1}ld")
+
+    def insert(self, text: str) -> None:
+        self.insert_in_mode(text, " INS ")
+
+    def show_problems(self) -> None:
+        self.type(":set inline-diagnostics.other-lines error\r")
+
+
+class Emacs(Terminal):
+    def set_up(self) -> list[str]:
+        init = f"""
+            (add-to-list 'load-path "{EDITORS / "emacs"}")
+            (require 'telomare-mode)
+            (add-hook 'telomare-mode-hook #'eglot-ensure)
+            (setq inhibit-startup-screen t native-comp-jit-compilation nil)
+        """
+        self.box.write(".emacs.d/init.el", init)
+        return ["emacs", "--no-window-system"]
+
+    def go_to(self, position: Position) -> None:
+        self.press("M-g", "g", str(position.line), "Enter")
+        self.press("M-g", "Tab", str(position.column - 1), "Enter")
+
+    def hover(self) -> None:
+        """Eglot shows the hover's first line wherever the cursor rests."""
+
+    def close_hover(self) -> None:
+        self.press("C-a")
+
+    def delete(self, count: int) -> None:
+        self.press("C-u", str(count), "C-d")
+
+    def insert(self, text: str) -> None:
+        self.type(text)
+
+    def show_problems(self) -> None:
+        self.press("M-:")
+        self.type("(setq flymake-show-diagnostics-at-end-of-line t)\r")

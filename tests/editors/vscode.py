@@ -1,0 +1,184 @@
+"""The packaged extension in code-server, shown by Chromium."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Page, sync_playwright
+
+import story
+from sandbox import EDITORS, PATIENCE_SECONDS, Sandbox, wait_for
+from story import Position
+
+SETTINGS: dict[str, object] = {
+    "chat.disableAIFeatures": True,
+    "editor.accessibilitySupport": "off",
+    "editor.fontSize": 14,
+    "editor.lineHeight": 19,
+    "editor.minimap.enabled": False,
+    "extensions.autoCheckUpdates": False,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "telemetry.telemetryLevel": "off",
+    "terminal.integrated.gpuAcceleration": "off",
+    "workbench.activityBar.location": "hidden",
+    "workbench.enableExperiments": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+}
+# Room for the story's columns at that font size, with the line numbers and the scroll bar.
+WIDTH = 930
+CHROMIUM_FLAGS = ["--disable-gpu", "--disable-lcd-text", "--disable-quic"]
+
+
+def test(box: Sandbox) -> None:
+    with opened(box, SETTINGS, height=story.ROWS * 21) as editor:
+        story.play(editor, box)
+        status_shows_the_bound(editor)
+        program_runs(editor)
+        settings_reach_the_server(editor, box)
+        flame_graph_opens(editor)
+        missing_binary_is_explained(editor, box)
+
+
+def screenshot(box: Sandbox, file: Path, light: bool) -> None:
+    theme = "Default Light Modern" if light else "Default Dark Modern"
+    source = box.program.read_text(encoding="utf-8")
+    with opened(box, SETTINGS | {"workbench.colorTheme": theme}, height=760) as editor:
+        editor.go_to(story.find(source, "hasWon = "))
+        story.wait_for_hint(editor, "hasWon = ", "cells")
+        status_shows_the_bound(editor)
+        editor.page.screenshot(path=file)
+
+
+class VsCode:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def screen(self) -> str:
+        return self.text_of("body")
+
+    def text_of(self, selector: str) -> str:
+        text = "\n".join(self.page.locator(selector).all_inner_texts())
+        return text.replace("\N{NO-BREAK SPACE}", " ")
+
+    def go_to(self, position: Position) -> None:
+        self.pick(f":{position.line}:{position.column}", f"line {position.line}")
+        place = f"Ln {position.line}, Col {position.column}"
+        wait_for(place, self.screen, lambda text: place in text)
+
+    def hover(self) -> None:
+        self.command("Show or Focus Hover")
+
+    def close_hover(self) -> None:
+        self.page.keyboard.press("Escape")
+
+    def delete(self, count: int) -> None:
+        for _ in range(count):
+            self.page.keyboard.press("Delete")
+
+    def insert(self, text: str) -> None:
+        self.page.keyboard.insert_text(text)
+
+    def show_problems(self) -> None:
+        self.command("View: Focus Problems")
+
+    def command(self, title: str) -> None:
+        self.pick(f">{title}", title)
+
+    def pick(self, query: str, entry: str) -> None:
+        self.page.keyboard.press("F1")
+        self.page.locator(".quick-input-box input").fill(query)
+        self.page.locator(".quick-input-list .monaco-list-row", has_text=entry).first.click()
+
+
+def status_shows_the_bound(editor: VsCode) -> None:
+    bound = re.compile(r"\d cells")
+    wait_for("the bound in the status bar", lambda: editor.text_of(".statusbar"), bound.search)
+
+
+def program_runs(editor: VsCode) -> None:
+    editor.command("Telomare: Run Program")
+    wait_for("the first prompt", lambda: editor.text_of(".xterm"), lambda text: "X to move" in text)
+    editor.page.locator(".xterm:visible").click()
+    editor.page.keyboard.type("2\n")
+    wait_for("the move", lambda: editor.text_of(".xterm"), lambda text: ". X . ." in text)
+
+
+def settings_reach_the_server(editor: VsCode, box: Sandbox) -> None:
+    write_settings(box, SETTINGS | {"telomare.hints.steps": False})
+    wait_for(
+        "hints without steps",
+        lambda: editor.text_of(".view-line"),
+        lambda text: "cells" in text and "steps" not in text,
+    )
+
+
+def flame_graph_opens(editor: VsCode) -> None:
+    def graph() -> str:
+        frames = editor.page.frames[1:]
+        return " ".join(text for each in frames for text in each.locator("svg").all_text_contents())
+
+    editor.command("Telomare: Show Flame Graph")
+    wait_for("hasWon in the flame graph", graph, lambda text: "hasWon" in text)
+
+
+def missing_binary_is_explained(editor: VsCode, box: Sandbox) -> None:
+    write_settings(box, SETTINGS | {"telomare.server.path": "no-such-server"})
+    message = 'Cannot find the Telomare server "no-such-server"'
+    wait_for(message, editor.screen, lambda text: message in text)
+
+
+@contextmanager
+def opened(box: Sandbox, settings: dict[str, object], height: int) -> Iterator[VsCode]:
+    write_settings(box, settings)
+    with code_server(box) as address, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
+        )
+        page = browser.new_page(viewport={"width": WIDTH, "height": height})
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        elsewhere = re.compile(f"^(?!{re.escape(address)})https?:")
+        page.context.route(elsewhere, lambda route: route.abort())
+        page.goto(f"{address}?folder={quote(str(box.program.parent))}")
+        page.get_by_role("treeitem", name=box.program.name).click()
+        page.locator(".view-line").first.wait_for()
+        editor = VsCode(page)
+        editor.command("View: Close Primary Side Bar")
+        yield editor
+
+
+@contextmanager
+def code_server(box: Sandbox) -> Iterator[str]:
+    # The package's launcher splits its arguments at spaces and takes any Node from the PATH.
+    prefix = Path(os.environ["TELOMARE_EDITOR_CACHE"]) / "code-server"
+    command = [str(prefix / "bin/node"), str(prefix / "share/code-server/out/node/entry.js")]
+    box.environment["EXTENSIONS_GALLERY"] = "{}"
+    box.run(*command, "--install-extension", EDITORS / "vscode/telomare-analyzer.vsix")
+    command += ["--bind-addr", "127.0.0.1:0", "--auth", "none"]
+    command += ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
+    command += ["--disable-workspace-trust"]
+    log = box.write("code-server.log", "")
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            command, env=box.environment, stdout=output, stderr=output, start_new_session=True
+        )
+    try:
+        address = re.compile(r"http://127\.0\.0\.1:\d+/")
+        wait_for("code-server listen", log.read_text, address.search)
+        yield address.findall(log.read_text())[0]
+    finally:
+        # The extension host and the language server outlive the page.
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+
+def write_settings(box: Sandbox, settings: dict[str, object]) -> None:
+    box.write(".local/share/code-server/User/settings.json", json.dumps(settings))
