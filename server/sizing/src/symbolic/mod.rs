@@ -1,0 +1,235 @@
+//! The second pass: it runs the program on the restricted input, and takes both sides of each unknown.
+
+mod choices;
+mod site;
+mod verdict;
+
+use rustc_hash::FxHashMap;
+use telomare_base::Cancelled;
+use telomare_term::Step;
+use telomare_term::core::{NodeId, SiteId};
+
+use self::choices::{Arms, Choices, leftmost, merge};
+use self::verdict::Source;
+use crate::fuel::Stop;
+use crate::machine::{self, Frame, Machine, Pass, Task, Workspace};
+use crate::tags::{Side, Tag};
+use crate::value::{Origin, Shape, Value, flag};
+use crate::{Cause, ChainId, Outcome, PathId, Sizing};
+
+/// Fills in the caps and the outcome.
+pub fn run(space: &mut Workspace<'_>, sizing: &mut Sizing) -> Result<(), Cancelled> {
+    space.values.bounded = space.values.paths.prefixes(&sizing.assumed.zeros);
+    space.attempt(|space| {
+        sizing.caps.fill(None);
+        sizing.loops.clear();
+        let mut pass = Symbolic {
+            machine: Machine::new(space),
+            choices: Choices::default(),
+            sizing,
+            origins: FxHashMap::default(),
+            evidence: vec![Outcome::Ok],
+            mixed_up: None,
+        };
+        let input = pass.input();
+        let result = machine::run(&mut pass, input);
+        sizing.outcome = pass.outcome(result)?;
+        Ok(())
+    })
+}
+
+struct Symbolic<'w, 'c> {
+    machine: Machine<'w, 'c, Pending>,
+    choices: Choices,
+    sizing: &'w mut Sizing,
+    origins: FxHashMap<Source, Origin>,
+    /// By origin: the outcome if an abort from there is the one that counts.
+    evidence: Vec<Outcome>,
+    /// The last call that ran one choice of function in another's environment.
+    mixed_up: Option<ChainId>,
+}
+
+/// What the pass does with the next result.
+#[derive(Clone, Copy)]
+enum Pending {
+    /// It is the first side of a choice: call the second.
+    CallSecond { tag: Tag, second: Value },
+    /// It is the first side of a choice: apply the second.
+    ApplySecond { tag: Tag, second: Value, env: Value },
+    /// It is the second side of a choice.
+    Merge { tag: Tag, first: Value },
+    /// It is a validator's verdict on this value.
+    Refine { check: NodeId, value: Value },
+    /// It comes from this site's test.
+    Tested(SiteId),
+    /// It is the condition of one level of a site.
+    Branch { rec: Value, env: Value },
+    /// It is what a level gives if it stops: go on as well.
+    GoOn { tag: Tag, rec: Value, env: Value },
+    /// It is the result of a level that had this condition.
+    Unrolled { site: SiteId, condition: Value, env: Value },
+}
+
+impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
+    type Pending = Pending;
+
+    fn machine(&mut self) -> &mut Machine<'w, 'c, Pending> {
+        &mut self.machine
+    }
+
+    fn project(&mut self, value: Value, step: Step) -> Result<Value, Stop> {
+        self.choices.project(&mut self.machine.space.values, value, step)
+    }
+
+    fn call(&mut self, value: Value) -> Result<Task, Stop> {
+        match self.values().shape(value) {
+            Shape::Aborted { .. } => Ok(Task::Return(value)),
+            Shape::Either(tag, first, second) => {
+                // Zero is no function, so it can name this kind of call.
+                if let Some(result) = self.machine.recall(Value::ZERO, value) {
+                    return Ok(Task::Return(result));
+                }
+                self.then(Pending::CallSecond { tag, second });
+                Ok(Task::Call(first))
+            }
+            Shape::Cut => Err(Stop::NeedsWholeClosures),
+            _ => Err(Stop::Crash(Cause::CallsData)),
+        }
+    }
+
+    fn apply(&mut self, function: Value, env: Value) -> Result<Task, Stop> {
+        let shape = self.values().shape(function);
+        if let Shape::Either(..) | Shape::Rec { .. } = shape
+            && let Some(result) = self.machine.recall(function, env)
+        {
+            return Ok(Task::Return(result));
+        }
+        match shape {
+            Shape::Rec { .. } => self.start_level(function, env),
+            Shape::Test { code, site } => {
+                self.then(Pending::Tested(site));
+                Ok(Task::Apply(code, env))
+            }
+            Shape::Either(tag, first, second) => {
+                self.then(Pending::ApplySecond { tag, second, env });
+                self.apply_side(first, env, tag, Side::Zero)
+            }
+            Shape::Aborted { .. } => Ok(Task::Return(function)),
+            Shape::Pass => Ok(Task::Return(env)),
+            Shape::Abort => self.abort(None, env).map(Task::Return),
+            Shape::Cut => Err(Stop::NeedsWholeClosures),
+            _ => Err(Stop::Crash(Cause::CallsData)),
+        }
+    }
+
+    fn resume(&mut self, pending: Pending, result: Value) -> Result<Task, Stop> {
+        match pending {
+            Pending::CallSecond { tag, second } => {
+                self.then(Pending::Merge { tag, first: result });
+                Ok(Task::Call(second))
+            }
+            Pending::ApplySecond { tag, second, env } => {
+                self.then(Pending::Merge { tag, first: result });
+                self.apply_side(second, env, tag, Side::Pair)
+            }
+            Pending::Merge { tag, first } => Ok(Task::Return(merge(self.values(), tag, first, result))),
+            Pending::Refine { check, value } => Ok(Task::Apply(self.abort(Some(check), result)?, value)),
+            Pending::Tested(site) => self.reject_unbounded(site, result).map(Task::Return),
+            Pending::Branch { rec, env } => self.branch_level(rec, env, result),
+            Pending::GoOn { tag, rec, env } => {
+                self.then(Pending::Merge { tag, first: result });
+                let env = self.filter(env, tag, Side::Pair)?;
+                self.go_on(rec, env)
+            }
+            Pending::Unrolled { condition, .. } => {
+                self.with_aborts(condition, Some(result)).map(Task::Return)
+            }
+        }
+    }
+
+    /// A dead arm still raises caps.
+    fn skips_arm(&self, _condition: Value, _side: Side) -> bool {
+        false
+    }
+
+    fn choose(&mut self, condition: Value, otherwise: Value, then: Value) -> Result<Value, Stop> {
+        let result = match choices::arms(self.values(), condition)? {
+            Arms::Neither => None,
+            Arms::Only(Side::Zero) => Some(otherwise),
+            Arms::Only(Side::Pair) => Some(then),
+            Arms::Both(tag) => Some(merge(self.values(), tag, otherwise, then)),
+        };
+        self.with_aborts(condition, result)
+    }
+
+    fn check(&mut self, check: NodeId, validator: Value, value: Value) -> Result<Task, Stop> {
+        let unbounded = self.unbounded_leaf(value).and_then(|leaf| match self.values().shape(leaf) {
+            Shape::Input(path) => Some(path),
+            _ => None,
+        });
+        let refined = self.sizing.refinements.entry(check).or_default();
+        refined.unbounded = refined.unbounded.or(unbounded);
+        self.then(Pending::Refine { check, value });
+        self.app(validator, value)
+    }
+
+    fn open_site(&mut self, site: SiteId, env: Value) -> Result<Value, Stop> {
+        self.first_level(site, env)
+    }
+}
+
+impl Symbolic<'_, '_> {
+    /// The input, with the zeros and pairs that the refinements demand. A pair wins over a zero.
+    fn input(&mut self) -> Value {
+        let (values, assumed) = (&mut self.machine.space.values, &self.sizing.assumed);
+        let pairs = values.paths.prefixes(&assumed.pairs);
+        self.choices.zeros = vec![false; pairs.len()];
+        for zero in &assumed.zeros {
+            self.choices.zeros[zero.index()] = true;
+        }
+        let mut built = FxHashMap::default();
+        for path in (0..pairs.len()).rev().filter(|&index| pairs[index]).map(PathId::new) {
+            let [left, right] = [Step::Left, Step::Right].map(|step| {
+                let child = values.paths.child(path, step);
+                built.remove(&child).unwrap_or_else(|| self.choices.input(values, child))
+            });
+            built.insert(path, values.pair(left, right));
+        }
+        built.remove(&PathId::ROOT).unwrap_or_else(|| self.choices.input(values, PathId::ROOT))
+    }
+
+    /// Applies one side of a choice of functions. The reference filters the environment but not the
+    /// function, so a choice within that side can lose its own environment.
+    fn apply_side(&mut self, function: Value, env: Value, tag: Tag, side: Side) -> Result<Task, Stop> {
+        if self.values().has(function, flag::FUNCTION) && self.filter(function, tag, side)? != function {
+            // The `Pass` of a refinement has no environment to lose.
+            let leaf = leftmost(self.values(), function, flag::FUNCTION);
+            if self.values().shape(leaf) != Shape::Pass {
+                self.mixed_up = Some(self.machine.calls());
+            }
+        }
+        Ok(Task::Apply(function, self.filter(env, tag, side)?))
+    }
+
+    fn abort(&mut self, check: Option<NodeId>, verdict: Value) -> Result<Value, Stop> {
+        let origin = self.origin(Source::Validator(check));
+        self.choices.abort(&mut self.machine.space.values, verdict, origin)
+    }
+
+    fn unbounded_leaf(&mut self, value: Value) -> Option<Value> {
+        let values = self.values();
+        values.has(value, flag::UNBOUNDED).then(|| leftmost(values, value, flag::UNBOUNDED))
+    }
+
+    fn filter(&mut self, value: Value, tag: Tag, side: Side) -> Result<Value, Stop> {
+        self.choices.filter(&mut self.machine.space.values, value, tag, side)
+    }
+
+    fn with_aborts(&mut self, condition: Value, result: Option<Value>) -> Result<Value, Stop> {
+        self.choices.with_aborts(&mut self.machine.space.values, condition, result)
+    }
+
+    fn then(&mut self, pending: Pending) {
+        self.machine.stack.push(Frame::Pass(pending));
+    }
+}
