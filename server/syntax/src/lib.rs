@@ -32,6 +32,9 @@ use position::Positions;
 /// do not count.
 pub const NESTING_LIMIT: u32 = 4_000;
 
+/// A file with more errors than this is hardly Telomare, and more of them would only flood the editor.
+const PROBLEM_LIMIT: usize = 1_000;
+
 /// Working out which lines a fix moves takes a pass over its definition, so only this many problems get one.
 const FIX_LIMIT: usize = 20;
 
@@ -43,6 +46,8 @@ pub fn parse(text: &str) -> Parse {
     let (mut warnings, mut errors): (Vec<_>, Vec<_>) =
         lexed.errors.into_iter().chain(problems).partition(|problem| problem.code == Code::MisleadingSyntax);
     errors.sort_by_key(|error| error.range.start());
+    errors.truncate(PROBLEM_LIMIT);
+    warnings.truncate(PROBLEM_LIMIT);
     if !errors.is_empty() {
         warnings.clear();
     }

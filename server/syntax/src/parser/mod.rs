@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use telomare_base::{TextRange, TextSize};
 
 use crate::SyntaxKind::{self, *};
+use crate::characters::line_break;
 use crate::lexer::{Lexed, Token};
 use crate::{NESTING_LIMIT, Problem, Telomare};
 use lookahead::Lookahead;
@@ -22,6 +23,7 @@ use lookahead::Lookahead;
 pub(crate) fn parse_module(text: &str, lexed: &Lexed) -> (GreenNode, Vec<Problem>) {
     let mut parser = Parser {
         text,
+        line_break: line_break(text),
         tokens: &lexed.tokens,
         trivia: &lexed.trivia,
         lookahead: Lookahead::new(&lexed.tokens),
@@ -41,6 +43,7 @@ pub(crate) fn parse_module(text: &str, lexed: &Lexed) -> (GreenNode, Vec<Problem
 
 struct Parser<'a> {
     text: &'a str,
+    line_break: &'static str,
     tokens: &'a [Token],
     /// The trivia that is not yet in the tree.
     trivia: &'a [(SyntaxKind, TextRange)],

@@ -4,7 +4,7 @@ use telomare_base::{Code, Edit, Fix, TextRange};
 
 use super::Parser;
 use crate::SyntaxKind::{self, *};
-use crate::characters::{BYTE_ORDER_MARK, is_space, line_break};
+use crate::characters::{BYTE_ORDER_MARK, is_space};
 use crate::lexer::Token;
 use crate::{NESTING_LIMIT, Problem, text_range};
 
@@ -124,7 +124,7 @@ impl Parser<'_> {
         if token.kind == End {
             let last_line = self.text.rfind('\n').map_or(0, |newline| newline + 1);
             let message = "the compiler refuses a file that ends like this, without a final line break";
-            let fix = Fix::replace("End the file with a line break", token.range, line_break(self.text));
+            let fix = Fix::replace("End the file with a line break", token.range, self.line_break);
             return self
                 .report(Problem::error(text_range(last_line, self.text.len()), message).with_fix(fix));
         }
@@ -183,7 +183,7 @@ impl Parser<'_> {
         if before.ends_with(['\n', BYTE_ORDER_MARK]) {
             Fix::replace(format!("Indent to column {column}"), range, indent)
         } else {
-            Fix::replace("Move to a new line", range, format!("{}{indent}", line_break(self.text)))
+            Fix::replace("Move to a new line", range, format!("{}{indent}", self.line_break))
         }
     }
 }
