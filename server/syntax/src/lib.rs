@@ -12,7 +12,10 @@ mod lexer;
 mod parser;
 mod position;
 mod reindent;
+pub mod scopes;
 mod string;
+
+use std::sync::OnceLock;
 
 use rowan::GreenNode;
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
@@ -26,6 +29,7 @@ pub use rowan::WalkEvent;
 
 use ast::AstNode;
 use position::Positions;
+use scopes::Scopes;
 
 /// How deep a tree may be. A bracket counts as two levels. Each argument of a call and each parameter of a
 /// lambda counts as one, since lowering nests them. The items of a list and the definitions of a block
@@ -52,7 +56,14 @@ pub fn parse(text: &str) -> Parse {
         warnings.clear();
     }
     let has_byte_order_mark = text.starts_with(characters::BYTE_ORDER_MARK);
-    let mut parse = Parse { green, positions, errors: Vec::new(), warnings: Vec::new(), has_byte_order_mark };
+    let mut parse = Parse {
+        green,
+        positions,
+        errors: Vec::new(),
+        warnings: Vec::new(),
+        scopes: OnceLock::new(),
+        has_byte_order_mark,
+    };
     let fixable = errors.iter_mut().chain(&mut warnings).filter(|problem| problem.fix.is_some());
     for (index, problem) in fixable.enumerate() {
         let fix = problem.fix.take().filter(|_| index < FIX_LIMIT);
@@ -69,6 +80,7 @@ pub struct Parse {
     positions: Positions,
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
+    scopes: OnceLock<Scopes>,
     has_byte_order_mark: bool,
 }
 
@@ -79,6 +91,11 @@ impl Parse {
 
     pub fn syntax(&self) -> SyntaxNode {
         SyntaxNode::new_root(self.green.clone())
+    }
+
+    /// The module's binders and uses, found at the first call.
+    pub fn scopes(&self) -> &Scopes {
+        self.scopes.get_or_init(|| Scopes::new(&self.tree()))
     }
 
     /// In source order. Those with [`Code::Syntax`] make the reference refuse the file; one with
@@ -137,4 +154,9 @@ impl Problem {
 
 fn text_range(start: usize, end: usize) -> TextRange {
     TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
+}
+
+/// Runs one level of a recursion over the tree, on a new piece of stack if this one is nearly used up.
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 * 1024, 1024 * 1024, level)
 }

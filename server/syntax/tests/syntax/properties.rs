@@ -26,6 +26,7 @@ fn tokens(parse: &Parse) -> impl Iterator<Item = SyntaxToken> + use<> {
 fn parse_losslessly(text: &str) -> Parse {
     let parse = parse(text);
     assert_eq!(parse.syntax().to_string(), text);
+    assert!(parse.scopes().written_uses().all(|it| text[it.range] == *it.name));
     for fix in parse.errors().iter().chain(parse.warnings()).filter_map(|problem| problem.fix.as_ref()) {
         assert!(fix.edits.is_sorted_by(|a, b| a.range.end() <= b.range.start()), "{text}");
     }

@@ -17,7 +17,7 @@ use telomare_base::{TextRange, TextSize};
 use crate::SyntaxKind::{self, *};
 use crate::characters::line_break;
 use crate::lexer::{Lexed, Token};
-use crate::{NESTING_LIMIT, Problem, Telomare};
+use crate::{NESTING_LIMIT, Problem, Telomare, with_stack};
 use lookahead::Lookahead;
 
 pub(crate) fn parse_module(text: &str, lexed: &Lexed) -> (GreenNode, Vec<Problem>) {
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
         }
         let mark = self.open();
         self.depth += 1;
-        let kind = stacker::maybe_grow(64 * 1024, 1024 * 1024, || contents(self));
+        let kind = with_stack(|| contents(self));
         self.depth -= 1;
         self.close(mark, kind);
     }
