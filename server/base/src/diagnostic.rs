@@ -73,6 +73,8 @@ codes! {
     Unresolved = "unresolved",
     Cycle = "cycle",
     Type = "type",
+    ListDefinition = "list-definition",
+    TriplesInMain = "triples-in-main",
     EmbeddedPrelude = "embedded-prelude",
     UnboundedInput = "unbounded-input",
     OverBudget = "over-budget",

@@ -1,1 +1,160 @@
-//! Telomare's imports, lowering and type check.
+//! Telomare's imports, lowering and type check, each exactly as the reference compiler does it.
+//!
+//! | Stage | Gives | Where |
+//! | --- | --- | --- |
+//! | parse and expand one file | [`Module`] | `expand` |
+//! | follow the imports | [`Modules`] | `modules` |
+//! | splice the imports and prune | top-level bindings | `link` |
+//! | lower builtin calls and `case` | a named term | `desugar` |
+//! | nest each `let` and place the sites | an [`Indexed`] term | `nesting`, `index` |
+//! | encode | a [`Program`] | `encode` |
+//! | inline each `let` and check that term | a verdict | `inline`, `typecheck`, `check` |
+//!
+//! [`lower`] does it all. A [`Draft`] lets a caller overlap the checks with its own work.
+
+mod check;
+mod desugar;
+mod encode;
+mod expand;
+mod explain;
+mod fault;
+mod hash;
+mod index;
+mod inline;
+pub mod limits;
+mod link;
+mod module;
+mod modules;
+mod named;
+mod names;
+mod nesting;
+mod order;
+mod plain;
+mod surface;
+mod typecheck;
+mod variables;
+
+use std::sync::Arc;
+
+use telomare_base::{Cancel, Cancelled, Diagnostic, Verdict};
+use telomare_term::core::Program;
+use telomare_term::indexed::{Indexed, Term};
+use telomare_term::{Definition, DefinitionId};
+
+pub use module::Module;
+pub use modules::{Lookup, Modules};
+
+use check::Unit;
+use index::index;
+use link::Linked;
+use named::Named;
+
+/// Lowers and checks an entry file.
+pub fn lower(modules: &Modules, cancel: &Cancel) -> Result<Lowered, Cancelled> {
+    let draft = Draft::new(modules, cancel)?;
+    let Checked { verdict, diagnostics } = draft.check(cancel)?;
+    let Draft { definitions, used, main, program, linked, .. } = draft;
+    let program = program.filter(|_| verdict == Verdict::Ok);
+    Ok(Lowered { verdict, diagnostics, definitions, used, main, program, linked })
+}
+
+/// All that the front end knows of an entry file.
+#[derive(Clone, Debug)]
+pub struct Lowered {
+    /// A file without `main` is a library, which is `Ok` when its definitions are clean.
+    pub verdict: Verdict,
+    pub diagnostics: Vec<Diagnostic>,
+    /// By [`DefinitionId`]: every definition of every module. A parent comes before its locals.
+    pub definitions: Vec<Definition>,
+    /// By definition: whether it is the entry file's own, or those use it, directly or not.
+    pub used: Vec<bool>,
+    /// The first `main`, which is the one that runs. It may be an import's.
+    pub main: Option<DefinitionId>,
+    /// None for a library, and unless the verdict is `Ok`.
+    pub program: Option<Program>,
+    linked: Arc<Linked>,
+}
+
+/// An entry file that is lowered but not yet checked. Its fields are those of [`Lowered`].
+#[derive(Debug)]
+pub struct Draft {
+    pub definitions: Vec<Definition>,
+    pub used: Vec<bool>,
+    pub main: Option<DefinitionId>,
+    /// It counts only if [`Draft::check`] then says `Ok`. When that does, only a library has none.
+    pub program: Option<Program>,
+    linked: Arc<Linked>,
+    /// The bindings behind `used`.
+    used_bindings: Vec<usize>,
+    running: Option<Unit>,
+}
+
+/// The verdict on a [`Draft`], and every diagnostic of the front end.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub verdict: Verdict,
+    /// In source order, the entry file's first.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Lowered {
+    /// See [`Draft::indexed`].
+    pub fn indexed(&self) -> Indexed {
+        whole_file(&self.linked)
+    }
+}
+
+impl Draft {
+    pub fn new(modules: &Modules, cancel: &Cancel) -> Result<Self, Cancelled> {
+        let linked = Linked::new(modules);
+        cancel.check()?;
+        let running = linked.main().map(|main| Unit::new(Named::program(&linked, main), &linked));
+        cancel.check()?;
+        let is_whole = |unit: &&Unit| {
+            check::files_are_clean(&linked)
+                && unit.indexing.faults.is_empty()
+                && !unit.indexing.indexed.terms.contains(&Term::Error)
+        };
+        let program = running.as_ref().filter(is_whole).map(|unit| encode::encode(&unit.indexing));
+        let (definitions, used_bindings) = (linked.definitions(), linked.used());
+        let top_level = used_bindings.iter().filter_map(|&index| linked.definition_of(index));
+        let in_program = program.iter().flat_map(|program| program.source.functions.iter().copied());
+        let used = with_relatives(&definitions, top_level.chain(in_program));
+        let main = linked.main().and_then(|main| linked.definition_of(main));
+        Ok(Self { definitions, used, main, program, linked: Arc::new(linked), used_bindings, running })
+    }
+
+    /// Checks names and types, in unused definitions too.
+    pub fn check(&self, cancel: &Cancel) -> Result<Checked, Cancelled> {
+        check::check(self, cancel)
+    }
+
+    /// Builds the whole file as one chain of `let`s: the builtins, then every top-level binding in the
+    /// reference's order, used or not. No variable has a lower index here than in the program.
+    ///
+    /// The last `let` is that of `main`, if there is one; the sites of triples directly in it are bound
+    /// outside the chain. A definition that imports copy appears at most twice, and the inner one runs.
+    pub fn indexed(&self) -> Indexed {
+        whole_file(&self.linked)
+    }
+}
+
+fn whole_file(linked: &Linked) -> Indexed {
+    index(&Named::keeping(linked, (0..linked.bindings.len()).collect()), &linked.names).indexed
+}
+
+/// By definition: whether it is one of these, holds one, or is a local of those.
+fn with_relatives(definitions: &[Definition], chosen: impl Iterator<Item = DefinitionId>) -> Vec<bool> {
+    let mut marked = vec![false; definitions.len()];
+    for definition in chosen {
+        let mut next = Some(definition);
+        while let Some(definition) = next.filter(|definition| !marked[definition.index()]) {
+            marked[definition.index()] = true;
+            next = definitions[definition.index()].parent;
+        }
+    }
+    for (index, definition) in definitions.iter().enumerate() {
+        marked[index] |= definition.parent.is_some_and(|parent| marked[parent.index()]);
+    }
+    marked
+}

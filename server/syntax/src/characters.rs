@@ -49,6 +49,6 @@ pub(crate) fn content_start(text: &str) -> usize {
 }
 
 /// The text's own kind of line break, going by its first.
-pub(crate) fn line_break(text: &str) -> &'static str {
+pub fn line_break(text: &str) -> &'static str {
     if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
 }

@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 use rowan::GreenNode;
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
 
-pub use characters::{is_name, is_type_name};
+pub use characters::{is_name, is_type_name, line_break};
 pub use import_scan::{ScannedImport, scan_imports};
 pub use kind::{KEYWORDS, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, Telomare};
 pub use position::Position;

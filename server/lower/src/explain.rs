@@ -1,0 +1,258 @@
+//! Puts faults into a newcomer's words.
+
+mod unknown_name;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
+use telomare_syntax::{line_break, reindent};
+use telomare_term::Definition;
+
+use crate::fault::{Fault, Limit, Mismatch, Stage};
+use crate::limits;
+use crate::link::Linked;
+use crate::modules::{Modules, Unloaded};
+use crate::named::Binding;
+
+const TRIPLE_ADVICE: &str = "Telomare's only recursion is the triple `{test, \\recur x -> step, last}`";
+
+pub struct Explainer<'a> {
+    linked: &'a Linked,
+    modules: &'a Modules,
+    definitions: &'a [Definition],
+    diagnostics: Vec<Diagnostic>,
+    /// Imports and `case` copy terms, and their faults with them.
+    reported: FxHashSet<(Code, Span)>,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(linked: &'a Linked, definitions: &'a [Definition]) -> Self {
+        Self {
+            linked,
+            modules: &linked.modules,
+            definitions,
+            diagnostics: Vec::new(),
+            reported: FxHashSet::default(),
+        }
+    }
+
+    /// `unused` holds the faults of definitions that the reference never looks at.
+    pub fn diagnostics(mut self, fatal: &[Fault], unused: &[Fault]) -> Vec<Diagnostic> {
+        // Without a module, or a part of one, many good names would look unknown.
+        let lacks_names = fatal.iter().any(|fault| {
+            matches!(fault.stage(), Stage::Load | Stage::ReadingLimit | Stage::Import | Stage::ImportLimit)
+        });
+        let cycles = fatal.iter().chain(unused).filter_map(|fault| match fault {
+            Fault::Cycle(_, members) => Some(members),
+            _ => None,
+        });
+        let cyclic: FxHashSet<_> = cycles.flatten().map(|member| member.name).collect();
+        let is_news = |fault: &&Fault| !matches!(fault, Fault::Unbound(_, name, _) if lacks_names || cyclic.contains(name));
+
+        fatal.iter().filter(is_news).for_each(|fault| self.fault(fault));
+        let first_unused = self.diagnostics.len();
+        unused.iter().filter(is_news).for_each(|fault| self.fault(fault));
+        for mut diagnostic in self.diagnostics.split_off(first_unused) {
+            diagnostic.severity = Severity::Warning;
+            diagnostic.message += " (`main` does not use this, so the program still compiles)";
+            self.diagnostics.extend((diagnostic.span.module == ModuleId::ENTRY).then_some(diagnostic));
+        }
+        self.file_remarks();
+        self.import_notes();
+        self.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
+        self.diagnostics
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.reported.insert((diagnostic.code, diagnostic.span)) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn fault(&mut self, fault: &Fault) {
+        let diagnostic = match fault {
+            Fault::Syntax(_, diagnostic) => diagnostic.clone(),
+            Fault::Unloaded(why, span) => self.unloaded(why, *span),
+            Fault::Misshapen(message, span) => Diagnostic::error(Code::ListDefinition, *span, message),
+            &Fault::Unscanned(span) => self.unscanned(span),
+            &Fault::ImportCycle(span) => {
+                Diagnostic::error(Code::Cycle, span, "this import leads back to the module that it stands in")
+            }
+            &Fault::Unbound(_, name, span) => return self.unknown_name(name, span),
+            Fault::Cycle(_, members) => return self.cycle(members),
+            &Fault::Type(mismatch, span) => {
+                Diagnostic::error(Code::Type, self.first_line(span), mismatch_message(mismatch))
+            }
+            Fault::TriplesInMain(triples) => {
+                let message = "`main` can hold only one triple directly; give this one a name with `let` or at the top level";
+                for &triple in triples {
+                    self.report(Diagnostic::error(Code::TriplesInMain, self.first_line(triple), message));
+                }
+                return;
+            }
+            &Fault::Limit(limit, span) => {
+                Diagnostic::error(Code::Limit, self.first_line(span), limit_message(limit))
+            }
+        };
+        self.report(diagnostic);
+    }
+
+    fn unloaded(&self, why: &Unloaded, span: Span) -> Diagnostic {
+        let (name, module) = (self.modules.text(span), &self.modules[span.module]);
+        let (code, mut message) = match why {
+            Unloaded::Missing => (Code::Unresolved, format!("cannot find `{name}.tel`")),
+            Unloaded::Unreadable(reason) => (Code::Unreadable, format!("cannot read `{name}.tel`: {reason}")),
+            Unloaded::NotAName => (Code::Unresolved, format!("`{name}` is not a module name")),
+            Unloaded::TooMany => {
+                (Code::Limit, format!("this program imports more than {} modules", limits::MODULES))
+            }
+        };
+        let imports = module.surface().imports();
+        match imports.take_while(|import| import.range.start() < span.range.start()).last() {
+            Some(import) if import.range.contains_range(span.range) => {}
+            Some(import) if import.range.contains(span.range.start()) => {
+                message += "; the compiler takes everything up to the next space as the name";
+                let gap =
+                    Fix::replace("Put a space after the name", TextRange::empty(import.range.end()), " ");
+                return Diagnostic::error(code, span, message).with_fix(gap);
+            }
+            _ => {
+                message += "; the compiler loads a module for every line that begins with `import`, even in a comment or a string"
+            }
+        }
+        Diagnostic::error(code, span, message)
+    }
+
+    fn unscanned(&self, span: Span) -> Diagnostic {
+        let message = "the compiler finds an import only when it begins its line and has the module's name on that line";
+        let module = &self.modules[span.module];
+        let fixes = module.surface().imports().filter(|import| import.range == span.range).map(|import| {
+            let line = match &import.qualifier {
+                Some(qualifier) => format!("import qualified {} as {qualifier}", import.module),
+                None => format!("import {}", import.module),
+            };
+            let begins_line = module.position(span.range.start()).column == 1;
+            let line_break = if begins_line { "" } else { line_break(module.text()) };
+            Fix::replace("Put the import on a line of its own", span.range, format!("{line_break}{line}"))
+        });
+        Diagnostic { fixes: fixes.collect(), ..Diagnostic::error(Code::Unresolved, span, message) }
+    }
+
+    fn cycle(&mut self, members: &[Binding]) {
+        let members: Vec<_> =
+            members.iter().filter_map(|member| Some(&self.definitions[member.definition?.index()])).collect();
+        for (place, member) in members.iter().enumerate() {
+            let next = members[(place + 1) % members.len()];
+            let [name, next_name] = [member.span, next.span].map(|span| self.modules.text(span));
+            let diagnostic = if members.len() > 1 {
+                let way_back = if members.len() == 2 { "uses" } else { "leads back to" };
+                let message =
+                    format!("`{name}` uses `{next_name}`, which {way_back} `{name}`; {TRIPLE_ADVICE}");
+                Diagnostic::error(Code::Cycle, member.span, message)
+                    .with_related(next.span, format!("`{next_name}` is defined here"))
+            } else if member.parent.is_some() {
+                let message = format!(
+                    "`{name}` uses itself; to use an outer `{name}`, give this one another name. {TRIPLE_ADVICE}"
+                );
+                Diagnostic::error(Code::Cycle, member.span, message)
+            } else {
+                Diagnostic::error(Code::Cycle, member.span, format!("`{name}` uses itself; {TRIPLE_ADVICE}"))
+            };
+            self.report(diagnostic);
+        }
+    }
+
+    /// What is worth saying about the files even when they compile.
+    fn file_remarks(&mut self) {
+        let warnings = self.modules.entry().parse().warnings();
+        self.diagnostics.extend(warnings.iter().map(|warning| warning.to_diagnostic(ModuleId::ENTRY)));
+        for (id, module) in self.modules.iter() {
+            if module.parse().has_byte_order_mark() {
+                let mark = TextRange::up_to(TextSize::of('\u{feff}'));
+                let message = "the compiler refuses a file that begins with a byte order mark; save it as UTF-8 without one";
+                let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);
+                self.report(warning.with_fix(Fix::replace("Remove the byte order mark", mark, "")));
+            }
+            if let Some(import) = self.modules.entry_import(id).filter(|_| module.is_embedded()) {
+                let message = "this uses the analyzer's own Prelude; the compiler needs a `Prelude.tel` beside the file, and the figures depend on which one it is";
+                self.report(Diagnostic::new(Code::EmbeddedPrelude, Severity::Information, import, message));
+            }
+        }
+    }
+
+    /// Repeats the gravest fault behind each of the entry's import lines on that line.
+    fn import_notes(&mut self) {
+        let mut gravest = FxHashMap::default();
+        for diagnostic in &self.diagnostics {
+            if let Some(import) = self.modules.entry_import(diagnostic.span.module) {
+                let held: &mut &Diagnostic = gravest.entry(import).or_insert(diagnostic);
+                *held = std::cmp::min_by_key(*held, diagnostic, |diagnostic| diagnostic.severity);
+            }
+        }
+        let note = |(import, inner): (Span, &Diagnostic)| {
+            let module = &self.modules[inner.span.module];
+            let line = module.position(inner.span.range.start()).line;
+            let message = format!("in `{}`, line {line}: {}", module.name(), inner.message);
+            Diagnostic::new(inner.code, inner.severity, import, message)
+                .with_related(inner.span, "the fault is here")
+        };
+        let notes: Vec<_> = gravest.into_iter().map(note).collect();
+        self.diagnostics.extend(notes);
+    }
+
+    /// A fix that replaces some text, and moves the lines whose layout depends on its width.
+    fn replacement(&self, title: String, span: Span, text: &str) -> Fix {
+        let (module, fix) = (&self.modules[span.module], Fix::replace(title, span.range, text));
+        Fix { edits: reindent(module.parse(), module.text(), fix.edits), ..fix }
+    }
+
+    /// A mark under many lines hides more than it shows.
+    fn first_line(&self, span: Span) -> Span {
+        let line = self.modules.text(span).lines().next().unwrap_or_default();
+        Span { range: TextRange::at(span.range.start(), TextSize::of(line.trim_end())), ..span }
+    }
+}
+
+fn mismatch_message(mismatch: Mismatch) -> &'static str {
+    match mismatch {
+        Mismatch::Inconsistent => {
+            "this uses data as a function, or a function as data; look for a missing or extra argument"
+        }
+        Mismatch::Recursive => {
+            "the type of `main` contains itself; look for a value that is applied to itself"
+        }
+        Mismatch::NotAProgram => {
+            "`main` must be a function from its input to data, with no function in either; look for a missing argument"
+        }
+    }
+}
+
+fn limit_message(limit: Limit) -> String {
+    match limit {
+        Limit::File => format!(
+            "this file is too large to analyse: the limits are {} bytes, and {} terms once list definitions are written out",
+            limits::FILE_BYTES,
+            limits::TERMS
+        ),
+        Limit::Bindings => format!(
+            "the imports bring in more than {} definitions; a module is copied once for each chain of imports that reaches it",
+            limits::BINDINGS
+        ),
+        Limit::Literal => format!(
+            "this literal is too large to analyse: numbers are unary, and the limits are {} and `${}`",
+            limits::NUMBER,
+            limits::CHURCH
+        ),
+        Limit::Terms => format!(
+            "the program grows past {} terms here; a `case` copies its scrutinee at every use, so give a large one a name",
+            limits::TERMS
+        ),
+        Limit::Hash => format!(
+            "the terms under `#` are too large to analyse: their text passes {} bytes",
+            limits::HASHED_BYTES
+        ),
+        Limit::TypeWork => {
+            "the type check was given up: like the compiler's, it grows with every use of every definition"
+                .into()
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What the stages find wrong, before it is put into words.
+
+use telomare_base::{Diagnostic, Span, Verdict};
+
+use crate::modules::Unloaded;
+use crate::named::Binding;
+use crate::names::Symbol;
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// The scan for import lines found this name, and no module came of it.
+    Unloaded(Unloaded, Span),
+    /// An error of the parser, which has its words already.
+    Syntax(Stage, Diagnostic),
+    /// A list definition whose right side does not fit its names, and why.
+    Misshapen(String, Span),
+    /// An import that the scan missed.
+    Unscanned(Span),
+    ImportCycle(Span),
+    /// A variable that nothing binds.
+    Unbound(Stage, Symbol, Span),
+    /// Each binding uses the next, and the last uses the first.
+    Cycle(Stage, Vec<Binding>),
+    Type(Mismatch, Span),
+    TriplesInMain(Vec<Span>),
+    Limit(Limit, Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    /// A function meets data.
+    Inconsistent,
+    /// The type of `main` contains itself.
+    Recursive,
+    /// `main` is no function from data to data.
+    NotAProgram,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    File,
+    Bindings,
+    Literal,
+    Terms,
+    Hash,
+    TypeWork,
+}
+
+/// The reference stops at the first stage that fails. One of our limits hides the stages after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Load,
+    ReadingLimit,
+    Parse,
+    Expand,
+    Import,
+    ImportLimit,
+    Resolve,
+    TermLimit,
+    Type,
+    Lower,
+}
+
+impl Stage {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Parse => Verdict::ParseError,
+            Self::Expand => Verdict::ExpandError,
+            Self::Load | Self::Import | Self::Resolve | Self::Lower => Verdict::ResolveError,
+            Self::Type => Verdict::TypeError,
+            Self::ReadingLimit | Self::ImportLimit | Self::TermLimit => Verdict::Unknown,
+        }
+    }
+}
+
+impl Fault {
+    pub fn stage(&self) -> Stage {
+        match self {
+            Self::Unloaded(Unloaded::TooMany, _) | Self::Limit(Limit::File, _) => Stage::ReadingLimit,
+            Self::Unloaded(..) => Stage::Load,
+            &Self::Syntax(stage, _) | &Self::Unbound(stage, ..) | &Self::Cycle(stage, _) => stage,
+            Self::Misshapen(..) => Stage::Expand,
+            Self::Unscanned(_) | Self::ImportCycle(_) => Stage::Import,
+            Self::Limit(Limit::Bindings, _) => Stage::ImportLimit,
+            Self::Limit(..) => Stage::TermLimit,
+            Self::Type(..) => Stage::Type,
+            Self::TriplesInMain(_) => Stage::Lower,
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What the front end refuses. Each limit is far above what real programs need.
+
+/// The bytes of one file.
+pub const FILE_BYTES: usize = 1 << 20;
+
+/// The modules that one entry file loads, itself included.
+pub const MODULES: usize = 2_000;
+
+/// The top-level bindings of a program. As in the reference, a module counts once for each chain of
+/// imports that reaches it.
+pub const BINDINGS: usize = 200_000;
+
+/// The largest number literal. It is above every code point.
+pub const NUMBER: u32 = 2_000_000;
+
+/// The largest Church numeral literal.
+pub const CHURCH: u32 = 100_000;
+
+/// The nodes of one term, with every copy that imports, `case` and list definitions make.
+pub const TERMS: usize = 500_000;
+
+/// The bytes of text that the `#`s of one term hash.
+pub const HASHED_BYTES: usize = 64 << 20;
+
+/// The type variables and constraints that one type check handles.
+pub const TYPE_WORK: usize = 20_000_000;
+
+/// The type variables and type nodes that one type check holds at once.
+pub const TYPE_NODES: usize = 3_000_000;
+
+/// The steps of the search for missing and extra arguments. It stops there without a word.
+pub const TRIAL_STEPS: usize = 200_000;
+
+/// Runs one level of a recursion over a term, on a new stack segment if this one is nearly full.
+pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 1 << 20, level)
+}

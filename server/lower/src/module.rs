@@ -1,0 +1,94 @@
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use telomare_base::{TextRange, TextSize};
+use telomare_syntax::{Parse, Position, parse, scan_imports};
+
+use crate::expand::expand;
+use crate::limits;
+use crate::surface::Surface;
+
+/// One file, parsed and expanded. It depends on no other file, so it can be kept across edits and
+/// shared between the programs that import it.
+pub struct Module {
+    name: Arc<str>,
+    location: Arc<str>,
+    text: Arc<str>,
+    parse: Parse,
+    surface: Surface,
+    scanned_imports: Vec<TextRange>,
+}
+
+pub(crate) const PRELUDE: &str = "Prelude";
+
+static EMBEDDED_PRELUDE: LazyLock<Arc<Module>> =
+    LazyLock::new(|| Module::new(PRELUDE, Module::EMBEDDED_LOCATION, include_str!("../prelude/Prelude.tel")));
+
+impl Module {
+    /// The location of the embedded prelude, which is no file.
+    pub const EMBEDDED_LOCATION: &str = "embedded:Prelude.tel";
+
+    /// The name is the file's, without folder and extension. The location, such as a path or a URI,
+    /// is only handed back. A text past [`limits::FILE_BYTES`] is not parsed, and lowering says so.
+    pub fn new(
+        name: impl Into<Arc<str>>,
+        location: impl Into<Arc<str>>,
+        text: impl Into<Arc<str>>,
+    ) -> Arc<Self> {
+        let text: Arc<str> = text.into();
+        let too_large = text.len() > limits::FILE_BYTES;
+        let read = if too_large { "" } else { &text };
+        let parse = parse(read);
+        let mut surface = expand(&parse);
+        surface.too_large |= too_large;
+        let scanned_imports = scan_imports(read).iter().map(|import| import.range).collect();
+        Arc::new(Self { name: name.into(), location: location.into(), text, parse, surface, scanned_imports })
+    }
+
+    pub fn embedded_prelude() -> Arc<Self> {
+        EMBEDDED_PRELUDE.clone()
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        &*self.location == Self::EMBEDDED_LOCATION
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn location(&self) -> &Arc<str> {
+        &self.location
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn parse(&self) -> &Parse {
+        &self.parse
+    }
+
+    /// The line and column that the reference gives to an offset.
+    pub fn position(&self, offset: TextSize) -> Position {
+        self.parse.position(offset)
+    }
+
+    /// The modules that the reference loads for this one, each with the range of its name.
+    pub fn scanned_imports(&self) -> impl Iterator<Item = (&str, TextRange)> {
+        self.scanned_imports.iter().map(|&range| (&self.text[range], range))
+    }
+
+    pub(crate) fn surface(&self) -> &Surface {
+        &self.surface
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module")
+            .field("name", &self.name)
+            .field("location", &self.location)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,193 @@
+//! One module after expansion: lambdas take one name, and every definition binds one name.
+//!
+//! Nothing here depends on other modules, so it is built once for each text.
+
+use std::sync::Arc;
+
+use telomare_base::{TextRange, TextSize, id};
+use telomare_term::{DefinitionId, Step};
+
+use crate::names::{Names, Symbol};
+use crate::plain::Plain;
+
+id! {
+    /// A node of a [`Surface`]. List definitions share nodes between their names.
+    pub ExprId
+}
+
+#[derive(Debug, Default)]
+pub struct Surface {
+    pub names: Names,
+    pub nodes: Vec<Node>,
+    pub items: Vec<Item>,
+    /// Numbered from 0 in each module.
+    pub definitions: Vec<Defined>,
+    pub misshapen: Vec<Misshapen>,
+    /// Whether the text or its expansion is past a limit. There are no items then.
+    pub too_large: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub expr: Expr,
+    pub range: TextRange,
+    pub position: Position,
+}
+
+/// Where the reference says that a node is. Its type check can depend on this.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub offset: TextSize,
+    pub of_application: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expr {
+    Plain(Plain<ExprId>),
+    Var(Symbol),
+    Lambda(Symbol, ExprId),
+    Let(Arc<[Binding]>, ExprId),
+    List(Box<[ExprId]>),
+    /// A string's code points. Unlike a list literal, a list definition does not split it.
+    Text(Arc<[u32]>),
+    Case(ExprId, Box<[Alternative]>),
+    /// A number or Church numeral that is past its limit.
+    HugeLiteral,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub name: Symbol,
+    pub value: ExprId,
+    pub definition: Option<DefinitionId>,
+    /// The definition in the source that this binding comes from.
+    pub range: TextRange,
+}
+
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    pub pattern: Pattern,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Name(Symbol, TextRange),
+    Wildcard(TextRange),
+    Number(ExprId),
+    Text(ExprId),
+    Pair(Box<Pattern>, Box<Pattern>),
+    Annotated(Box<Pattern>, ExprId),
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Import(Import),
+    Binding(Binding, Box<[Mention]>),
+}
+
+#[derive(Debug)]
+pub struct Import {
+    pub module: Box<str>,
+    pub qualifier: Option<Box<str>>,
+    pub range: TextRange,
+}
+
+/// A name that keeps a top-level binding from being pruned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mention {
+    pub name: Symbol,
+    pub kind: MentionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MentionKind {
+    Free,
+    /// A `let` or a pattern binds it, which the reference's pruning overlooks.
+    Local,
+    /// A `case` calls it, always unqualified.
+    CaseSupport,
+}
+
+/// A name that the user bound with `=`.
+#[derive(Debug)]
+pub struct Defined {
+    pub name: Symbol,
+    /// Dotted for a local, and unique in the module.
+    pub path: String,
+    pub range: TextRange,
+    pub extent: TextRange,
+    pub parent: Option<DefinitionId>,
+}
+
+/// A list definition whose right side does not fit its names.
+#[derive(Debug)]
+pub struct Misshapen {
+    pub range: TextRange,
+    pub message: String,
+}
+
+impl Position {
+    pub fn at(range: TextRange) -> Self {
+        Self { offset: range.start(), of_application: false }
+    }
+}
+
+impl Pattern {
+    /// Visits every part, parents first and left before right, with the path that leads to it.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Pattern, &[Step])) {
+        let mut path = Vec::new();
+        let mut pending = vec![(self, 0, None)];
+        while let Some((pattern, parent_depth, step)) = pending.pop() {
+            path.truncate(parent_depth);
+            path.extend(step);
+            visit(pattern, &path);
+            match pattern {
+                Pattern::Pair(left, right) => {
+                    pending.push((right, path.len(), Some(Step::Right)));
+                    pending.push((left, path.len(), Some(Step::Left)));
+                }
+                Pattern::Annotated(inner, _) => pending.push((inner, path.len(), None)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The names that it binds, from left to right.
+    pub fn names(&self) -> Vec<(Symbol, TextRange)> {
+        let mut names = Vec::new();
+        self.visit(&mut |part, _| {
+            if let &Pattern::Name(name, range) = part {
+                names.push((name, range));
+            }
+        });
+        names
+    }
+
+    pub fn annotations(&self) -> Vec<ExprId> {
+        let mut annotations = Vec::new();
+        self.visit(&mut |part, _| {
+            if let &Pattern::Annotated(_, annotation) = part {
+                annotations.push(annotation);
+            }
+        });
+        annotations
+    }
+}
+
+impl Surface {
+    pub fn imports(&self) -> impl Iterator<Item = &Import> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Import(import) => Some(import),
+            Item::Binding(..) => None,
+        })
+    }
+}
+
+impl std::ops::Index<ExprId> for Surface {
+    type Output = Node;
+
+    fn index(&self, id: ExprId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}

@@ -1,0 +1,98 @@
+//! A walk over the variables of a surface term that knows what binds each.
+
+use telomare_base::TextRange;
+
+use crate::limits::{self, deeper};
+use crate::names::{CASE_SUPPORT, Scope, Symbol};
+use crate::surface::{Expr, ExprId, Mention, MentionKind, Surface};
+
+/// Walks the terms of one module, up to [`limits::TERMS`] nodes in all.
+pub struct Variables<'a> {
+    surface: &'a Surface,
+    parameters: Scope<()>,
+    locals: Scope<()>,
+    visited: usize,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(surface: &'a Surface) -> Self {
+        Self {
+            surface,
+            parameters: Scope::new(&surface.names),
+            locals: Scope::new(&surface.names),
+            visited: 0,
+        }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.visited > limits::TERMS
+    }
+
+    pub fn mentions(&mut self, term: ExprId) -> Box<[Mention]> {
+        let mut mentions = Vec::new();
+        self.walk(term, &mut |mention, _| mentions.push(mention));
+        mentions.sort_unstable();
+        mentions.dedup();
+        mentions.into()
+    }
+
+    /// The variables that nothing inside the term binds.
+    pub fn free(&mut self, term: ExprId) -> Vec<(Symbol, TextRange)> {
+        let mut free = Vec::new();
+        self.walk(term, &mut |mention, range| {
+            if mention.kind == MentionKind::Free {
+                free.push((mention.name, range));
+            }
+        });
+        free
+    }
+
+    fn walk(&mut self, term: ExprId, found: &mut impl FnMut(Mention, TextRange)) {
+        self.visited += 1;
+        if !self.is_exhausted() {
+            deeper(|| self.walk_node(term, found));
+        }
+    }
+
+    fn walk_node(&mut self, term: ExprId, found: &mut impl FnMut(Mention, TextRange)) {
+        let node = &self.surface[term];
+        match &node.expr {
+            Expr::Plain(plain) => {
+                plain.map(|child| self.walk(child, found));
+            }
+            &Expr::Var(name) if self.parameters.get(name).is_none() => {
+                let kind =
+                    if self.locals.get(name).is_some() { MentionKind::Local } else { MentionKind::Free };
+                found(Mention { name, kind }, node.range);
+            }
+            Expr::Var(_) | Expr::Text(_) | Expr::HugeLiteral => {}
+            &Expr::Lambda(parameter, body) => {
+                self.parameters.bind(parameter, ());
+                self.walk(body, found);
+                self.parameters.unbind(1);
+            }
+            Expr::Let(bindings, body) => {
+                bindings.iter().for_each(|binding| self.locals.bind(binding.name, ()));
+                bindings.iter().for_each(|binding| self.walk(binding.value, found));
+                self.walk(*body, found);
+                self.locals.unbind(bindings.len());
+            }
+            Expr::List(elements) => elements.iter().for_each(|&element| self.walk(element, found)),
+            Expr::Case(scrutinee, alternatives) => {
+                for (name, _) in CASE_SUPPORT {
+                    found(Mention { name, kind: MentionKind::CaseSupport }, node.range);
+                }
+                self.walk(*scrutinee, found);
+                for alternative in alternatives {
+                    for annotation in alternative.pattern.annotations() {
+                        self.walk(annotation, found);
+                    }
+                    let names = alternative.pattern.names();
+                    names.iter().for_each(|&(name, _)| self.locals.bind(name, ()));
+                    self.walk(alternative.body, found);
+                    self.locals.unbind(names.len());
+                }
+            }
+        }
+    }
+}
