@@ -1,1 +1,3 @@
 //! Editor features for Telomare, free of any protocol.
+
+pub mod navigation;

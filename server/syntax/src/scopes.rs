@@ -10,7 +10,8 @@ use telomare_base::{TextRange, TextSize, id};
 
 #[derive(Clone, Debug, Default)]
 pub struct Scopes {
-    /// Of two binders whose scopes overlap, the later hides the earlier unless it is a duplicate.
+    /// The top-level ones come first. Of two whose scopes overlap, the later hides the earlier unless it is
+    /// a duplicate.
     pub binders: Vec<Binder>,
     /// In source order.
     pub uses: Vec<Use>,
@@ -51,9 +52,8 @@ pub enum BinderKind {
     Definition,
     /// The first name of a user-defined type.
     Type,
+    /// A name in a lambda's or an alternative's pattern.
     Parameter,
-    /// A name in the pattern of a `case` alternative.
-    Pattern,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +95,10 @@ impl Scopes {
         &self.binders[id.index()]
     }
 
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (BinderId, &Binder)> {
+        self.binders.iter().enumerate().map(|(index, binder)| (BinderId::new(index), binder))
+    }
+
     pub fn binder_at(&self, offset: TextSize) -> Option<BinderId> {
         self.binders.iter().position(|binder| binder.range.contains_inclusive(offset)).map(BinderId::new)
     }
@@ -112,6 +116,13 @@ impl Scopes {
     /// The module's first top-level definition of a name.
     pub fn top_level(&self, name: &str) -> Option<BinderId> {
         self.top_level.get(name).copied()
+    }
+
+    /// The top-level binders that start in a range, in source order.
+    pub fn top_level_in(&self, range: TextRange) -> impl Iterator<Item = (BinderId, &Binder)> {
+        let first = self.binders.partition_point(|it| it.scope.is_none() && it.range.start() < range.start());
+        let rest = self.iter().skip(first);
+        rest.take_while(move |(_, binder)| binder.scope.is_none() && binder.range.start() < range.end())
     }
 
     /// The uses without a local binder that could mean `name`, with or without qualifiers.

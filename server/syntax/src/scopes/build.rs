@@ -117,17 +117,11 @@ impl Builder {
             lambda.patterns().partition(|it| matches!(it, Pattern::Name(_)));
         // Of two plain names that are the same, the last wins.
         for name in names.iter().rev() {
-            self.pattern(name, BinderKind::Parameter, scope, group, group);
+            self.pattern(name, scope, group, group);
         }
         for pattern in matched {
             self.imply_case(pattern.range());
-            self.pattern(
-                &pattern,
-                BinderKind::Parameter,
-                scope,
-                group,
-                BinderId::new(self.scopes.binders.len()),
-            );
+            self.pattern(&pattern, scope, group, BinderId::new(self.scopes.binders.len()));
             if !matches!(pattern, Pattern::AnnotatedPattern(_)) {
                 self.add_use("abort", pattern.range(), UseKind::Implied);
             }
@@ -139,7 +133,7 @@ impl Builder {
         if let Some(pattern) = alternative.pattern() {
             let group = BinderId::new(self.scopes.binders.len());
             self.imply_case(pattern.range());
-            self.pattern(&pattern, BinderKind::Pattern, Some(alternative.range()), group, group);
+            self.pattern(&pattern, Some(alternative.range()), group, group);
         }
         self.walk_besides_patterns(alternative.syntax(), alternative.body());
     }
@@ -151,14 +145,7 @@ impl Builder {
 
     /// Binds a pattern's names, which its annotations do not see. Binders from `row` on stand beside it, and
     /// those from `group` on win over it.
-    fn pattern(
-        &mut self,
-        pattern: &Pattern,
-        kind: BinderKind,
-        scope: Option<TextRange>,
-        row: BinderId,
-        group: BinderId,
-    ) {
+    fn pattern(&mut self, pattern: &Pattern, scope: Option<TextRange>, row: BinderId, group: BinderId) {
         let mut names = Vec::new();
         let mut pending = vec![pattern.clone()];
         while let Some(pattern) = pending.pop() {
@@ -176,7 +163,7 @@ impl Builder {
             if let Some(&beside) = self.visible.get(name.text()).filter(|&id| (row..group).contains(id)) {
                 self.scopes.binders[beside.index()].is_duplicate = true;
             }
-            self.bind(self.binder(&name, kind, scope), group);
+            self.bind(self.binder(&name, BinderKind::Parameter, scope), group);
         }
     }
 
