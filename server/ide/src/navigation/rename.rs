@@ -201,7 +201,7 @@ impl Renaming<'_> {
         refuse(match used.kind {
             UseKind::Written => format!("the `{name}` at {place} would no longer mean the same"),
             _ => format!(
-                "the compiler calls `{name}` for the pattern or type at {place}, and would no longer find the same"
+                "the `{name}` that the compiler calls for the pattern or type at {place} would no longer mean the same"
             ),
         })
     }

@@ -138,20 +138,27 @@ fn refuses_to_change_what_the_compiler_calls() {
         "‸and = 1\nf = case 0 of _ -> 0",
         "both",
         expect![
-            "the compiler calls `and` for the pattern or type at line 2 of Main, and would no longer find the same"
+            "the `and` that the compiler calls for the pattern or type at line 2 of Main would no longer mean the same"
         ],
     );
     check(
         "f = \\‸a (b, c) -> 0",
         "abort",
         expect![
-            "the compiler calls `abort` for the pattern or type at line 1 of Main, and would no longer find the same"
+            "the `abort` that the compiler calls for the pattern or type at line 1 of Main would no longer mean the same"
         ],
     );
     check(
         "[‸T, make] = \\h -> [0]",
         "t",
         expect!["a capital first name makes a list definition a type, so its case must stay"],
+    );
+    check(
+        "[T] = \\‸h -> []",
+        "dEqual",
+        expect![
+            "the `dEqual` that the compiler calls for the pattern or type at line 1 of Main would no longer mean the same"
+        ],
     );
     check("‸main = 0", "start", expect!["a program starts at `main`, so it must keep that name"]);
 }

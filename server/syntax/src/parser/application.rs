@@ -74,7 +74,10 @@ impl Parser<'_> {
         }
         let is_list_item = context.in_list && token.starts_line && token.column == function.column;
         let floor = self.definition_column().max(context.alternative.unwrap_or(0));
-        let continues = token.column > floor && !is_list_item;
+        // At the margin it may be a half-typed definition or alternative, or the body of a `let` without `in`.
+        let may_be_new =
+            self.at_possible_head() || context.alternative.is_some() || self.lookahead.lacks_an_in;
+        let continues = (token.column > floor || !may_be_new) && !is_list_item;
         if continues {
             self.report_indented_too_little(function, first_argument);
         }

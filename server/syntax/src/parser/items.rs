@@ -40,7 +40,7 @@ impl Parser<'_> {
         }
     }
 
-    fn at_possible_head(&self) -> bool {
+    pub(super) fn at_possible_head(&self) -> bool {
         matches!(self.kind(), NameToken | OpenBracket)
     }
 

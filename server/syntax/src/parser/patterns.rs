@@ -37,13 +37,18 @@ impl Parser<'_> {
 
     pub(super) fn pattern(&mut self) {
         match self.kind() {
-            NameToken if self.previous().kind == OpenParen || self.at_pattern() => self.leaf(Name),
+            NameToken if self.at_pattern() || self.at_annotated_name() => self.leaf(Name),
             Underscore => self.leaf(Wildcard),
             NumberToken => self.leaf(Number),
             StringToken => self.leaf(Str),
             OpenParen => self.node(Self::compound_pattern),
             _ => self.report_expected("a pattern"),
         }
+    }
+
+    /// It looks like the head of a definition with a refinement.
+    fn at_annotated_name(&self) -> bool {
+        self.previous().kind == OpenParen && self.definition_sign().is_some_and(|sign| sign.kind == Colon)
     }
 
     fn compound_pattern(&mut self) -> SyntaxKind {

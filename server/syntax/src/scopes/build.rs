@@ -42,6 +42,8 @@ struct Builder {
     /// What each entry of `visible` replaced, to put back when its scope ends.
     hidden: Vec<(Arc<str>, Option<BinderId>)>,
     parent: Option<BinderId>,
+    /// The user-defined type whose lambda comes next.
+    opening_type: Option<BinderId>,
     has_case: bool,
 }
 
@@ -76,13 +78,9 @@ impl Builder {
         }
         let parent = self.parent;
         for (child, first) in first_binders {
-            let outer = self.hidden.len();
             self.parent = first.or(parent);
-            if let Some(id) = first.filter(|&id| self.scopes.binder(id).kind == BinderKind::Type) {
-                self.enter_type(id);
-            }
+            self.opening_type = first.filter(|&id| self.scopes.binder(id).kind == BinderKind::Type);
             self.walk(&child);
-            self.leave(outer);
         }
         self.parent = parent;
     }
@@ -111,7 +109,7 @@ impl Builder {
 
     /// The compiler binds all plain names first, and then matches the other patterns one inside the other.
     fn lambda(&mut self, lambda: &ast::Lambda) {
-        let scope = Some(lambda.range());
+        let (scope, opening_type) = (Some(lambda.range()), self.opening_type.take());
         let group = BinderId::new(self.scopes.binders.len());
         let (names, matched): (Vec<_>, Vec<_>) =
             lambda.patterns().partition(|it| matches!(it, Pattern::Name(_)));
@@ -125,6 +123,9 @@ impl Builder {
             if !matches!(pattern, Pattern::AnnotatedPattern(_)) {
                 self.add_use("abort", pattern.range(), UseKind::Implied);
             }
+        }
+        if let Some(id) = opening_type {
+            self.enter_type(id);
         }
         self.walk_besides_patterns(lambda.syntax(), lambda.body());
     }

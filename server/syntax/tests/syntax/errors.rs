@@ -34,6 +34,15 @@ fn check(text: &str, expected: Expect) {
 #[test]
 fn a_continuation_indented_too_little() {
     check(
+        "a = let b = f x\n        (g y)\n    in b",
+        expect![[r#"
+        2:9 syntax «(» this is indented too little to be an argument of `f`: it must start right of column 13
+        a = let b = f x
+                      (g y)
+            in b
+    "#]],
+    );
+    check(
         "ok = assert (and (a s)\n            (and (b s)\n            (c s)))\n            \"no\"",
         expect![[r#"
             2:13 syntax «(» this is indented too little to be an argument of `and`: it must start right of column 14
