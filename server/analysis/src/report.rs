@@ -30,6 +30,9 @@ pub struct Report {
     pub functions: Vec<Function>,
     pub refinements: Vec<Refinement>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether the thorough tier may settle what this one could not: a walk out of fuel, an overflow
+    /// that no run has confirmed, or a budget exceeded.
+    pub unsettled: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +74,12 @@ pub struct Cost {
     pub cells: Estimate,
 }
 
+impl Cost {
+    pub(crate) fn unknown(reason: &str) -> Self {
+        Self { steps: Estimate::unknown(reason), cells: Estimate::unknown(reason) }
+    }
+}
+
 /// Exact figures, as opposed to bounds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Figures {
@@ -85,6 +94,9 @@ pub struct Witness {
     pub figures: Figures,
     /// Whether it passes every refinement.
     pub valid: bool,
+    /// Where the figure that it was chosen for goes: each chain of calls, outermost first, with what
+    /// its last call spends itself.
+    pub profile: Vec<(Vec<DefinitionId>, u64)>,
 }
 
 #[derive(Clone, Debug)]

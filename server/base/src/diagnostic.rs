@@ -82,6 +82,7 @@ codes! {
     CapTooSmall = "cap-too-small",
     BoundUnknown = "bound-unknown",
     BudgetExceeded = "budget-exceeded",
+    BudgetSyntax = "budget-syntax",
     Retained = "retained",
 }
 

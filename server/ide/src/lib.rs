@@ -1,3 +1,7 @@
 //! Editor features for Telomare, free of any protocol.
 
 pub mod navigation;
+
+mod flame;
+
+pub use flame::{FlameUnit, flame_graph};

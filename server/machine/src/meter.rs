@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use telomare_base::Cancel;
+use telomare_bound::exact_figure;
 use telomare_term::core::SiteId;
 use telomare_term::{Data, Item};
 
@@ -41,6 +42,17 @@ pub enum Halt {
     TooManySteps,
     TooManyCells,
     Cancelled,
+}
+
+impl Halt {
+    /// What the turn did, as a predicate: "took more than 100 steps".
+    pub fn describe(self, limits: RunLimits) -> String {
+        match self {
+            Self::TooManySteps => format!("took more than {} steps", exact_figure(limits.steps)),
+            Self::TooManyCells => format!("needed more than {} cells", exact_figure(limits.cells as u64)),
+            Self::Cancelled => "was cancelled".to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

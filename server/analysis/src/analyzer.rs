@@ -1,0 +1,59 @@
+//! Runs the stages of an analysis, and remembers the costly ones by core term.
+
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+use telomare_base::{Cancel, Cancelled, Verdict};
+use telomare_formula::{Arities, Formulas};
+use telomare_lower::{Draft, Modules};
+use telomare_term::core::{Core, Program};
+
+use crate::assemble::{Compiled, Findings};
+use crate::measure::{SizedCore, arities_by_function};
+use crate::{Report, Tier};
+
+/// Analyses one entry file as it changes. An edit that leaves the core term alone is neither sized
+/// nor walked again.
+#[derive(Default)]
+pub struct Analyzer {
+    last: Mutex<Option<Arc<SizedCore>>>,
+}
+
+impl Analyzer {
+    pub fn analyze(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Report, Cancelled> {
+        let draft = &Draft::new(modules, cancel)?;
+        std::thread::scope(|scope| {
+            // Formulas need no caps, so they are found meanwhile. The walk waits only for the arities.
+            let (send_arities, arities) = mpsc::channel();
+            let formulas = scope.spawn(move || {
+                let term = draft.indexed();
+                let arities = Arities::of(&term, draft.definitions.len());
+                let by_function = |program: &Program| arities_by_function(program, &arities, draft.main);
+                send_arities.send(draft.program.as_ref().map(by_function).unwrap_or_default()).ok();
+                Formulas::of(&term, &arities, |it| draft.used[it.index()] && Some(it) != draft.main, cancel)
+            });
+            let checked = draft.check(cancel)?;
+            let compiled = match draft.program.as_ref().filter(|_| checked.verdict == Verdict::Ok) {
+                Some(program) => {
+                    let sized = self.sized(&program.core, cancel)?;
+                    // Without arities the other thread has panicked, which joining it passes on.
+                    let measure = arities.recv().ok().map(|arities| sized.measure(arities, tier, cancel));
+                    Some(Compiled { program, measured: measure.transpose()?.flatten(), sized })
+                }
+                None => None,
+            };
+            let formulas = formulas.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            Ok(Findings { modules, tier, draft, checked, compiled, formulas }.report())
+        })
+    }
+
+    fn sized(&self, core: &Core, cancel: &Cancel) -> Result<Arc<SizedCore>, Cancelled> {
+        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().clone();
+        if let Some(known) = known.filter(|known| known.core == *core) {
+            return Ok(known);
+        }
+        let sized = Arc::new(SizedCore::new(core, cancel)?);
+        *last() = Some(sized.clone());
+        Ok(sized)
+    }
+}

@@ -1,0 +1,31 @@
+//! Random Telomare programs and inputs for property tests.
+
+mod program;
+
+use std::ops::Range;
+
+pub use program::{Flavour, program};
+use telomare_term::Data;
+
+/// Every tree with at most `depth` pairs on a path: 26 for 3, and 677 for 4.
+pub fn trees(depth: u32) -> Vec<Data> {
+    let mut trees = vec![Data::number(0)];
+    for _ in 0..depth {
+        let pairs = trees.iter().flat_map(|left| trees.iter().map(move |right| Data::pair(left, right)));
+        trees = std::iter::once(Data::number(0)).chain(pairs).collect();
+    }
+    trees
+}
+
+/// Tries seeds from zero on two threads, and gives what each try found. The environment variable
+/// `TELOMARE_PROGRAMS` replaces the usual count, for a longer run.
+pub fn for_seeds<T: Send>(usual: u64, try_seed: impl Fn(u64) -> T + Sync) -> Vec<T> {
+    let count = std::env::var("TELOMARE_PROGRAMS").map_or(usual, |count| count.parse().expect("a number"));
+    let try_all = |seeds: Range<u64>| seeds.map(&try_seed).collect::<Vec<T>>();
+    std::thread::scope(|scope| {
+        let second_half = scope.spawn(|| try_all(count / 2..count));
+        let mut found = try_all(0..count / 2);
+        found.extend(second_half.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        found
+    })
+}
