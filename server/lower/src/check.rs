@@ -3,113 +3,62 @@
 use rustc_hash::FxHashSet;
 use telomare_base::{Cancel, Cancelled, Code, ModuleId, Span, TextRange, Verdict};
 use telomare_term::indexed::TermId;
+use telomare_term::{Definition, DefinitionId};
 
-use crate::explain::Explainer;
-use crate::fault::{Fault, Limit, Stage};
+use crate::explain::explain;
+use crate::fault::{Fault, Findings, Limit, Mismatch, Stage};
 use crate::index::{Indexing, index};
 use crate::inline::{Inlined, Inliner, Resolution};
 use crate::link::Linked;
-use crate::named::{Binding, Named};
+use crate::named::{Named, NamedId};
+use crate::trial::{Mistake, trial};
 use crate::typecheck::{Checker, Rejection};
 use crate::{Checked, Draft};
 
-/// A choice of top-level bindings, lowered.
-#[derive(Debug)]
-pub struct Unit {
-    pub named: Named,
-    pub indexing: Indexing,
-}
-
-impl Unit {
-    pub fn new(named: Named, linked: &Linked) -> Self {
-        Self { indexing: index(&named, &linked.names), named }
-    }
-
-    fn top_level(&self) -> impl Iterator<Item = (usize, &Binding)> {
-        self.named.top_level.clone().map(|index| (index, &self.named.bindings[index]))
-    }
-
-    /// Finds the faults of names in the whole unit, and those of types in the given roots.
-    fn faults(&self, linked: &Linked, roots: &[Root], cancel: &Cancel) -> Result<Vec<Fault>, Cancelled> {
-        let resolution = Resolution::new(&self.named, &linked.names);
-        cancel.check()?;
-        let mut faults = [&self.named.faults[..], &resolution.faults, &self.indexing.faults].concat();
-        let mut inliner = Inliner::new(&self.named, &linked.names, &resolution);
-        let mut terms = Vec::new();
-        for &root in roots {
-            let term =
-                root.binding.map_or_else(|| self.named.root(), |binding| self.named.bindings[binding].value);
-            let term = inliner.term(term);
-            if inliner.inlined.is_cut_short {
-                faults.push(Fault::Limit(Limit::TypeWork, root.span));
-                break;
-            }
-            terms.extend((!inliner.inlined.is_faulty[term.index()]).then_some((root, term)));
-        }
-        faults.extend(type_faults(&inliner.inlined, &terms, cancel)?);
-        Ok(faults)
-    }
-}
-
-/// Something to check the types of.
-#[derive(Clone, Copy)]
-struct Root {
-    /// None for the whole program.
-    binding: Option<usize>,
-    /// Where a fault with no place of its own goes.
-    span: Span,
-}
-
 pub fn check(draft: &Draft, cancel: &Cancel) -> Result<Checked, Cancelled> {
-    let linked = &*draft.linked;
-    let root = |binding, definition: Option<_>, otherwise| {
-        let name = definition
-            .map(|definition: telomare_term::DefinitionId| draft.definitions[definition.index()].span);
-        Root { binding, span: name.or(otherwise).unwrap_or(Span::new(ModuleId::ENTRY, TextRange::default())) }
-    };
-    let mut fatal = file_faults(linked);
+    let (linked, definitions) = (&*draft.linked, &draft.definitions[..]);
+    let mut findings = Findings { fatal: file_faults(linked), ..Findings::default() };
+    let files_are_clean = findings.fatal.is_empty();
     if let Some(running) = &draft.running {
-        fatal.extend(running.faults(linked, &[root(None, draft.main, None)], cancel)?);
+        let main =
+            Root { term: running.named.root(), is_main: true, span: name_span(definitions, draft.main) };
+        findings.fatal.extend(running.faults(linked, &[main], cancel)?);
     }
 
     // The reference never looks at what `main` does not use, so that takes a second unit.
-    let running = draft.running.iter().flat_map(Unit::top_level);
-    let checked: FxHashSet<_> = running.map(|(_, binding)| binding.name).collect();
-    let is_unchecked =
-        |index| Some(index) != linked.main() && !checked.contains(&linked.bindings[index].name);
-    let own = linked
-        .own()
-        .any(is_unchecked)
-        .then(|| Unit::new(Named::keeping(linked, draft.used_bindings.clone()), linked));
-    let mut unused = Vec::new();
+    let checked_names: FxHashSet<_> = draft.checked().map(|index| linked.bindings[index].name).collect();
+    let has_unchecked = linked.own().any(|index| !checked_names.contains(&linked.bindings[index].name));
+    let own = has_unchecked.then(|| Unit::new(Named::keeping(linked, draft.used_bindings.clone()), linked));
     if let Some(own) = &own {
-        let roots = own.top_level().filter(|(_, binding)| {
+        let unchecked = own.named.bindings[own.named.top_level.clone()].iter().filter(|binding| {
             binding.span.is_some_and(|span| span.module == ModuleId::ENTRY)
-                && !checked.contains(&binding.name)
+                && !checked_names.contains(&binding.name)
         });
-        let roots: Vec<_> =
-            roots.map(|(index, binding)| root(Some(index), binding.definition, binding.span)).collect();
-        unused = own.faults(linked, &roots, cancel)?;
+        let roots = unchecked.map(|binding| Root {
+            term: binding.value,
+            is_main: false,
+            span: name_span(definitions, binding.definition),
+        });
+        findings.unused = own.faults(linked, &Vec::from_iter(roots), cancel)?;
         // Which of an import's bindings survive depends on the program that uses it.
-        unused.retain(
+        findings.unused.retain(
             |fault| !matches!(fault, Fault::Unbound(Stage::Lower, _, span) if span.module != ModuleId::ENTRY),
         );
-        if draft.running.is_none() {
-            fatal.append(&mut unused);
-        }
     }
 
-    let verdict = fatal.iter().map(Fault::stage).min().map_or(Verdict::Ok, Stage::verdict);
-    let explainer = Explainer::new(linked, &draft.definitions);
-    Ok(Checked { verdict, diagnostics: explainer.diagnostics(&fatal, &unused) })
+    if let Some(unit) = own.as_ref().or(draft.running.as_ref()).filter(|_| files_are_clean) {
+        add_trial(&mut findings, unit, draft);
+    }
+    if draft.running.is_none() {
+        findings.fatal.append(&mut findings.unused);
+    }
+    cancel.check()?;
+    let verdict = findings.fatal.iter().map(Fault::stage).min().map_or(Verdict::Ok, Stage::verdict);
+    Ok(Checked { verdict, diagnostics: explain(&findings, linked, definitions, &draft.kept) })
 }
 
-/// Whether every module loads, parses and expands, and the imports fit together.
-pub fn files_are_clean(linked: &Linked) -> bool {
-    file_faults(linked).is_empty()
-}
-
-fn file_faults(linked: &Linked) -> Vec<Fault> {
+/// The faults of loading, parsing, expanding and importing.
+pub fn file_faults(linked: &Linked) -> Vec<Fault> {
     let mut faults = linked.faults.clone();
     for (id, module) in linked.modules.iter() {
         let span = |range| Span::new(id, range);
@@ -129,6 +78,48 @@ fn file_faults(linked: &Linked) -> Vec<Fault> {
     faults
 }
 
+/// A choice of top-level bindings, lowered.
+#[derive(Debug)]
+pub struct Unit {
+    pub named: Named,
+    pub indexing: Indexing,
+}
+
+/// A term to check the types of.
+#[derive(Clone, Copy)]
+struct Root {
+    term: NamedId,
+    is_main: bool,
+    /// Where a fault with no place of its own goes.
+    span: Span,
+}
+
+impl Unit {
+    pub fn new(named: Named, linked: &Linked) -> Self {
+        Self { indexing: index(&named, &linked.names), named }
+    }
+
+    /// Finds the faults of names in the whole unit, and those of types in the roots.
+    fn faults(&self, linked: &Linked, roots: &[Root], cancel: &Cancel) -> Result<Vec<Fault>, Cancelled> {
+        cancel.check()?;
+        let resolution = Resolution::new(&self.named, &linked.names);
+        let mut faults = [&self.named.faults[..], &resolution.faults, &self.indexing.faults].concat();
+        let mut inliner = Inliner::new(&self.named, &linked.names, &resolution);
+        let mut terms = Vec::new();
+        for &root in roots {
+            cancel.check()?;
+            let term = inliner.term(root.term);
+            if inliner.inlined.is_cut_short {
+                faults.push(Fault::Limit(Limit::TypeWork, root.span));
+                break;
+            }
+            terms.extend((!inliner.inlined.is_faulty[term.index()]).then_some((root, term)));
+        }
+        faults.extend(type_faults(&inliner.inlined, &terms, cancel)?);
+        Ok(faults)
+    }
+}
+
 fn type_faults(
     inlined: &Inlined,
     roots: &[(Root, TermId)],
@@ -137,9 +128,7 @@ fn type_faults(
     let mut checker = Checker::new(inlined, roots.iter().map(|&(_, term)| term), cancel);
     let mut faults = Vec::new();
     for &(root, term) in roots {
-        let outcome =
-            if root.binding.is_some() { checker.check_definition(term) } else { checker.check_main(term) };
-        match outcome {
+        match if root.is_main { checker.check_main(term) } else { checker.check_definition(term) } {
             Ok(()) => {}
             Err(Rejection::Mismatch(mismatch, blame)) => {
                 faults.push(Fault::Type(mismatch, blame.unwrap_or(root.span)))
@@ -152,4 +141,54 @@ fn type_faults(
         }
     }
     Ok(faults)
+}
+
+/// Adds the mistakes that a trial run of the unit finds.
+fn add_trial(findings: &mut Findings, unit: &Unit, draft: &Draft) {
+    let (linked, outcome) = (&draft.linked, trial(&unit.indexing, &draft.definitions));
+    findings.mistakes = outcome.mistakes;
+    let item = |span: Span| {
+        linked.modules[span.module]
+            .surface()
+            .item_before(span.range.start())
+            .map(|item| Span { range: item.range(), ..span })
+    };
+    let checked_items: FxHashSet<_> = draft.checked().map(|index| Some(linked.span(index))).collect();
+    let is_checked = |span| checked_items.contains(&item(span));
+    locate_type_faults(&mut findings.fatal, &mut findings.mistakes, |_, mistake| is_checked(mistake));
+    locate_type_faults(&mut findings.unused, &mut findings.mistakes, |fault, mistake| {
+        item(fault) == item(mistake) && !is_checked(mistake)
+    });
+    for fault in &mut findings.fatal {
+        if let Fault::Type(Mismatch::Recursive, span) = fault {
+            *span = outcome.choice_of_functions.filter(|&choice| is_checked(choice)).unwrap_or(*span);
+        }
+    }
+}
+
+/// The type check can only say roughly where it failed. This replaces each of its faults by the
+/// mistakes that explain it, if there are any.
+fn locate_type_faults(
+    faults: &mut Vec<Fault>,
+    mistakes: &mut Vec<Mistake>,
+    explains: impl Fn(Span, Span) -> bool,
+) {
+    /// Each fault is held against every mistake, so only the first ones are located.
+    const LOCATED_LIMIT: usize = 100;
+    let mut causes: Vec<Mistake> = Vec::new();
+    let mut tries = 0..LOCATED_LIMIT;
+    faults.retain(|fault| match *fault {
+        Fault::Type(_, span) if tries.next().is_some() => {
+            causes.extend(mistakes.extract_if(.., |mistake| explains(span, mistake.span)));
+            !causes.iter().any(|mistake| explains(span, mistake.span))
+        }
+        _ => true,
+    });
+    faults.extend(causes.into_iter().map(Fault::Mistake));
+}
+
+fn name_span(definitions: &[Definition], definition: Option<DefinitionId>) -> Span {
+    definition.map_or(Span::new(ModuleId::ENTRY, TextRange::default()), |definition| {
+        definitions[definition.index()].span
+    })
 }

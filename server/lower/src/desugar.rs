@@ -14,9 +14,9 @@ use crate::plain::Plain;
 use crate::surface::{self, ExprId, Surface};
 
 impl Named {
-    /// The program as the reference builds it.
-    pub fn program(linked: &Linked, main: usize) -> Self {
-        Desugarer::new(linked, &linked.kept_for(main), false).finish()
+    /// The program as the reference builds it, from the bindings that it keeps.
+    pub fn program(linked: &Linked, kept: &[usize]) -> Self {
+        Desugarer::new(linked, kept, false).finish()
     }
 
     /// A term that keeps these bindings whether or not a `main` needs them.

@@ -16,6 +16,8 @@ use crate::surface::{
 };
 use crate::variables::Variables;
 
+pub use list_definition::COMPUTED_LIST;
+
 const PATTERN_MISSED: &str = "buildMultiLambda: pattern not reached";
 
 pub fn expand(parse: &Parse) -> Surface {

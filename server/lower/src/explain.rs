@@ -1,21 +1,95 @@
 //! Puts faults into a newcomer's words.
 
+mod arguments;
+mod duplicates;
+mod edits;
+mod quirks;
 mod unknown_name;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
-use telomare_syntax::{line_break, reindent};
+use telomare_syntax::line_break;
 use telomare_term::Definition;
 
-use crate::fault::{Fault, Limit, Mismatch, Stage};
+use crate::fault::{Fault, Findings, Limit, Mismatch, Stage};
 use crate::limits;
 use crate::link::Linked;
 use crate::modules::{Modules, Unloaded};
 use crate::named::Binding;
+use crate::names::Symbol;
 
 const TRIPLE_ADVICE: &str = "Telomare's only recursion is the triple `{test, \\recur x -> step, last}`";
 
-pub struct Explainer<'a> {
+/// `kept` holds the top-level bindings that the program builds.
+pub fn explain(
+    findings: &Findings,
+    linked: &Linked,
+    definitions: &[Definition],
+    kept: &[usize],
+) -> Vec<Diagnostic> {
+    let (diagnostics, reported) = Default::default();
+    let mut explainer = Explainer { linked, modules: &linked.modules, definitions, diagnostics, reported };
+    let echoes = Echoes::new(findings, &linked.modules);
+    findings.fatal.iter().filter(|fault| !echoes.contains(fault)).for_each(|fault| explainer.fault(fault));
+    explainer.unused_faults(findings.unused.iter().filter(|fault| !echoes.contains(fault)));
+    for &mistake in &findings.mistakes {
+        explainer.report(explainer.mistake(mistake));
+    }
+    if linked.modules.entry().parse().errors().is_empty() {
+        explainer.duplicates(kept);
+        explainer.quirks();
+    }
+    explainer.file_remarks();
+    explainer.import_notes();
+    explainer.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
+    explainer.diagnostics
+}
+
+/// Tells the faults that probably only follow from another one.
+struct Echoes<'a> {
+    modules: &'a Modules,
+    /// Without a module, or a part of one, many good names look unknown.
+    lacks_module: bool,
+    /// The items that have a syntax error, by where they begin.
+    broken: FxHashSet<(ModuleId, Option<TextSize>)>,
+    cyclic: FxHashSet<Symbol>,
+}
+
+impl<'a> Echoes<'a> {
+    fn new(findings: &Findings, modules: &'a Modules) -> Self {
+        let mut echoes =
+            Self { modules, lacks_module: false, broken: FxHashSet::default(), cyclic: FxHashSet::default() };
+        for fault in findings.fatal.iter().chain(&findings.unused) {
+            echoes.lacks_module |= matches!(
+                fault.stage(),
+                Stage::Load | Stage::ReadingLimit | Stage::Import | Stage::ImportLimit
+            );
+            match fault {
+                Fault::Syntax(_, error) => _ = echoes.broken.insert(echoes.item(error.span)),
+                Fault::Cycle(_, members) => echoes.cyclic.extend(members.iter().map(|member| member.name)),
+                _ => {}
+            }
+        }
+        echoes
+    }
+
+    fn contains(&self, fault: &Fault) -> bool {
+        match *fault {
+            Fault::Unbound(_, name, span) => {
+                self.lacks_module || self.cyclic.contains(&name) || self.broken.contains(&self.item(span))
+            }
+            Fault::Type(..) => !self.broken.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn item(&self, span: Span) -> (ModuleId, Option<TextSize>) {
+        let item = self.modules[span.module].surface().item_before(span.range.start());
+        (span.module, item.map(|item| item.range().start()))
+    }
+}
+
+struct Explainer<'a> {
     linked: &'a Linked,
     modules: &'a Modules,
     definitions: &'a [Definition],
@@ -24,42 +98,15 @@ pub struct Explainer<'a> {
     reported: FxHashSet<(Code, Span)>,
 }
 
-impl<'a> Explainer<'a> {
-    pub fn new(linked: &'a Linked, definitions: &'a [Definition]) -> Self {
-        Self {
-            linked,
-            modules: &linked.modules,
-            definitions,
-            diagnostics: Vec::new(),
-            reported: FxHashSet::default(),
-        }
-    }
-
-    /// `unused` holds the faults of definitions that the reference never looks at.
-    pub fn diagnostics(mut self, fatal: &[Fault], unused: &[Fault]) -> Vec<Diagnostic> {
-        // Without a module, or a part of one, many good names would look unknown.
-        let lacks_names = fatal.iter().any(|fault| {
-            matches!(fault.stage(), Stage::Load | Stage::ReadingLimit | Stage::Import | Stage::ImportLimit)
-        });
-        let cycles = fatal.iter().chain(unused).filter_map(|fault| match fault {
-            Fault::Cycle(_, members) => Some(members),
-            _ => None,
-        });
-        let cyclic: FxHashSet<_> = cycles.flatten().map(|member| member.name).collect();
-        let is_news = |fault: &&Fault| !matches!(fault, Fault::Unbound(_, name, _) if lacks_names || cyclic.contains(name));
-
-        fatal.iter().filter(is_news).for_each(|fault| self.fault(fault));
-        let first_unused = self.diagnostics.len();
-        unused.iter().filter(is_news).for_each(|fault| self.fault(fault));
-        for mut diagnostic in self.diagnostics.split_off(first_unused) {
+impl Explainer<'_> {
+    fn unused_faults<'f>(&mut self, faults: impl Iterator<Item = &'f Fault>) {
+        let start = self.diagnostics.len();
+        faults.for_each(|fault| self.fault(fault));
+        for mut diagnostic in self.diagnostics.split_off(start) {
             diagnostic.severity = Severity::Warning;
-            diagnostic.message += " (`main` does not use this, so the program still compiles)";
+            diagnostic.message += " (the compiler skips this, since `main` does not use it)";
             self.diagnostics.extend((diagnostic.span.module == ModuleId::ENTRY).then_some(diagnostic));
         }
-        self.file_remarks();
-        self.import_notes();
-        self.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
-        self.diagnostics
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
@@ -81,6 +128,9 @@ impl<'a> Explainer<'a> {
             Fault::Cycle(_, members) => return self.cycle(members),
             &Fault::Type(mismatch, span) => {
                 Diagnostic::error(Code::Type, self.first_line(span), mismatch_message(mismatch))
+            }
+            &Fault::Mistake(mistake) => {
+                Diagnostic { code: Code::Type, severity: Severity::Error, ..self.mistake(mistake) }
             }
             Fault::TriplesInMain(triples) => {
                 let message = "`main` can hold only one triple directly; give this one a name with `let` or at the top level";
@@ -106,10 +156,9 @@ impl<'a> Explainer<'a> {
                 (Code::Limit, format!("this program imports more than {} modules", limits::MODULES))
             }
         };
-        let imports = module.surface().imports();
-        match imports.take_while(|import| import.range.start() < span.range.start()).last() {
+        match module.surface().import_at(span.range.start()) {
             Some(import) if import.range.contains_range(span.range) => {}
-            Some(import) if import.range.contains(span.range.start()) => {
+            Some(import) => {
                 message += "; the compiler takes everything up to the next space as the name";
                 let gap =
                     Fix::replace("Put a space after the name", TextRange::empty(import.range.end()), " ");
@@ -125,7 +174,7 @@ impl<'a> Explainer<'a> {
     fn unscanned(&self, span: Span) -> Diagnostic {
         let message = "the compiler finds an import only when it begins its line and has the module's name on that line";
         let module = &self.modules[span.module];
-        let fixes = module.surface().imports().filter(|import| import.range == span.range).map(|import| {
+        let fixes = module.surface().import_at(span.range.start()).map(|import| {
             let line = match &import.qualifier {
                 Some(qualifier) => format!("import qualified {} as {qualifier}", import.module),
                 None => format!("import {}", import.module),
@@ -134,7 +183,7 @@ impl<'a> Explainer<'a> {
             let line_break = if begins_line { "" } else { line_break(module.text()) };
             Fix::replace("Put the import on a line of its own", span.range, format!("{line_break}{line}"))
         });
-        Diagnostic { fixes: fixes.collect(), ..Diagnostic::error(Code::Unresolved, span, message) }
+        Diagnostic { fixes: Vec::from_iter(fixes), ..Diagnostic::error(Code::Unresolved, span, message) }
     }
 
     fn cycle(&mut self, members: &[Binding]) {
@@ -199,12 +248,6 @@ impl<'a> Explainer<'a> {
         self.diagnostics.extend(notes);
     }
 
-    /// A fix that replaces some text, and moves the lines whose layout depends on its width.
-    fn replacement(&self, title: String, span: Span, text: &str) -> Fix {
-        let (module, fix) = (&self.modules[span.module], Fix::replace(title, span.range, text));
-        Fix { edits: reindent(module.parse(), module.text(), fix.edits), ..fix }
-    }
-
     /// A mark under many lines hides more than it shows.
     fn first_line(&self, span: Span) -> Span {
         let line = self.modules.text(span).lines().next().unwrap_or_default();
@@ -218,7 +261,7 @@ fn mismatch_message(mismatch: Mismatch) -> &'static str {
             "this uses data as a function, or a function as data; look for a missing or extra argument"
         }
         Mismatch::Recursive => {
-            "the type of `main` contains itself; look for a value that is applied to itself"
+            "the compiler finds a type that contains itself; that mostly comes of an `if` that chooses between functions, so move the call into its arms"
         }
         Mismatch::NotAProgram => {
             "`main` must be a function from its input to data, with no function in either; look for a missing argument"

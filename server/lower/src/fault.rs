@@ -5,6 +5,17 @@ use telomare_base::{Diagnostic, Span, Verdict};
 use crate::modules::Unloaded;
 use crate::named::Binding;
 use crate::names::Symbol;
+use crate::trial::Mistake;
+
+#[derive(Default)]
+pub struct Findings {
+    /// These decide the verdict.
+    pub fatal: Vec<Fault>,
+    /// These are in definitions that the reference never looks at.
+    pub unused: Vec<Fault>,
+    /// The type check lets these through.
+    pub mistakes: Vec<Mistake>,
+}
 
 #[derive(Clone, Debug)]
 pub enum Fault {
@@ -22,6 +33,8 @@ pub enum Fault {
     /// Each binding uses the next, and the last uses the first.
     Cycle(Stage, Vec<Binding>),
     Type(Mismatch, Span),
+    /// The cause of a type fault.
+    Mistake(Mistake),
     TriplesInMain(Vec<Span>),
     Limit(Limit, Span),
 }
@@ -83,7 +96,7 @@ impl Fault {
             Self::Unscanned(_) | Self::ImportCycle(_) => Stage::Import,
             Self::Limit(Limit::Bindings, _) => Stage::ImportLimit,
             Self::Limit(..) => Stage::TermLimit,
-            Self::Type(..) => Stage::Type,
+            Self::Type(..) | Self::Mistake(_) => Stage::Type,
             Self::TriplesInMain(_) => Stage::Lower,
         }
     }

@@ -9,6 +9,7 @@
 //! | nest each `let` and place the sites | an [`Indexed`] term | `nesting`, `index` |
 //! | encode | a [`Program`] | `encode` |
 //! | inline each `let` and check that term | a verdict | `inline`, `typecheck`, `check` |
+//! | find what the reference lets through, and word it all | diagnostics | `trial`, `explain` |
 //!
 //! [`lower`] does it all. A [`Draft`] lets a caller overlap the checks with its own work.
 
@@ -31,6 +32,7 @@ mod nesting;
 mod order;
 mod plain;
 mod surface;
+mod trial;
 mod typecheck;
 mod variables;
 
@@ -86,6 +88,8 @@ pub struct Draft {
     linked: Arc<Linked>,
     /// The bindings behind `used`.
     used_bindings: Vec<usize>,
+    /// The bindings that the reference keeps for `main`.
+    kept: Vec<usize>,
     running: Option<Unit>,
 }
 
@@ -108,10 +112,11 @@ impl Draft {
     pub fn new(modules: &Modules, cancel: &Cancel) -> Result<Self, Cancelled> {
         let linked = Linked::new(modules);
         cancel.check()?;
-        let running = linked.main().map(|main| Unit::new(Named::program(&linked, main), &linked));
+        let kept = linked.main().map(|main| linked.kept_for(main));
+        let running = kept.as_ref().map(|kept| Unit::new(Named::program(&linked, kept), &linked));
         cancel.check()?;
         let is_whole = |unit: &&Unit| {
-            check::files_are_clean(&linked)
+            check::file_faults(&linked).is_empty()
                 && unit.indexing.faults.is_empty()
                 && !unit.indexing.indexed.terms.contains(&Term::Error)
         };
@@ -121,7 +126,8 @@ impl Draft {
         let in_program = program.iter().flat_map(|program| program.source.functions.iter().copied());
         let used = with_relatives(&definitions, top_level.chain(in_program));
         let main = linked.main().and_then(|main| linked.definition_of(main));
-        Ok(Self { definitions, used, main, program, linked: Arc::new(linked), used_bindings, running })
+        let (linked, kept) = (Arc::new(linked), kept.unwrap_or_default());
+        Ok(Self { definitions, used, main, program, linked, used_bindings, kept, running })
     }
 
     /// Checks names and types, in unused definitions too.
@@ -136,6 +142,11 @@ impl Draft {
     /// outside the chain. A definition that imports copy appears at most twice, and the inner one runs.
     pub fn indexed(&self) -> Indexed {
         whole_file(&self.linked)
+    }
+
+    /// The top-level bindings that the reference looks at.
+    fn checked(&self) -> impl Iterator<Item = usize> {
+        self.kept.iter().copied().chain(self.linked.main())
     }
 }
 

@@ -108,6 +108,11 @@ impl Linked {
         }
     }
 
+    /// The definition in the source that a binding comes from.
+    pub fn span(&self, index: usize) -> Span {
+        Span::new(self.bindings[index].instance.module, self.source(index).0.range)
+    }
+
     pub fn symbol(&self, module: ModuleId, name: Symbol) -> Symbol {
         self.symbols[module.index()][name.index()]
     }

@@ -175,7 +175,28 @@ impl Pattern {
     }
 }
 
+impl Item {
+    pub fn range(&self) -> TextRange {
+        match self {
+            Self::Import(import) => import.range,
+            Self::Binding(binding, _) => binding.range,
+        }
+    }
+}
+
 impl Surface {
+    /// The last item that begins at or before an offset.
+    pub fn item_before(&self, offset: TextSize) -> Option<&Item> {
+        self.items[..self.items.partition_point(|item| item.range().start() <= offset)].last()
+    }
+
+    pub fn import_at(&self, offset: TextSize) -> Option<&Import> {
+        match self.item_before(offset)? {
+            Item::Import(import) if import.range.contains(offset) => Some(import),
+            _ => None,
+        }
+    }
+
     pub fn imports(&self) -> impl Iterator<Item = &Import> {
         self.items.iter().filter_map(|item| match item {
             Item::Import(import) => Some(import),

@@ -1,5 +1,6 @@
 //! A walk over the variables of a surface term that knows what binds each.
 
+use rustc_hash::FxHashSet;
 use telomare_base::TextRange;
 
 use crate::limits::{self, deeper};
@@ -45,6 +46,10 @@ impl<'a> Variables<'a> {
             }
         });
         free
+    }
+
+    pub fn free_names(&mut self, term: ExprId) -> FxHashSet<Symbol> {
+        self.free(term).into_iter().map(|(name, _)| name).collect()
     }
 
     fn walk(&mut self, term: ExprId, found: &mut impl FnMut(Mention, TextRange)) {

@@ -2,7 +2,7 @@
 
 use telomare_base::TextRange;
 use telomare_syntax::ast::{self, AstNode};
-use telomare_syntax::is_type_name;
+use telomare_syntax::{SyntaxKind, is_type_name};
 use telomare_term::DefinitionId;
 
 use super::Expander;
@@ -39,8 +39,10 @@ impl Expander<'_> {
             },
         };
         let values = values.unwrap_or_else(|message| {
+            let bracket =
+                source.syntax().children_with_tokens().find(|part| part.kind() == SyntaxKind::CloseBracket);
             let head =
-                source.names().fold(TextRange::empty(range.start()), |head, name| head.cover(name.range()));
+                bracket.map_or(range, |bracket| TextRange::new(range.start(), bracket.text_range().end()));
             self.surface.misshapen.push(Misshapen { range: head, message });
             vec![self.plain(Plain::Error, range); names.len()]
         });

@@ -8,9 +8,6 @@ use crate::module::{Module, PRELUDE};
 use crate::names::{BUILTINS, CASE_SUPPORT, Symbol};
 use crate::surface::Expr;
 
-/// A search for the nearest name reads the whole module, so only the first diagnostics get one.
-const SUGGESTION_LIMIT: usize = 50;
-
 impl<'a> Explainer<'a> {
     pub(super) fn unknown_name(&mut self, name: Symbol, span: Span) {
         let place = self.first_line(span);
@@ -19,7 +16,7 @@ impl<'a> Explainer<'a> {
         }
         let (text, written) = (&*self.linked.names[name], self.modules.text(span));
         let unresolved = |message: String| Diagnostic::error(Code::Unresolved, place, message);
-        let is_early = self.diagnostics.len() < SUGGESTION_LIMIT;
+        let is_early = self.has_time_for_fixes();
         let locals = if is_early { self.locals_at(span) } else { Vec::new() };
         let diagnostic = if self.linked.first(name).is_some() || locals.contains(&text) {
             unresolved(format!(
@@ -34,8 +31,12 @@ impl<'a> Explainer<'a> {
                 diagnostic = self.with_prelude_import(diagnostic);
             } else if let Some(nearest) = is_early.then(|| self.nearest(text, locals)).flatten() {
                 diagnostic.message += &format!("; did you mean `{nearest}`?");
-                diagnostic =
-                    diagnostic.with_fix(self.replacement(format!("Change to `{nearest}`"), span, nearest));
+                diagnostic.fixes.extend(self.replacement(
+                    format!("Change to `{nearest}`"),
+                    &[span.range],
+                    span.module,
+                    nearest,
+                ));
             }
             diagnostic
         };
