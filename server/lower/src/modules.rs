@@ -131,6 +131,16 @@ impl Loaded {
     }
 }
 
+/// Equal when they hold the same texts from the same places, and lack the same imports for the same reasons.
+impl PartialEq for Modules {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(ours, theirs): (&Arc<Module>, &Arc<Module>)| {
+            Arc::ptr_eq(ours, theirs) || (ours.location(), ours.text()) == (theirs.location(), theirs.text())
+        };
+        self.0.modules.iter().zip(&other.0.modules).all(is_same) && self.0.by_name == other.0.by_name
+    }
+}
+
 impl std::ops::Index<ModuleId> for Modules {
     type Output = Arc<Module>;
 
