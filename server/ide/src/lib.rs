@@ -1,5 +1,6 @@
 //! Editor features for Telomare, free of any protocol.
 
+pub mod costs;
 pub mod navigation;
 
 mod flame;

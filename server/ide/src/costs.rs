@@ -1,0 +1,42 @@
+//! The features that show what code costs: hints, hovers, actions and the messages of commands.
+
+mod actions;
+mod hints;
+mod history;
+mod hover;
+mod lookup;
+mod markup;
+mod program;
+mod runs;
+mod shift;
+mod sites;
+mod view;
+mod wording;
+
+pub use actions::{budget_fix, main_name};
+pub use hints::{Hint, HintSettings};
+pub use history::History;
+pub use hover::Hover;
+pub use lookup::CostLookup;
+pub use markup::Markup;
+pub use runs::{evaluation_message, worst_case_message};
+pub use view::View;
+
+use telomare_lower::Modules;
+
+/// All that is known about the costs of one open file.
+#[derive(Clone, Copy)]
+pub struct Costs<'a> {
+    /// The file as it is now, with its imports.
+    pub modules: &'a Modules,
+    /// The analysis of those texts, if it has finished.
+    pub current: Option<&'a View>,
+    pub history: &'a History,
+}
+
+impl<'a> Costs<'a> {
+    /// The newest analysis, which is of an older text while the current one runs.
+    fn newest(self) -> Option<&'a View> {
+        self.current.or(self.history.latest())
+    }
+}

@@ -1,0 +1,209 @@
+//! Hovers. The first line has the key figures, since some editors show no more, and there are no tables,
+//! since some show Markdown as plain text.
+
+use telomare_analysis::{Function, Report, Site};
+use telomare_base::{ModuleId, Span, TextRange, TextSize};
+use telomare_bound::{Bound, exact_figure};
+use telomare_formula::{Caps, Formula, ValueSize};
+use telomare_syntax::SyntaxKind::{Colon, OpenBrace};
+
+use super::history::Standing;
+use super::lookup::CostLookup;
+use super::view::formula;
+use super::wording::{Bounds, Scope};
+use super::{Costs, Markup, program, sites};
+use crate::navigation::{Meaning, NameKind, name_at};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    pub range: TextRange,
+    pub text: Markup,
+}
+
+impl Costs<'_> {
+    /// Describes the name, the recursion's `{` or the refinement's `:` at an offset.
+    pub fn hover(self, offset: TextSize) -> Option<Hover> {
+        let lookup = self.lookup();
+        let mut text = Markup::default();
+        let root = self.modules.entry().parse().syntax();
+        let token = root.text_range().contains(offset).then(|| root.token_at_offset(offset).right_biased());
+        let range = match token.flatten().filter(|token| matches!(token.kind(), Colon | OpenBrace)) {
+            Some(token) => {
+                self.describe_place(&mut text, lookup.as_ref()?, token.text_range().start());
+                token.text_range()
+            }
+            None => {
+                let name = name_at(self.modules, ModuleId::ENTRY, offset)?;
+                self.describe_name(&mut text, lookup.as_ref(), &name.meaning, name.range);
+                name.range
+            }
+        };
+        (!text.is_empty()).then_some(Hover { range, text })
+    }
+
+    fn describe_name(self, text: &mut Markup, lookup: Option<&CostLookup>, meaning: &Meaning, at: TextRange) {
+        let function = lookup.and_then(|lookup| lookup.function(meaning));
+        let parameters = function.iter().flat_map(|it| &it.signature.parameters).map(|it| &*it.name);
+        let parameters: Vec<&str> = match function.and_then(formula) {
+            // The formula speaks of these names.
+            Some(_) => parameters.collect(),
+            None => meaning.parameters.iter().map(String::as_str).collect(),
+        };
+        let call = parameters.iter().fold(meaning.name.to_string(), |call, name| format!("{call} {name}"));
+        let standing = lookup.zip(function).map(|(lookup, function)| lookup.standing(function));
+        let key_figures = match &standing {
+            Some((Standing::Current(bounds) | Standing::Old(bounds), is_old)) => {
+                format!(": {}{}", if *is_old { "old: " } else { "" }, bounds.line(Bound::to_string))
+            }
+            Some((Standing::Unknown(reason), _)) => format!(" has no bound: {reason}"),
+            None if meaning.binder.is_none() => " is built in".to_owned(),
+            None if meaning.kind == NameKind::Parameter => " is a parameter".to_owned(),
+            None if self.current.is_none() => " is being analyzed".to_owned(),
+            None => String::new(),
+        };
+        text.paragraph(format!("`{call}`{key_figures}"));
+
+        let documentation = meaning.documentation.iter().flat_map(|it| it.split("\n\n"));
+        documentation.for_each(|paragraph| text.paragraph(paragraph));
+        let Some(lookup) = lookup else { return };
+        self.describe_place(text, lookup, at.start());
+        if let Some((function, (standing, is_old))) = function.zip(standing) {
+            self.describe_costs(text, lookup, function, &standing, is_old);
+        }
+    }
+
+    fn describe_costs(
+        self,
+        text: &mut Markup,
+        lookup: &CostLookup,
+        own: &Function,
+        standing: &Standing,
+        is_old: bool,
+    ) {
+        let view = lookup.view;
+        let is_here = own.definition.span.module == ModuleId::ENTRY;
+        let function = view.function(&own.definition.name).filter(|_| is_here).unwrap_or(own);
+        let (report, here) =
+            if is_here { (view.program(), view.module()) } else { (view.own(), ModuleId::ENTRY) };
+        let scope = match standing {
+            Standing::Current(bounds) | Standing::Old(bounds) => Some(bounds.scope),
+            Standing::Unknown(_) => None,
+        };
+        if is_old {
+            let cause = if self.current.is_none() {
+                "its analysis is still running"
+            } else {
+                "a fault leaves none now"
+            };
+            text.paragraph(format!("These bounds are from before the last edit: {cause}."));
+        }
+        match scope {
+            Some(Scope::Turn) => program::describe(text, report),
+            Some(Scope::Called) => {
+                let program = if here == ModuleId::ENTRY { "main" } else { report.modules.entry().name() };
+                text.paragraph(format!(
+                    "That is the worst call that `{program}` can make. Its cells come on top of those already live."
+                ));
+            }
+            Some(Scope::General) | None => {}
+        }
+        if let Some(general) = &function.general {
+            describe_formula(text, general, scope, function.signature.parameters.is_empty());
+        }
+        if !view.has_failed() {
+            let module = if is_here { here } else { own.definition.span.module };
+            let extent = Span::new(module, own.definition.extent);
+            let is_inside = |site: &Site| extent.contains(sites::place(site));
+            let inside = sites::places(report, is_inside);
+            text.list(
+                "Recursions in it:",
+                inside.into_iter().map(|site| sites::list_item(report, site, here)),
+            );
+            let uses = sites::places(report, |site| extent.contains(site.origin.triple) && !is_inside(site));
+            text.list(
+                "Each use has its own cap:",
+                uses.into_iter().map(|site| sites::list_item(report, site, here)),
+            );
+        }
+    }
+
+    /// Describes the sites and the refinement at a place of the present text.
+    fn describe_place(self, text: &mut Markup, lookup: &CostLookup, offset: TextSize) {
+        let Some((_, offset)) = lookup.follow(ModuleId::ENTRY, offset) else { return };
+        let (report, here) = (lookup.view.program(), lookup.view.module());
+        let old = if self.current.is_none() { "Old: " } else { "" };
+        let starts_here = |span: Span| span.module == here && span.range.start() == offset;
+        if !lookup.view.has_failed() {
+            for site in sites::places(report, |site| starts_here(sites::place(site))) {
+                text.paragraph(format!("{old}{}", describe_site(report, site, here)));
+            }
+            let uses = sites::places(report, |site| {
+                starts_here(site.origin.triple) && site.origin.mention.is_some()
+            });
+            let heading = format!("{old}Each use of this recursion has its own cap:");
+            text.list(heading, uses.into_iter().map(|site| sites::list_item(report, site, here)));
+        }
+        let around =
+            report.refinements.iter().filter(|it| it.span.module == here && it.span.range.contains(offset));
+        if let Some(refinement) = around.min_by_key(|refinement| refinement.span.range.len()) {
+            text.paragraph(format!("{old}{}", sentence(&refinement.learned)));
+        }
+    }
+}
+
+fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
+    if site.cap.is_none() {
+        return "The recursion here never runs, so it has no cap.".to_owned();
+    }
+    let reach = sites::reach_text(site).unwrap_or_default();
+    let mut text = format!("The recursion here: {}{reach}.", sites::cap_text(site));
+    if let Some(reached) = site.reached.filter(|_| !sites::holds(site)) {
+        text += &format!(" A call may run {} tests.", exact_figure(reached.into()));
+    }
+    let mut callers: Vec<String> =
+        site.cap_set_by.iter().map(|&call| sites::line_text(report, call, here)).collect();
+    callers.dedup();
+    if !callers.is_empty() {
+        text += &format!(" The cap was set by the calls at {}.", callers.join(" → "));
+    }
+    if site.unused.steps > 0 {
+        let (cells, steps) = (exact_figure(site.unused.cells), exact_figure(site.unused.steps));
+        text += &format!(" Each use pays {cells} cells and {steps} steps for levels that it never reaches.");
+    }
+    text
+}
+
+/// `shown` is the scope of the bounds on the hover's first line.
+fn describe_formula(text: &mut Markup, formula: &Formula, shown: Option<Scope>, is_value: bool) {
+    match (formula.steps.reason().and(formula.cells.reason()), shown) {
+        (Some(_), None) => return,
+        (Some(reason), Some(_)) => return text.paragraph(format!("It has no formula: {reason}.")),
+        (None, Some(Scope::General)) => {}
+        (None, _) => {
+            let lead = if is_value { "As a formula" } else { "For any arguments" };
+            text.paragraph(format!("{lead}: {}.", Bounds::of_formula(formula).line(Bound::to_string)));
+        }
+    }
+    if !formula.premises.is_empty() {
+        text.paragraph(format!("The formula holds provided that {}.", formula.premises.join(", and ")));
+    }
+    if formula.caps == Caps::Least {
+        text.paragraph("It counts the least caps that suffice. Another caller in a program can raise them.");
+    }
+    let subject = if is_value { "Its value" } else { "Its result" };
+    match &formula.value {
+        ValueSize::Small(cells) => {
+            text.paragraph(format!("{subject} is small: ≤ {} cells.", exact_figure(*cells)))
+        }
+        ValueSize::Large(cells) => {
+            text.paragraph(format!("{subject} is a large constant: ≤ {} cells.", exact_figure(*cells)));
+        }
+        ValueSize::Growing(cells) => text.paragraph(format!("{subject} grows: ≤ {cells} cells.")),
+        ValueSize::Unknown => {}
+    }
+}
+
+fn sentence(clause: &str) -> String {
+    let mut characters = clause.trim_end_matches('.').chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).chain(['.']).collect()
+}

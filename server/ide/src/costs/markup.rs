@@ -1,0 +1,79 @@
+//! Text for hovers, which a client shows as Markdown or as it is.
+
+/// Paragraphs of plain text with `code` in backticks. Nothing else in them is ever taken as markup.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Markup(Vec<Block>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Block {
+    Paragraph(String),
+    List { heading: String, items: Vec<String> },
+}
+
+/// A longer list ends with a count of the rest.
+const LONGEST_LIST: usize = 6;
+
+impl Markup {
+    pub fn paragraph(&mut self, text: impl Into<String>) {
+        self.0.push(Block::Paragraph(text.into()));
+    }
+
+    /// Adds nothing if there are no items.
+    pub fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
+        let mut rest = items.into_iter();
+        let mut items: Vec<String> = rest.by_ref().take(LONGEST_LIST).collect();
+        items.extend(Some(rest.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+        if !items.is_empty() {
+            self.0.push(Block::List { heading: heading.into(), items });
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn plain(&self) -> String {
+        self.render(str::to_owned)
+    }
+
+    pub fn markdown(&self) -> String {
+        self.render(|text| text.split(['\r', '\n']).map(escape_line).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn render(&self, write: impl Fn(&str) -> String) -> String {
+        let block = |block: &Block| match block {
+            Block::Paragraph(text) => write(text),
+            Block::List { heading, items } => {
+                items.iter().fold(write(heading), |list, item| format!("{list}\n- {}", write(item)))
+            }
+        };
+        self.0.iter().map(block).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// Keeps code spans, and escapes only what could be markup, since some editors show the backslashes.
+fn escape_line(line: &str) -> String {
+    let mut escaped = String::new();
+    let mut rest = line.trim_start();
+    // A heading, a list, a rule or a table starts with a mark, perhaps after digits.
+    let after_digits = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[char] =
+        if after_digits == rest { &['#', '-', '+', '=', '>', '|', ':'] } else { &['.', ')'] };
+    if after_digits.starts_with(marks) {
+        escaped = format!("{}\\", &rest[..rest.len() - after_digits.len()]);
+        rest = after_digits;
+    }
+    while let Some(character) = rest.chars().next() {
+        let code = rest.strip_prefix('`').and_then(|after| after.find('`')).filter(|&length| length > 0);
+        // Backticks that touch would make a longer fence.
+        let code = code.map(|length| length + 2).filter(|&end| !rest[end..].starts_with('`'));
+        let code = code.filter(|_| !escaped.ends_with('`'));
+        if code.is_none() && "\\`*_[<&~$".contains(character) {
+            escaped.push('\\');
+        }
+        let (taken, after) = rest.split_at(code.unwrap_or(character.len_utf8()));
+        escaped += taken;
+        rest = after;
+    }
+    escaped
+}

@@ -1,0 +1,74 @@
+//! What is said about a whole program: in the hover of `main`, and in an editor's status bar.
+
+use telomare_analysis::{ProgramCost, Report, Witness, describe_input};
+use telomare_base::Severity;
+use telomare_bound::{Bound, exact_figure};
+
+use super::view::formula;
+use super::wording::Bounds;
+use super::{Markup, View};
+
+impl View {
+    /// The program's bound on one short line, or why there is none.
+    pub fn summary(&self) -> Result<String, String> {
+        let report = self.program();
+        match &report.program {
+            _ if self.has_failed() => {
+                let error = report
+                    .diagnostics
+                    .iter()
+                    .filter(|it| it.severity <= Severity::Warning)
+                    .min_by_key(|it| it.severity);
+                Err(error.map_or("no bound".to_owned(), |error| format!("no bound: {}", error.code.name())))
+            }
+            Some(program) => Ok(Bounds::of_turn(&program.any).line(Bound::short)),
+            None => {
+                let top_level = || self.definitions().filter(|function| function.definition.parent.is_none());
+                let bounded = top_level().filter_map(formula).count();
+                Ok(format!("{bounded} of {} definitions bounded", top_level().count()))
+            }
+        }
+    }
+}
+
+pub(super) fn describe(text: &mut Markup, report: &Report) {
+    let Some(program) = report.program.as_ref().filter(|program| program.any.cells.known().is_some()) else {
+        return;
+    };
+    text.paragraph("That is one turn, on any input.");
+    describe_valid(text, program);
+    if let Some(largest) = &program.largest {
+        text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, program.any.cells.known()));
+    }
+    if let Some(slowest) = &program.slowest {
+        text.paragraph(bracket("time", "steps", slowest.figures.steps, slowest, program.any.steps.known()));
+    }
+    let holder = |&(definition, cells): &(telomare_term::DefinitionId, u64)| {
+        format!("`{}`: {} cells", report.functions[definition.index()].definition.name, exact_figure(cells))
+    };
+    text.list("What holds the peak:", program.holders.iter().map(holder));
+}
+
+fn describe_valid(text: &mut Markup, program: &ProgramCost) {
+    let at_size = |bound: &Bound| {
+        let figure = program.valid_input_size.and_then(|size| bound.evaluate(|_| size));
+        figure.map_or_else(|| bound.to_string(), exact_figure)
+    };
+    if program.valid != program.any || program.valid_input_size.is_some() {
+        let valid = Bounds::of_turn(&program.valid);
+        let (cells, steps) = (valid.cells_text(at_size), valid.steps_text(at_size));
+        text.paragraph(format!("On input that passes its refinements: {cells}, {steps}."));
+    }
+}
+
+/// Puts the true worst case between a metered run and the bound at that run's input size.
+fn bracket(what: &str, unit: &str, measured: u64, witness: &Witness, bound: Option<&Bound>) -> String {
+    let limit = bound.and_then(|bound| bound.evaluate(|_| witness.input.size()));
+    let limit = limit.map(|limit| format!(", and at most {} for input of that size", exact_figure(limit)));
+    let failing = if witness.valid { "" } else { ", which fails a refinement" };
+    let (measured, input) = (exact_figure(measured), describe_input(&witness.input));
+    format!(
+        "The worst {what} is at least {measured} {unit}{}. It is met on {input}{failing}.",
+        limit.unwrap_or_default()
+    )
+}

@@ -1,0 +1,63 @@
+//! Recursion sites as the user sees them: one for each place in the source, however often it is copied.
+
+use std::collections::BTreeMap;
+
+use telomare_analysis::{Report, Site};
+use telomare_base::{ModuleId, Span};
+use telomare_bound::exact_figure;
+
+/// The places that `wanted` picks, in source order, each with its worst site.
+pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Site> {
+    let severity = |site: &Site| (site.overflows, !holds(site), site.cap, site.reached);
+    let mut worst: BTreeMap<_, &Site> = BTreeMap::new();
+    for site in report.sites.iter().filter(|site| wanted(site)) {
+        let kept = worst.entry((place(site).module, place(site).range.start())).or_insert(site);
+        if severity(site) > severity(kept) {
+            *kept = site;
+        }
+    }
+    worst.into_values().collect()
+}
+
+/// The name that brings the recursion in, or the recursion itself when it is written in `main`.
+pub(super) fn place(site: &Site) -> Span {
+    site.origin.mention.unwrap_or(site.origin.triple)
+}
+
+pub(super) fn name<'a>(report: &'a Report, site: &Site) -> &'a str {
+    site.origin.mention.map_or("{…}", |span| report.modules.text(span))
+}
+
+/// Whether nothing suggests that a run can pass the site's cap.
+pub(super) fn holds(site: &Site) -> bool {
+    !site.overflows && site.cap.zip(site.reached).is_none_or(|(cap, reached)| reached <= cap + 1)
+}
+
+/// The cap, with a warning if it does not hold.
+pub(super) fn cap_text(site: &Site) -> String {
+    let Some(cap) = site.cap else { return "never runs".to_owned() };
+    let warning = match (site.overflows, holds(site)) {
+        (true, _) => " is too small",
+        (false, false) => ", may overflow",
+        (false, true) => "",
+    };
+    format!("cap {}{warning}", exact_figure(cap.into()))
+}
+
+/// `, reaches 9`, if the cap holds and the depth is known.
+pub(super) fn reach_text(site: &Site) -> Option<String> {
+    let reached = site.reached.filter(|_| site.cap.is_some() && holds(site))?;
+    Some(format!(", reaches {}", exact_figure(reached.into())))
+}
+
+/// `line 12`, or `Prelude line 12` outside the module that the reader is in.
+pub(super) fn line_text(report: &Report, span: Span, here: ModuleId) -> String {
+    let module = &report.modules[span.module];
+    let line = module.position(span.range.start()).line;
+    if span.module == here { format!("line {line}") } else { format!("`{}` line {line}", module.name()) }
+}
+
+pub(super) fn list_item(report: &Report, site: &Site, here: ModuleId) -> String {
+    let (name, line) = (name(report, site), line_text(report, place(site), here));
+    format!("`{name}`, {line}: {}{}", cap_text(site), reach_text(site).unwrap_or_default())
+}

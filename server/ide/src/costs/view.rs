@@ -1,0 +1,126 @@
+//! One file's part in the reports that cover it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use telomare_analysis::{Called, Function, Report, Tier};
+use telomare_base::{Diagnostic, ModuleId, Related, Severity, Verdict};
+use telomare_formula::Formula;
+
+/// A file's own report, and that of the open program that imports it, if any. Clones are cheap.
+#[derive(Clone)]
+pub struct View {
+    own: Arc<Report>,
+    /// The report that has the file's caps and `called` bounds. It is the file's own when there is no importer.
+    program: Arc<Report>,
+    /// The file's place in `program`.
+    module: ModuleId,
+    /// For each definition of the file: its place in `own`, and in `program` if that calls it.
+    by_name: Arc<FxHashMap<String, (usize, Option<usize>)>>,
+}
+
+impl View {
+    pub fn new(own: Arc<Report>, importer: Option<(Arc<Report>, ModuleId)>) -> Self {
+        let (program, module) = importer.unwrap_or_else(|| (own.clone(), ModuleId::ENTRY));
+        let mut by_name: FxHashMap<_, _> = defined_in(&own, ModuleId::ENTRY)
+            .map(|(index, function)| (function.definition.name.clone(), (index, None)))
+            .collect();
+        for (index, function) in defined_in(&program, module) {
+            if let (Some(places), Some(_)) = (by_name.get_mut(&function.definition.name), called(function)) {
+                places.1 = Some(index);
+            }
+        }
+        Self { own, program, module, by_name: Arc::new(by_name) }
+    }
+
+    pub fn own(&self) -> &Arc<Report> {
+        &self.own
+    }
+
+    /// The report of the program that the file belongs to, or of the file itself.
+    pub fn program(&self) -> &Arc<Report> {
+        &self.program
+    }
+
+    pub fn tier(&self) -> Tier {
+        self.program.tier
+    }
+
+    /// The file's faults, and those that its importer finds in it. An error in an import stands at the
+    /// import's name. Every span is in the modules of the report that comes with it.
+    pub fn diagnostics(&self) -> Vec<(Diagnostic, &Report)> {
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            self.own.diagnostics.iter().partition(|found| found.span.module == ModuleId::ENTRY);
+        let is_new = |found: &&Diagnostic| {
+            !here.iter().any(|own| (own.code, own.span.range) == (found.code, found.span.range))
+        };
+        let imported = self.program.diagnostics.iter().filter(|found| found.span.module == self.module);
+        let imported = imported.filter(is_new).map(|found| (found.clone(), &*self.program));
+
+        let mut errors: Vec<_> = elsewhere.into_iter().filter(|it| it.severity == Severity::Error).collect();
+        errors.sort_by_key(|error| error.span.module);
+        errors.dedup_by_key(|error| error.span.module);
+        let own = here.iter().copied().cloned().chain(errors.into_iter().map(|error| self.at_import(error)));
+        own.map(|found| (found, &*self.own)).chain(imported).collect()
+    }
+
+    pub(super) fn text(&self) -> &str {
+        self.own.modules[ModuleId::ENTRY].text()
+    }
+
+    /// The file's place in [`Self::program`].
+    pub(super) fn module(&self) -> ModuleId {
+        self.module
+    }
+
+    /// The file's definitions, as its own report has them.
+    pub(super) fn definitions(&self) -> impl Iterator<Item = &Function> {
+        defined_in(&self.own, ModuleId::ENTRY).map(|(_, function)| function)
+    }
+
+    /// A definition of the file, with its costs in the program if that calls it.
+    pub(super) fn function(&self, name: &str) -> Option<&Function> {
+        Some(match *self.by_name.get(name)? {
+            (_, Some(index)) => &self.program.functions[index],
+            (index, None) => &self.own.functions[index],
+        })
+    }
+
+    /// Whether a fault keeps the program from having `called` bounds.
+    pub(super) fn has_failed(&self) -> bool {
+        let unbounded = self.program.program.as_ref().is_some_and(|cost| cost.any.cells.known().is_none());
+        self.program.verdict != Verdict::Ok || unbounded
+    }
+
+    /// Whether the file or one of its imports is refused before any cost is looked at.
+    pub(super) fn is_broken(&self) -> bool {
+        use Verdict::{ExpandError, ParseError, ResolveError, TypeError};
+        matches!(self.own.verdict, ParseError | ExpandError | ResolveError | TypeError)
+    }
+
+    fn at_import(&self, error: &Diagnostic) -> Diagnostic {
+        let name = self.own.modules[error.span.module].name();
+        let span = self.own.modules.entry_import(error.span.module).unwrap_or(error.span);
+        let mut moved = Diagnostic::error(error.code, span, format!("in `{name}`: {}", error.message));
+        moved.related.push(Related { span: error.span, message: "the fault is here".to_owned() });
+        moved.related.extend(error.related.iter().cloned());
+        moved
+    }
+}
+
+/// Its `called` bounds, if they are known.
+pub(super) fn called(function: &Function) -> Option<&Called> {
+    function
+        .called
+        .as_ref()
+        .filter(|called| called.cost.cells.known().or(called.cost.steps.known()).is_some())
+}
+
+/// Its formula, if that bounds anything.
+pub(super) fn formula(function: &Function) -> Option<&Formula> {
+    function.general.as_ref().filter(|formula| formula.cells.known().or(formula.steps.known()).is_some())
+}
+
+fn defined_in(report: &Report, module: ModuleId) -> impl Iterator<Item = (usize, &Function)> {
+    report.functions.iter().enumerate().filter(move |(_, function)| function.definition.span.module == module)
+}

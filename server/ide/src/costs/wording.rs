@@ -1,0 +1,120 @@
+//! Bounds in the words that hints, hovers and diagnostics share.
+
+use telomare_analysis::{Called, Cost, Function, Report};
+use telomare_bound::{Bound, Estimate, exact_figure};
+use telomare_formula::Formula;
+
+use super::sites;
+use super::view::{View, called, formula};
+
+/// The three figures of a definition or of a turn.
+#[derive(Clone)]
+pub(super) struct Bounds<'a> {
+    pub cells: &'a Estimate,
+    pub steps: &'a Estimate,
+    /// None if no recursion runs.
+    pub cap: Option<Cap<'a>>,
+    pub scope: Scope,
+}
+
+#[derive(Clone)]
+pub(super) enum Cap<'a> {
+    Holds(u32),
+    /// A site with this cap overflows, or may.
+    Doubtful(u32),
+    Needed(&'a Bound),
+}
+
+/// What a set of bounds covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// One turn, whose cells are the whole peak.
+    Turn,
+    /// Every call that `main` can make.
+    Called,
+    /// Any call, in terms of its arguments.
+    General,
+}
+
+impl<'a> Bounds<'a> {
+    /// The bounds to show for a definition of the viewed file.
+    pub fn best(view: &'a View, name: &str) -> Option<Self> {
+        let function = view.function(name)?;
+        Self::of_function(view.program(), function)
+    }
+
+    /// Its `called` bounds in `report`, or else its formula. For `main`, those of a turn.
+    pub fn of_function(report: &'a Report, function: &'a Function) -> Option<Self> {
+        let Some(called) = called(function) else { return formula(function).map(Self::of_formula) };
+        let bounds = Self::of_called(report, called);
+        Some(match &report.program {
+            Some(program) if is_main(report, function) => {
+                Self { cap: bounds.cap, ..Self::of_turn(&program.any) }
+            }
+            _ => bounds,
+        })
+    }
+
+    pub fn of_turn(cost: &'a Cost) -> Self {
+        Self { cells: &cost.cells, steps: &cost.steps, cap: None, scope: Scope::Turn }
+    }
+
+    pub fn of_formula(formula: &'a Formula) -> Self {
+        let cap = formula.iterations.known().filter(|cap| cap.as_constant() != Some(0)).map(Cap::Needed);
+        Self { cells: &formula.cells, steps: &formula.steps, cap, scope: Scope::General }
+    }
+
+    fn of_called(report: &Report, called: &'a Called) -> Self {
+        let cap = called.iterations.map(|cap| {
+            let doubtful = report.sites.iter().any(|site| site.cap == Some(cap) && !sites::holds(site));
+            if doubtful { Cap::Doubtful(cap) } else { Cap::Holds(cap) }
+        });
+        Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Scope::Called }
+    }
+
+    pub fn is_called(&self) -> bool {
+        self.scope != Scope::General
+    }
+
+    /// `≤ +3,120 cells`. The plus marks a call's extra cells, as opposed to a whole peak.
+    pub fn cells_text(&self, write: impl Fn(&Bound) -> String) -> String {
+        let plus = if self.scope == Scope::Turn { "" } else { "+" };
+        self.cells
+            .known()
+            .map_or("cells unknown".to_owned(), |bound| format!("≤ {plus}{} cells", write(bound)))
+    }
+
+    pub fn steps_text(&self, write: impl Fn(&Bound) -> String) -> String {
+        self.steps.known().map_or("steps unknown".to_owned(), |bound| format!("≤ {} steps", write(bound)))
+    }
+
+    pub fn cap_text(&self, write: impl Fn(&Bound) -> String) -> Option<String> {
+        Some(match *self.cap.as_ref()? {
+            Cap::Holds(cap) => format!("cap {}", exact_figure(cap.into())),
+            Cap::Doubtful(cap) => format!("cap {}, may overflow", exact_figure(cap.into())),
+            Cap::Needed(bound) => format!("cap {}", write(bound)),
+        })
+    }
+
+    /// The cells and the steps, in full.
+    pub fn exact(&self) -> String {
+        format!("{} and {}", self.cells_text(Bound::to_string), self.steps_text(Bound::to_string))
+    }
+
+    /// All three on one line.
+    pub fn line(&self, write: fn(&Bound) -> String) -> String {
+        let figures = [Some(self.cells_text(write)), Some(self.steps_text(write)), self.cap_text(write)];
+        figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub(super) fn is_main(report: &Report, function: &Function) -> bool {
+    let main = report.program.as_ref().and_then(|program| program.main);
+    main.is_some_and(|main| std::ptr::eq(&report.functions[main.index()], function))
+}
+
+/// Cuts a text to about `limit` characters, at the end of a word.
+pub(super) fn shortened(text: &str, limit: usize) -> String {
+    let Some((end, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
+    format!("{}…", text[..end].rsplit_once(' ').map_or(&text[..end], |(kept, _)| kept))
+}

@@ -1,0 +1,278 @@
+//! The protocol's methods. Each takes what it needs from the session or the documents before it first
+//! waits, while it is still on the message loop; afterwards it has only revisions.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
+
+use crate::documents::{self, Documents};
+use crate::publisher::Publisher;
+use crate::requests::{actions, commands, costs, navigation, outline};
+use crate::revision::Revision;
+use crate::session::Session;
+use crate::settings::{Abilities, SECTION, Settings};
+use crate::trace::{Access, Place, touch};
+use crate::transport::{Inbox, Incoming};
+use crate::worker::Worker;
+use crate::{capabilities, progress, task};
+
+/// How often imports are checked on disk. Not every client watches files, and none watches libraries.
+const DISK_CHECK: Duration = Duration::from_secs(1);
+
+pub struct Backend {
+    pub client: Client,
+    pub worker: Worker,
+    pub documents: Arc<Documents>,
+    session: Mutex<Session>,
+    publisher: Publisher,
+    inbox: Inbox,
+}
+
+pub fn service(inbox: Inbox) -> (LspService<Backend>, ClientSocket) {
+    let backend = |client: Client| {
+        let (documents, publisher, worker) =
+            (Arc::default(), Publisher::new(client.clone()), Worker::start());
+        let session = Mutex::new(Session::new(Arc::clone(&documents), publisher.clone(), worker.clone()));
+        Backend { client, worker, documents, session, publisher, inbox }
+    };
+    LspService::build(backend).custom_method("telomare/settled", Backend::settled).finish()
+}
+
+impl Backend {
+    pub fn session(&self) -> MutexGuard<'_, Session> {
+        touch(Access::Write, Place::Session);
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The latest revision of a document, if it is open.
+    pub fn revision(&self, uri: &Url) -> Option<Arc<Revision>> {
+        self.documents.get(&documents::key(uri))
+    }
+
+    /// Answers once both tiers have finished for every open document, and their diagnostics are out.
+    async fn settled(&self) -> Result<()> {
+        let publishers = self.session().publishers();
+        for publisher in publishers {
+            publisher.result().await;
+        }
+        Ok(())
+    }
+
+    /// Asks the client for our settings. They come back through the loop, which alone may change them.
+    fn pull_settings(&self) {
+        let (client, inbox) = (self.client.clone(), self.inbox.clone());
+        task::spawn(async move {
+            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
+            let answers = client.configuration(vec![item]).await.unwrap_or_default();
+            if let Some(settings) = answers.into_iter().find(Settings::are_in) {
+                post(&inbox, "workspace/didChangeConfiguration", json!({"settings": settings})).await;
+            }
+        });
+    }
+}
+
+/// Hands the message loop a notification as if the client had sent it.
+async fn post(inbox: &Inbox, method: &str, params: Value) {
+    _ = inbox.send(Incoming::Message(json!({"jsonrpc": "2.0", "method": method, "params": params}))).await;
+}
+
+fn folder_paths(folders: &[WorkspaceFolder]) -> impl Iterator<Item = PathBuf> {
+    folders.iter().filter_map(|folder| folder.uri.to_file_path().ok())
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let mut session = self.session();
+        session.abilities = Abilities::read(&params);
+        session.roots = folder_paths(params.workspace_folders.as_deref().unwrap_or_default()).collect();
+        if session.roots.is_empty() {
+            session.roots.extend(params.root_uri.and_then(|uri| uri.to_file_path().ok()));
+        }
+        session.configure(Settings::read(&params.initialization_options.unwrap_or_default()));
+        Ok(InitializeResult {
+            capabilities: capabilities::offered(session.abilities),
+            server_info: Some(ServerInfo {
+                name: "telomare-analyzer".to_owned(),
+                version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+            }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let abilities = self.session().abilities;
+        if abilities.configuration {
+            self.pull_settings();
+        }
+        if abilities.refreshes_hints {
+            task::spawn(self.publisher.clone().refresh_hints());
+        }
+        if abilities.progress {
+            task::spawn(progress::show(self.client.clone(), self.worker.activity()));
+        }
+        let inbox = self.inbox.clone();
+        task::spawn(async move {
+            while !inbox.is_closed() {
+                tokio::time::sleep(DISK_CHECK).await;
+                post(&inbox, "workspace/didChangeWatchedFiles", json!({"changes": []})).await;
+            }
+        });
+        let registrations = capabilities::registrations(abilities);
+        if !registrations.is_empty() {
+            _ = self.client.register_capability(registrations).await;
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.session().open(params.text_document);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let document = params.text_document;
+        self.session().edit(&document.uri, document.version, &params.content_changes);
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.session().save(&params.text_document.uri);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().close(&params.text_document.uri);
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let reported: Vec<_> = params.changes.iter().map(|change| documents::key(&change.uri)).collect();
+        self.session().check_disk(&reported);
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        let mut session = self.session();
+        if Settings::are_in(&params.settings) {
+            session.configure(Settings::read(&params.settings));
+        } else if session.abilities.configuration {
+            self.pull_settings();
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let mut session = self.session();
+        session.roots.retain(|root| folder_paths(&params.event.removed).all(|removed| removed != *root));
+        session.roots.extend(folder_paths(&params.event.added));
+        session.folders_changed();
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let Some(revision) = self.revision(&params.text_document.uri) else { return Ok(None) };
+        costs::hints(revision, params.range).await.map(Some)
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = params.text_document_position_params;
+        let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
+        Ok(costs::hover(&revision, at.position).await)
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        Ok(self.revision(&params.text_document.uri).map(|revision| costs::lenses(&revision)))
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let Some(revision) = self.revision(&params.text_document.uri) else { return Ok(None) };
+        actions::list(&self.worker, revision, &params).await.map(Some)
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(self, params).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
+        Ok(Some(
+            navigation::definitions(&revision, at.position, || self.session().workspace().programs).into(),
+        ))
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let revision = self.revision(&params.text_document_position.text_document.uri);
+        Ok(revision.map(|it| navigation::references(&it, &params, &self.session().workspace().programs)))
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        let at = params.text_document_position_params;
+        Ok(self
+            .revision(&at.text_document.uri)
+            .map(|revision| navigation::highlights(&revision, at.position)))
+    }
+
+    async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
+        let range = navigation::prepare_rename(&revision, at.position, &self.session().workspace().programs)?;
+        Ok(Some(PrepareRenameResponse::Range(range)))
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let Some(revision) = self.revision(&params.text_document_position.text_document.uri) else {
+            return Ok(None);
+        };
+        let workspace = self.session().workspace();
+        let edit = navigation::rename(&revision, &params, &workspace.programs)?;
+        if !workspace.is_whole {
+            let warning =
+                "The workspace is too large to search whole, so distant files may keep the old name.";
+            self.client.show_message(MessageType::WARNING, warning).await;
+        }
+        Ok(Some(edit))
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let at = params.text_document_position;
+        Ok(self.revision(&at.text_document.uri).map(|it| navigation::completions(&it, at.position).into()))
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let at = params.text_document_position_params;
+        Ok(self.revision(&at.text_document.uri).and_then(|it| navigation::signature_help(&it, at.position)))
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        Ok(self.revision(&params.text_document.uri).map(|revision| outline::document_symbols(&revision)))
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        let mut session = self.session();
+        let programs = session.workspace().programs;
+        Ok(Some(outline::workspace_symbols(&programs, &params.query, session.abilities.encoding)))
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        Ok(self.revision(&params.text_document.uri).map(|revision| outline::folds(&revision)))
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        Ok(self.revision(&params.text_document.uri).map(|it| outline::semantic_tokens(&it, None).into()))
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        let revision = self.revision(&params.text_document.uri);
+        Ok(revision.map(|revision| outline::semantic_tokens(&revision, Some(params.range)).into()))
+    }
+}

@@ -1,0 +1,34 @@
+//! The embedded prelude as a file, for editors to open and for the reference compiler to import.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use telomare_lower::Module;
+
+const FILE_NAME: &str = "Prelude.tel";
+
+/// A read-only copy in the user's cache folder, which is written if it is missing or differs.
+pub fn cached() -> io::Result<PathBuf> {
+    let cache = etcetera::choose_base_strategy().map_err(io::Error::other)?.cache_dir();
+    let folder = cache.join("telomare-analyzer").join(env!("CARGO_PKG_VERSION"));
+    let path = folder.join(FILE_NAME);
+    if fs::read(&path).is_ok_and(|bytes| bytes == Module::embedded_prelude().text().as_bytes()) {
+        return Ok(path);
+    }
+    fs::create_dir_all(&folder)?;
+    _ = fs::remove_file(&path);
+    write_into(&folder)?;
+    let mut permissions = fs::metadata(&path)?.permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions)?;
+    Ok(path)
+}
+
+/// Never replaces a file that is there.
+pub fn write_into(folder: &Path) -> io::Result<PathBuf> {
+    let path = folder.join(FILE_NAME);
+    File::create_new(&path)?.write_all(Module::embedded_prelude().text().as_bytes())?;
+    Ok(path)
+}

@@ -1,0 +1,105 @@
+//! Code actions.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use telomare_analysis::Tier;
+use telomare_base::{Code, Fix, TextRange};
+use telomare_ide::costs::budget_fix;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use super::{analyzed, commands, compute};
+use crate::convert;
+use crate::revision::Revision;
+use crate::worker::Worker;
+
+/// How much of a selection the title of its action shows, as in the reference's server.
+const SELECTION_SHOWN: usize = 20;
+
+pub async fn list(
+    worker: &Worker,
+    revision: Arc<Revision>,
+    params: &CodeActionParams,
+) -> Result<CodeActionResponse> {
+    let is_wanted = |kind: &CodeActionKind| {
+        let covers =
+            |only: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", only.as_str()));
+        params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
+    };
+    let range = revision.lines.text_range(params.range);
+    let (revision, quick) = analyzed(revision, Tier::Quick).await?;
+    let mut actions = Vec::new();
+    if is_wanted(&CodeActionKind::QUICKFIX) {
+        actions = quick_fixes(worker, &revision, range).await?;
+    }
+    // A budget taken from the thorough tier would be exceeded by the quick one after each edit.
+    actions.extend(
+        budget_fix(quick.own(), range.start())
+            .map(|fix| edit(&revision, CodeActionKind::REFACTOR_REWRITE, fix)),
+    );
+    actions.extend(evaluation(&revision, range, params.range));
+    actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
+
+    let for_client = |action: CodeAction| match revision.abilities.action_literals {
+        true => Some(CodeActionOrCommand::CodeAction(action)),
+        false => action.command.map(CodeActionOrCommand::Command),
+    };
+    Ok(actions.into_iter().filter_map(for_client).collect())
+}
+
+async fn quick_fixes(worker: &Worker, revision: &Arc<Revision>, range: TextRange) -> Result<Vec<CodeAction>> {
+    let Some(view) = revision.finished().next() else { return Ok(Vec::new()) };
+    let mut actions = Vec::new();
+    for (found, report) in revision.history.diagnostics(&view) {
+        if found.span.range.intersect(range).is_none() {
+            continue;
+        }
+        let mut fixes = found.fixes.clone();
+        if found.code == Code::UnboundedInput {
+            let (report, found) = (view.own().clone(), found.clone());
+            let search = compute(worker, "Trying refinements", move |cancel| {
+                let _ = (&report, &found, cancel);
+                Ok(Vec::new())
+            });
+            tokio::select! {
+                verified = search => fixes.extend(verified?),
+                () = revision.clone().outdated() => return Err(Error::content_modified()),
+            }
+        }
+        let mut mends: Vec<_> =
+            fixes.into_iter().map(|fix| edit(revision, CodeActionKind::QUICKFIX, fix)).collect();
+        if found.code == Code::EmbeddedPrelude && revision.folder().is_some() {
+            let title = "Write Prelude.tel beside this file".to_owned();
+            mends.push(command(
+                CodeActionKind::QUICKFIX,
+                title,
+                commands::WRITE_PRELUDE,
+                vec![json!(revision.uri)],
+            ));
+        }
+        let diagnostics = Some(vec![convert::diagnostic(revision, &found, &report.modules)]);
+        actions.extend(
+            mends.into_iter().map(|action| CodeAction { diagnostics: diagnostics.clone(), ..action }),
+        );
+    }
+    Ok(actions)
+}
+
+fn evaluation(revision: &Revision, range: TextRange, selection: Range) -> Option<CodeAction> {
+    let text = Some(&revision.modules().entry().text()[range]).filter(|text| !text.trim().is_empty())?;
+    let shown = text.chars().take(SELECTION_SHOWN).map(|it| if it.is_control() { ' ' } else { it });
+    let title = format!("Partially evaluate: {}", String::from_iter(shown));
+    let arguments = vec![json!(revision.uri), json!(selection), json!(text)];
+    Some(command(CodeActionKind::REFACTOR_EXTRACT, title, commands::PARTIAL_EVAL, arguments))
+}
+
+fn edit(revision: &Revision, kind: CodeActionKind, fix: Fix) -> CodeAction {
+    let edit = Some(convert::workspace_edit(revision, &fix.edits));
+    CodeAction { title: fix.title, kind: Some(kind), edit, ..CodeAction::default() }
+}
+
+fn command(kind: CodeActionKind, title: String, name: &str, arguments: Vec<serde_json::Value>) -> CodeAction {
+    let command = Some(Command::new(title.clone(), name.to_owned(), Some(arguments)));
+    CodeAction { title, kind: Some(kind), command, ..CodeAction::default() }
+}

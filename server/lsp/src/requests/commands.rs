@@ -1,0 +1,96 @@
+//! The commands of `workspace/executeCommand`.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use telomare_analysis::Tier;
+use telomare_ide::costs::{evaluation_message, worst_case_message};
+use telomare_ide::{FlameUnit, flame_graph};
+use telomare_lower::{Lookup, Module, Modules};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
+
+use super::{analyzed, compute, failed};
+use crate::backend::Backend;
+use crate::prelude;
+use crate::revision::Revision;
+
+const VERSION: &str = "telomare.version";
+pub const PARTIAL_EVAL: &str = "telomare.partialEval";
+const FLAME_GRAPH: &str = "telomare.flameGraph";
+pub const RUN_WORST_CASE: &str = "telomare.runWorstCase";
+pub const WRITE_PRELUDE: &str = "telomare.writePrelude";
+
+pub const ALL: [&str; 5] = [VERSION, PARTIAL_EVAL, FLAME_GRAPH, RUN_WORST_CASE, WRITE_PRELUDE];
+
+pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<Option<Value>> {
+    let arguments = &params.arguments;
+    match params.command.as_str() {
+        VERSION => {
+            let version = env!("CARGO_PKG_VERSION");
+            show(backend, Ok(format!("Telomare LSP version: {version}"))).await;
+            return Ok(Some(version.into()));
+        }
+        FLAME_GRAPH => {
+            return flame(document(backend, arguments)?, arguments).await.map(|svg| Some(svg.into()));
+        }
+        PARTIAL_EVAL => evaluate(backend, arguments).await?,
+        RUN_WORST_CASE => {
+            let (_, view) = analyzed(document(backend, arguments)?, Tier::Thorough).await?;
+            let run = move |cancel: &_| worst_case_message(view.program(), cancel);
+            show(backend, compute(&backend.worker, "Running the worst-case input", run).await?).await;
+        }
+        WRITE_PRELUDE => {
+            let revision = document(backend, arguments)?;
+            let folder = revision.folder().ok_or_else(|| failed("Save the file first."))?;
+            let written = prelude::write_into(folder).map_err(|why| failed(format!("Prelude.tel: {why}")))?;
+            backend.session().check_disk(&[written]);
+        }
+        other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
+    }
+    Ok(None)
+}
+
+/// The arguments are the reference's: a URI, a range and the text.
+async fn evaluate(backend: &Backend, arguments: &[Value]) -> Result<()> {
+    let (range, text): (Range, String) = (argument(arguments, 1)?, argument(arguments, 2)?);
+    let (modules, column) = match backend.revision(&argument(arguments, 0)?) {
+        Some(revision) => {
+            let start = revision.modules().entry().position(revision.lines.offset(range.start));
+            (revision.modules().clone(), start.column)
+        }
+        None => (Modules::load(Module::new("", "", ""), |_, _| Lookup::Missing), 1),
+    };
+    let work = move |cancel: &_| evaluation_message(&modules, &text, column, cancel);
+    show(backend, compute(&backend.worker, "Evaluating", work).await?).await;
+    Ok(())
+}
+
+async fn flame(revision: Arc<Revision>, arguments: &[Value]) -> Result<String> {
+    let unit = if arguments.get(1).is_some_and(|unit| unit == "steps") {
+        FlameUnit::Steps
+    } else {
+        FlameUnit::Cells
+    };
+    let (_, view) = analyzed(revision, Tier::Thorough).await?;
+    flame_graph(view.program(), unit).ok_or_else(|| failed("A flame graph needs a `main` that has bounds."))
+}
+
+async fn show(backend: &Backend, message: std::result::Result<String, String>) {
+    match message {
+        Ok(text) => backend.client.show_message(MessageType::INFO, text).await,
+        Err(text) => backend.client.show_message(MessageType::ERROR, text).await,
+    }
+}
+
+/// The open document that the first argument names.
+fn document(backend: &Backend, arguments: &[Value]) -> Result<Arc<Revision>> {
+    let uri: Url = argument(arguments, 0)?;
+    backend.revision(&uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))
+}
+
+fn argument<T: DeserializeOwned>(arguments: &[Value], index: usize) -> Result<T> {
+    T::deserialize(arguments.get(index).unwrap_or(&Value::Null))
+        .map_err(|error| Error::invalid_params(format!("argument {}: {error}", index + 1)))
+}

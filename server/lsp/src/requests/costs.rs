@@ -1,0 +1,73 @@
+//! Inlay hints, hovers and the lens.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::json;
+use telomare_analysis::Tier;
+use telomare_ide::costs::main_name;
+use tokio::time::{timeout, timeout_at};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use super::commands;
+use crate::publisher::LONG_ANALYSIS;
+use crate::revision::Revision;
+
+/// How long a hint request is held when a refresh can bring the result later.
+const SHORT_HOLD: Duration = Duration::from_millis(500);
+
+/// Other clients never ask again, so theirs is held for nearly as long as they wait.
+const LONG_HOLD: Duration = Duration::from_secs(7);
+
+pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHint>> {
+    // With no old hints to show meanwhile, an early answer would gain nothing.
+    let can_follow_up = revision.abilities.refreshes_hints && !revision.history.is_empty();
+    let hold = if can_follow_up { SHORT_HOLD } else { LONG_HOLD };
+    let revision = match timeout(hold, revision.clone().analyzed(Tier::Quick)).await {
+        Ok(analyzed) => analyzed.ok_or_else(Error::content_modified)?,
+        Err(_) => revision,
+    };
+    let wanted = revision.lines.text_range(range);
+    let hints = revision.hints(revision.finished().next().as_ref());
+    let convert = |hint: telomare_ide::costs::Hint| InlayHint {
+        position: revision.lines.position(hint.offset),
+        label: InlayHintLabel::String(hint.label),
+        padding_left: Some(true),
+        kind: None,
+        text_edits: None,
+        tooltip: None,
+        padding_right: None,
+        data: None,
+    };
+    Ok(hints.into_iter().filter(|hint| wanted.contains_inclusive(hint.offset)).map(convert).collect())
+}
+
+pub async fn hover(revision: &Revision, position: Position) -> Option<Hover> {
+    // A file that was opened a moment ago has no earlier figures to answer with.
+    if revision.history.is_empty() {
+        _ = timeout_at(revision.created + LONG_ANALYSIS, revision.view(Tier::Quick)).await;
+    }
+    let view = revision.finished().next();
+    let hover = revision.costs(view.as_ref()).hover(revision.lines.offset(position))?;
+    let content = if revision.abilities.markdown_hover {
+        MarkupContent { kind: MarkupKind::Markdown, value: hover.text.markdown() }
+    } else {
+        MarkupContent { kind: MarkupKind::PlainText, value: hover.text.plain() }
+    };
+    Some(Hover { contents: HoverContents::Markup(content), range: Some(revision.lines.range(hover.range)) })
+}
+
+/// The lens holds no figure, so that it never has to wait or be refreshed.
+pub fn lenses(revision: &Revision) -> Vec<CodeLens> {
+    let lens = |name| CodeLens {
+        range: revision.lines.range(name),
+        command: Some(Command::new(
+            "Run the worst-case input".to_owned(),
+            commands::RUN_WORST_CASE.to_owned(),
+            Some(vec![json!(revision.uri)]),
+        )),
+        data: None,
+    };
+    main_name(revision.modules().entry()).into_iter().map(lens).collect()
+}

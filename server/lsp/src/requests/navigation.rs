@@ -1,0 +1,132 @@
+//! Definitions, references, renames, completion and signatures. None of them waits for an analysis.
+
+use std::collections::HashMap;
+
+use telomare_ide::navigation::{self, Meaning, NameKind, Occurrence, RenameError};
+use telomare_lower::Modules;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+
+use super::failed;
+use crate::convert::{self, ClientFile};
+use crate::revision::Revision;
+
+/// The workspace is read only for a name that the file's own imports do not bind.
+pub fn definitions(
+    revision: &Revision,
+    at: Position,
+    workspace: impl FnOnce() -> Vec<Modules>,
+) -> Vec<Location> {
+    let find = |workspace: &[Modules]| {
+        navigation::definitions(revision.modules(), revision.lines.offset(at), workspace)
+    };
+    let is_unbound = || !navigation::highlights(revision.modules(), revision.lines.offset(at)).is_empty();
+    let mut found = find(&[]);
+    if found.is_empty() && is_unbound() {
+        found = find(&workspace());
+    }
+    locations(revision, &found)
+}
+
+pub fn references(revision: &Revision, params: &ReferenceParams, workspace: &[Modules]) -> Vec<Location> {
+    let offset = revision.lines.offset(params.text_document_position.position);
+    let mut found = navigation::references(revision.modules(), offset, workspace);
+    found.retain(|occurrence| params.context.include_declaration || !occurrence.is_binder);
+    locations(revision, &found)
+}
+
+pub fn highlights(revision: &Revision, at: Position) -> Vec<DocumentHighlight> {
+    let highlight = |occurrence: Occurrence| DocumentHighlight {
+        range: revision.lines.range(occurrence.range),
+        kind: Some(if occurrence.is_binder {
+            DocumentHighlightKind::WRITE
+        } else {
+            DocumentHighlightKind::READ
+        }),
+    };
+    navigation::highlights(revision.modules(), revision.lines.offset(at)).into_iter().map(highlight).collect()
+}
+
+pub fn prepare_rename(revision: &Revision, at: Position, workspace: &[Modules]) -> Result<Range> {
+    let range = navigation::prepare_rename(revision.modules(), revision.lines.offset(at), workspace);
+    Ok(revision.lines.range(range.map_err(refusal)?))
+}
+
+pub fn rename(revision: &Revision, params: &RenameParams, workspace: &[Modules]) -> Result<WorkspaceEdit> {
+    let offset = revision.lines.offset(params.text_document_position.position);
+    let files =
+        navigation::rename(revision.modules(), offset, &params.new_name, workspace).map_err(refusal)?;
+    let changes = files.iter().filter_map(|file| {
+        let ClientFile { uri, lines } = ClientFile::of(&file.module, revision.abilities.encoding)?;
+        Some((uri, convert::text_edits(&lines, &file.edits)))
+    });
+    Ok(WorkspaceEdit::new(HashMap::from_iter(changes)))
+}
+
+pub fn completions(revision: &Revision, at: Position) -> Vec<CompletionItem> {
+    let found = navigation::completions(revision.modules(), revision.lines.offset(at));
+    let view = revision.finished().next();
+    let costs = revision.costs(view.as_ref()).lookup();
+    let range = revision.lines.range(found.range);
+    let item = |(rank, item): (usize, navigation::Completion)| {
+        let meaning = item.meaning.as_ref();
+        let parameters = meaning.map(|it| it.parameters.join(" ")).filter(|it| !it.is_empty());
+        let cost = costs.as_ref().zip(meaning).and_then(|(costs, meaning)| costs.brief(meaning));
+        let details: Vec<String> = parameters.into_iter().chain(cost).collect();
+        CompletionItem {
+            kind: Some(match meaning.map(|meaning| meaning.kind) {
+                Some(NameKind::Function) => CompletionItemKind::FUNCTION,
+                Some(NameKind::Value) => CompletionItemKind::CONSTANT,
+                Some(NameKind::Type) => CompletionItemKind::STRUCT,
+                Some(NameKind::Parameter) => CompletionItemKind::VARIABLE,
+                None => CompletionItemKind::KEYWORD,
+            }),
+            detail: (!details.is_empty()).then(|| details.join(": ")),
+            documentation: meaning.and_then(documentation),
+            sort_text: Some(format!("{rank:06}")),
+            text_edit: Some(TextEdit::new(range, item.label.clone()).into()),
+            label: item.label,
+            ..CompletionItem::default()
+        }
+    };
+    found.items.into_iter().enumerate().map(item).collect()
+}
+
+pub fn signature_help(revision: &Revision, at: Position) -> Option<SignatureHelp> {
+    let call = navigation::signature_help(revision.modules(), revision.lines.offset(at))?;
+    let mut label = call.function.name.to_string();
+    let mut parameters = Vec::new();
+    for name in &call.function.parameters {
+        label.push(' ');
+        let start = revision.abilities.encoding.length(&label);
+        label += name;
+        // Given only its text, a client can mark the `f` of `foldr` as the parameter `f`.
+        let marked = match revision.abilities.label_offsets {
+            true => ParameterLabel::LabelOffsets([start, revision.abilities.encoding.length(&label)]),
+            false => ParameterLabel::Simple(name.clone()),
+        };
+        parameters.push(ParameterInformation { label: marked, documentation: None });
+    }
+    let active_parameter = Some(call.active.unwrap_or(parameters.len()) as u32);
+    let documentation = documentation(&call.function);
+    let signature =
+        SignatureInformation { label, documentation, parameters: Some(parameters), active_parameter };
+    Some(SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter })
+}
+
+fn documentation(meaning: &Meaning) -> Option<Documentation> {
+    meaning.documentation.as_deref().map(|text| Documentation::String(text.to_owned()))
+}
+
+fn locations(revision: &Revision, occurrences: &[Occurrence]) -> Vec<Location> {
+    let by_file = occurrences.chunk_by(|a, b| a.module.location() == b.module.location());
+    let files = by_file
+        .filter_map(|group| Some((ClientFile::of(&group[0].module, revision.abilities.encoding)?, group)));
+    files
+        .flat_map(|(file, group)| group.iter().map(move |occurrence| file.location(occurrence.range)))
+        .collect()
+}
+
+fn refusal(error: RenameError) -> tower_lsp::jsonrpc::Error {
+    failed(error.to_string())
+}

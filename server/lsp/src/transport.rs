@@ -1,0 +1,186 @@
+//! The message loop, in place of tower-lsp's own, which dies on a bad message or a panic, lets few
+//! requests wait at once, and does not end on `exit`.
+//!
+//! The loop runs each handler up to its first wait, in order of arrival, and then spawns the rest. So
+//! what handlers do before they wait is one strand of work, and that strand owns all mutable state.
+
+use std::io::{self, BufRead, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::sync::mpsc as std_mpsc;
+use std::time::Duration;
+
+use futures::{FutureExt, SinkExt, StreamExt};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+use tower_service::Service;
+
+use crate::frame::{self, Frame};
+use crate::task;
+use crate::worker::Panicked;
+
+/// How long the last replies may take to leave, in case the client has stopped reading.
+const FLUSH_LIMIT: Duration = Duration::from_secs(1);
+
+/// What the loop reads: the client's messages, and those that tasks post to change state.
+pub enum Incoming {
+    Message(Value),
+    Malformed(String),
+    End,
+}
+
+pub type Inbox = mpsc::Sender<Incoming>;
+
+/// Carries bodies to the client.
+pub type Outbox = std_mpsc::Sender<Option<Vec<u8>>>;
+
+/// Serves the client on standard input and output until it says `exit` or goes away.
+pub async fn serve_stdio<S: LanguageServer>(
+    build: impl FnOnce(Inbox) -> (LspService<S>, ClientSocket),
+) -> ExitCode {
+    let (inbox, incoming) = mpsc::channel(4);
+    let (outbox, outgoing) = std_mpsc::channel();
+    let (flushed, has_flushed) = std_mpsc::channel();
+    let (reader_inbox, writer_inbox) = (inbox.clone(), inbox.clone());
+    std::thread::spawn(move || read_messages(io::stdin().lock(), &reader_inbox));
+    std::thread::spawn(move || {
+        if write_messages(io::stdout().lock(), &outgoing).is_err() {
+            _ = writer_inbox.blocking_send(Incoming::End);
+        }
+        _ = flushed.send(());
+    });
+
+    let (service, socket) = build(inbox);
+    let code = run(service, socket, incoming, outbox.clone()).await;
+    _ = outbox.send(None);
+    _ = has_flushed.recv_timeout(FLUSH_LIMIT);
+    code
+}
+
+pub async fn run<S: LanguageServer>(
+    mut service: LspService<S>,
+    socket: ClientSocket,
+    mut incoming: mpsc::Receiver<Incoming>,
+    outbox: Outbox,
+) -> ExitCode {
+    let (mut to_client, mut replies) = socket.split();
+    let forwarding = outbox.clone();
+    task::spawn(async move {
+        while let Some(request) = to_client.next().await {
+            // The crate writes `"params": null` for a request that has none, which JSON-RPC forbids.
+            send(&forwarding, &without_null_params(request));
+        }
+    });
+
+    let mut shut_down = false;
+    loop {
+        let message = match incoming.recv().await {
+            Some(Incoming::Message(message)) => message,
+            Some(Incoming::Malformed(why)) => {
+                let error = Error { message: why.into(), ..Error::parse_error() };
+                send(&outbox, &Response::from_error(Id::Null, error));
+                continue;
+            }
+            Some(Incoming::End) | None => break,
+        };
+        match classify(message) {
+            Ok(Message::Request(request)) if request.method() == "exit" => break,
+            Ok(Message::Request(request)) => {
+                let is_shutdown = request.method() == "shutdown";
+                shut_down |= dispatch(&mut service, request, &outbox) && is_shutdown;
+            }
+            // The crate panics on a reply whose handler has been cancelled.
+            Ok(Message::Reply(reply)) => {
+                _ = catch_unwind(AssertUnwindSafe(|| replies.start_send_unpin(reply)))
+            }
+            Err(id) => send(&outbox, &Response::from_error(id, Error::invalid_request())),
+        }
+        // Tasks must get their turn in a flood of messages, or they pile up.
+        tokio::task::yield_now().await;
+    }
+    if shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+enum Message {
+    Request(Request),
+    Reply(Response),
+}
+
+/// Tells a request from a reply; gives the id to complain under when it is neither.
+fn classify(message: Value) -> Result<Message, Id> {
+    let id = Id::deserialize(&message["id"]).unwrap_or(Id::Null);
+    if message.get("method").is_some() {
+        serde_json::from_value(message).map(without_null_params).map(Message::Request).map_err(|_| id)
+    } else {
+        serde_json::from_value(message).map(Message::Reply).map_err(|_| id)
+    }
+}
+
+/// Clients send `shutdown` with null or empty parameters, which the crate refuses.
+fn without_null_params(request: Request) -> Request {
+    let (method, id, params) = request.into_parts();
+    let params = params.filter(|params| !params.is_null() && method != "shutdown");
+    let mut request = Request::build(method);
+    if let Some(params) = params {
+        request = request.params(params);
+    }
+    if let Some(id) = id {
+        request = request.id(id);
+    }
+    request.finish()
+}
+
+/// Starts a handler, and says whether it has already answered with success.
+fn dispatch<S: LanguageServer>(service: &mut LspService<S>, request: Request, outbox: &Outbox) -> bool {
+    let (id, outbox) = (request.id().cloned(), outbox.clone());
+    let handler = AssertUnwindSafe(service.call(request)).catch_unwind();
+    let mut answer = Box::pin(async move {
+        let outcome = handler.await;
+        let Some(id) = id else { return false };
+        let response = match outcome {
+            Ok(Ok(Some(response))) => response,
+            // The crate leaves an unknown `$/` request unanswered.
+            Ok(_) => Response::from_error(id, Error::method_not_found()),
+            Err(payload) => Response::from_error(id, Panicked::new(&*payload).into()),
+        };
+        send(&outbox, &response);
+        response.is_ok()
+    });
+    answer.as_mut().now_or_never().unwrap_or_else(|| {
+        task::spawn(answer);
+        false
+    })
+}
+
+impl From<Panicked> for Error {
+    fn from(panicked: Panicked) -> Self {
+        Self { message: panicked.to_string().into(), ..Self::internal_error() }
+    }
+}
+
+fn send(outbox: &Outbox, message: &impl Serialize) {
+    // If the writer has gone, it has also told the loop to end.
+    _ = outbox.send(Some(serde_json::to_vec(message).expect("protocol messages are JSON")));
+}
+
+fn read_messages(mut input: impl BufRead, inbox: &Inbox) {
+    while let Ok(Some(frame)) = frame::read(&mut input) {
+        let incoming = match frame {
+            Frame::Body(body) => serde_json::from_str(&String::from_utf8_lossy(&body))
+                .map_or_else(|error| Incoming::Malformed(error.to_string()), Incoming::Message),
+            Frame::Malformed => Incoming::Malformed(format!(
+                "a message needs a Content-Length of at most {}",
+                frame::MAX_BODY
+            )),
+        };
+        _ = inbox.blocking_send(incoming);
+    }
+    _ = inbox.blocking_send(Incoming::End);
+}
+
+fn write_messages(mut output: impl Write, outgoing: &std_mpsc::Receiver<Option<Vec<u8>>>) -> io::Result<()> {
+    outgoing.iter().map_while(|body| body).try_for_each(|body| frame::write(&mut output, &body))
+}
