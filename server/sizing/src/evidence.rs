@@ -20,6 +20,8 @@ pub struct Sizing {
     pub refinements: BTreeMap<NodeId, Refined>,
     /// The recursions whose first test depended on the input.
     pub loops: Vec<Loop>,
+    /// The unbounded paths that tests have read, in work that was discarded too.
+    pub rejected: Vec<PathId>,
     /// The table behind every [`PathId`] here.
     pub paths: Paths,
     /// The table behind every [`ChainId`] here.
@@ -150,6 +152,7 @@ impl Sizing {
             assumed: Facts::default(),
             refinements: BTreeMap::new(),
             loops: Vec::new(),
+            rejected: Vec::new(),
             paths: Paths::default(),
             chains: Chains::default(),
             cap_chains: vec![ChainId::EMPTY; site_count],

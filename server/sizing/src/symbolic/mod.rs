@@ -23,6 +23,7 @@ pub fn run(space: &mut Workspace<'_>, sizing: &mut Sizing) -> Result<(), Cancell
     space.attempt(|space| {
         sizing.caps.fill(None);
         sizing.loops.clear();
+        sizing.rejected.clear();
         let mut pass = Symbolic {
             machine: Machine::new(space),
             choices: Choices::default(),

@@ -100,8 +100,9 @@ impl Symbolic<'_, '_> {
         let recur = if level > BUDGET {
             self.site_abort(flag::message::OVERFLOW, site, Source::Budget(site))
         } else {
-            let next = self.values().intern(Shape::Rec { site, level: level + 1, saved });
-            self.values().pair(next, saved)
+            let (values, next) = (self.values(), Shape::Rec { site, level: level + 1, saved });
+            let next = if level == 1 { values.intern(next) } else { values.next_level(rec, next) };
+            values.pair(next, saved)
         };
         let (argument, step) = (self.var(env, ARGUMENT)?, self.var(env, STEP)?);
         self.machine.stack.push(Frame::ApplyTo(argument));

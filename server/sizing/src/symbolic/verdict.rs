@@ -67,7 +67,10 @@ impl Symbolic<'_, '_> {
         }
         let calls = self.machine.calls();
         let outcome = match source {
-            Source::Unbounded(site, path) => Outcome::UnboundedInput { site, path, calls },
+            Source::Unbounded(site, path) => {
+                self.sizing.rejected.push(path);
+                Outcome::UnboundedInput { site, path, calls }
+            }
             Source::Budget(site) => Outcome::OverBudget { site, stuck: self.is_stuck(site), calls },
             // The message decides the verdict, once the abort is known to count.
             Source::Validator(_) => Outcome::Misread { verdict: Verdict::Unknown, calls },

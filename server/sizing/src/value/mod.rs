@@ -95,7 +95,8 @@ struct Node {
     summary: SummaryId,
     /// The first value made with this one as its younger part.
     parent: Value,
-    /// For a pair: the first function applied to it, and the result. For others: the two projections.
+    /// For a pair: the first function applied to it, and the result. For a level: the next one.
+    /// For others: the two projections.
     cache: [Value; 2],
 }
 
@@ -234,6 +235,14 @@ impl Values {
     pub fn input(&mut self, path: PathId) -> Value {
         self.fuel.charge(price::PATH);
         self.push(Shape::Input(path))
+    }
+
+    /// The next level of a site below its first. It is made once, from the level above.
+    pub fn next_level(&mut self, rec: Value, next: Shape) -> Value {
+        self.projection(rec, Step::Left).unwrap_or_else(|| {
+            let next = self.push(next);
+            self.remember_projection(rec, Step::Left, next)
+        })
     }
 
     #[inline(always)]
