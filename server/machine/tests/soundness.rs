@@ -22,7 +22,8 @@ fn no_run_of_a_generated_term_exceeds_its_bounds() {
         let program = &Executable::new(&core, &caps, &arities);
 
         let efforts = [Effort::QUICK, Effort::QUICK.with_guard_allowance(random.u32(0..6))];
-        let walks: Vec<Walk> = efforts.iter().filter_map(|&it| walk(program, it, cancel).unwrap().ok()).collect();
+        let walks: Vec<Walk> =
+            efforts.iter().filter_map(|&it| walk(program, it, cancel).unwrap().ok()).collect();
         for input in inputs.iter().filter(|_| !walks.is_empty()) {
             let turn = Meter { program, limits: RunLimits::BRIEF, cancel }.turn(input).unwrap();
             if let Some(excess) = walks.iter().find_map(|walk| excess(walk, input, &turn)) {
@@ -36,22 +37,33 @@ fn no_run_of_a_generated_term_exceeds_its_bounds() {
 
 fn excess(walk: &Walk, input: &Data, turn: &Turn) -> Option<String> {
     let over = |what: &str, measured: u64, bound: &Bound| {
-        (Some(measured) > bound.evaluate(|_| input.size())).then(|| format!("{what}: {measured} is over {bound}"))
+        (Some(measured) > bound.evaluate(|_| input.size()))
+            .then(|| format!("{what}: {measured} is over {bound}"))
     };
-    let mut excesses = vec![over("steps", turn.steps, &walk.any.steps), over("peak", turn.peak, &walk.any.cells)];
+    let mut excesses =
+        vec![over("steps", turn.steps, &walk.any.steps), over("peak", turn.peak, &walk.any.cells)];
     if turn.valid {
         let Some(valid) = &walk.valid else { return Some("no input was to be valid".to_owned()) };
-        excesses.extend([over("valid steps", turn.steps, &valid.steps), over("valid peak", turn.peak, &valid.cells)]);
-        excesses.push(walk.valid_input_size.and_then(|most| over("input", input.size(), &Bound::constant(most))));
+        excesses.extend([
+            over("valid steps", turn.steps, &valid.steps),
+            over("valid peak", turn.peak, &valid.cells),
+        ]);
+        excesses
+            .push(walk.valid_input_size.and_then(|most| over("input", input.size(), &Bound::constant(most))));
         if matches!(turn.outcome, Outcome::Overflow(site) if walk.suspects.iter().all(|it| it.site != site)) {
             return Some("an overflow was not suspected".to_owned());
         }
     }
-    for (record, bounds) in turn.functions.iter().zip(&walk.functions).filter(|(record, _)| record.calls > 0) {
+    for (record, bounds) in turn.functions.iter().zip(&walk.functions).filter(|(record, _)| record.calls > 0)
+    {
         let Some(bounds) = bounds else { return Some("a function was never to be called".to_owned()) };
         excesses.push(over("call steps", record.worst.steps, &bounds.steps));
         excesses.push(over("call cells", record.worst.cells, &bounds.cells));
-        excesses.push(over("iterations", record.worst.iterations.into(), &Bound::constant(bounds.iterations.into())));
+        excesses.push(over(
+            "iterations",
+            record.worst.iterations.into(),
+            &Bound::constant(bounds.iterations.into()),
+        ));
     }
     for (&ran, &reached) in turn.reached.iter().zip(&walk.reached) {
         excesses.push(over("depth", ran.into(), &Bound::constant(reached.into())));

@@ -1,0 +1,236 @@
+//! The JSON of `check --json`. `docs/command-line.md` describes each key.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use telomare_analysis::{self as analysis, Cost, Report, Tier};
+use telomare_base::{self as base, Code, Severity, Span, Verdict};
+use telomare_bound::Estimate;
+use telomare_formula::{Caps, Formula};
+use telomare_lower::Modules;
+use telomare_term::Data;
+
+pub fn write_check(out: &mut dyn Write, path: &Path, report: &Result<Report, String>) -> io::Result<()> {
+    let file = match report {
+        Ok(report) => File::of(path, report),
+        Err(reason) => File::unreadable(path, reason),
+    };
+    write_line(out, &file)
+}
+
+pub fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    out.write_all(&line)
+}
+
+/// A number for a unary natural, and an array of two for any other pair.
+pub fn data(data: &Data) -> Box<RawValue> {
+    // Serializing it as nested values would recurse as deep as a list is long.
+    RawValue::from_string(data.render("[", ",", "]")).expect("arrays of numbers are JSON")
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    file: String,
+    verdict: Verdict,
+    thorough: bool,
+    prelude: Option<&'a str>,
+    sites: Vec<Site<'a>>,
+    program: Option<Program<'a>>,
+    functions: Vec<Function<'a>>,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct Place<'a> {
+    module: Option<&'a str>,
+    line: Option<u32>,
+    column: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Site<'a> {
+    id: usize,
+    #[serde(flatten)]
+    place: Place<'a>,
+    cap: Option<u32>,
+    reached: Option<u32>,
+    overflows: bool,
+}
+
+#[derive(Serialize)]
+struct Bounds<'a> {
+    steps: &'a Estimate,
+    cells: &'a Estimate,
+}
+
+#[derive(Serialize)]
+struct Program<'a> {
+    #[serde(flatten)]
+    any: Bounds<'a>,
+    valid: Bounds<'a>,
+    largest: Option<Witness>,
+    slowest: Option<Witness>,
+}
+
+#[derive(Serialize)]
+struct Witness {
+    input: Box<RawValue>,
+    steps: u64,
+    peak: u64,
+    valid: bool,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    parameters: Vec<&'a str>,
+    called: Option<Called<'a>>,
+    general: Option<General<'a>>,
+}
+
+#[derive(Serialize)]
+struct Called<'a> {
+    iterations: Option<u32>,
+    #[serde(flatten)]
+    bounds: Bounds<'a>,
+}
+
+#[derive(Serialize)]
+struct General<'a> {
+    iterations: &'a Estimate,
+    steps: &'a Estimate,
+    cells: &'a Estimate,
+    least_caps: bool,
+    premises: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    code: &'static str,
+    severity: Severity,
+    #[serde(flatten)]
+    note: Note<'a>,
+    related: Vec<Note<'a>>,
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    message: &'a str,
+}
+
+impl<'a> File<'a> {
+    fn of(path: &Path, report: &'a Report) -> Self {
+        let modules = &report.modules;
+        let site = |(id, site): (usize, &analysis::Site)| Site {
+            id,
+            place: site.origin.mention.map(|span| Place::of(modules, span)).unwrap_or_default(),
+            cap: site.cap,
+            reached: site.reached,
+            overflows: site.overflows,
+        };
+        Self {
+            file: path.display().to_string(),
+            verdict: report.verdict,
+            thorough: report.tier == Tier::Thorough,
+            prelude: modules.find("Prelude").map(|prelude| &**modules[prelude].location()),
+            sites: report.sites.iter().enumerate().map(site).collect(),
+            program: report.program.as_ref().map(|program| Program {
+                any: Bounds::of(&program.any),
+                valid: Bounds::of(&program.valid),
+                largest: program.largest.as_ref().map(Witness::of),
+                slowest: program.slowest.as_ref().map(Witness::of),
+            }),
+            functions: report
+                .functions
+                .iter()
+                .filter(|it| it.used)
+                .map(|it| Function::of(modules, it))
+                .collect(),
+            diagnostics: report.diagnostics.iter().map(|it| Diagnostic::of(modules, it)).collect(),
+        }
+    }
+
+    fn unreadable(path: &'a Path, reason: &'a str) -> Self {
+        let place =
+            Place { module: path.file_stem().and_then(|stem| stem.to_str()), line: Some(1), column: Some(1) };
+        let note = Note { place, message: reason };
+        Self {
+            file: path.display().to_string(),
+            verdict: Verdict::Unknown,
+            thorough: false,
+            prelude: None,
+            sites: Vec::new(),
+            program: None,
+            functions: Vec::new(),
+            diagnostics: vec![Diagnostic {
+                code: Code::Unreadable.name(),
+                severity: Severity::Error,
+                note,
+                related: Vec::new(),
+            }],
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    fn of(modules: &'a Modules, span: Span) -> Self {
+        let module = &modules[span.module];
+        let position = module.position(span.range.start());
+        Self { module: Some(module.name()), line: Some(position.line), column: Some(position.column) }
+    }
+}
+
+impl<'a> Bounds<'a> {
+    fn of(cost: &'a Cost) -> Self {
+        Self { steps: &cost.steps, cells: &cost.cells }
+    }
+}
+
+impl Witness {
+    fn of(witness: &analysis::Witness) -> Self {
+        let analysis::Figures { steps, cells: peak } = witness.figures;
+        Self { input: data(&witness.input), steps, peak, valid: witness.valid }
+    }
+}
+
+impl<'a> Function<'a> {
+    fn of(modules: &'a Modules, function: &'a analysis::Function) -> Self {
+        let general = |formula: &'a Formula| General {
+            iterations: &formula.iterations,
+            steps: &formula.steps,
+            cells: &formula.cells,
+            least_caps: formula.caps == Caps::Least,
+            premises: &formula.premises,
+        };
+        Self {
+            name: &function.definition.name,
+            place: Place::of(modules, function.definition.span),
+            parameters: function.signature.parameters.iter().map(|parameter| &*parameter.name).collect(),
+            called: function
+                .called
+                .as_ref()
+                .map(|it| Called { iterations: it.iterations, bounds: Bounds::of(&it.cost) }),
+            general: function.general.as_ref().map(general),
+        }
+    }
+}
+
+impl<'a> Diagnostic<'a> {
+    fn of(modules: &'a Modules, diagnostic: &'a base::Diagnostic) -> Self {
+        let note = |span, message| Note { place: Place::of(modules, span), message };
+        Self {
+            code: diagnostic.code.name(),
+            severity: diagnostic.severity,
+            note: note(diagnostic.span, &diagnostic.message),
+            related: diagnostic.related.iter().map(|related| note(related.span, &related.message)).collect(),
+        }
+    }
+}

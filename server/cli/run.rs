@@ -1,0 +1,172 @@
+//! `run`: sizes a program, then runs it on lines from standard input.
+
+use std::io::{self, BufRead, Read, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use telomare_analysis::{CallRecord, Reply, RunLimits, Runnable, Turn};
+use telomare_base::{Cancel, Severity};
+use telomare_lower::Modules;
+use telomare_term::Data;
+
+use crate::{Libraries, about, certificate, existing_path, json};
+
+#[derive(Args)]
+pub struct Options {
+    #[arg(value_parser = existing_path)]
+    file: PathBuf,
+    /// At the end, print the steps, the nodes built and the exact peak to standard error
+    #[arg(long)]
+    meter: bool,
+    /// Print only one JSON object, with each turn's output and figures
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    libraries: Libraries,
+    /// Lift the limits on one turn's steps and cells
+    #[arg(long)]
+    no_limit: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Session<'a> {
+    turns: Vec<TurnRecord>,
+    functions: Vec<FunctionRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct TurnRecord {
+    input: Box<RawValue>,
+    output: String,
+    aborted: bool,
+    steps: u64,
+    built: u64,
+    peak: u64,
+}
+
+#[derive(Serialize)]
+struct FunctionRecord<'a> {
+    module: &'a str,
+    name: &'a str,
+    calls: u64,
+    steps: u64,
+    cells: u64,
+}
+
+/// The figures of a whole run.
+#[derive(Default)]
+struct Totals {
+    steps: u64,
+    built: u64,
+    peak: u64,
+    functions: Vec<CallRecord>,
+}
+
+/// Says whether the program compiled, and no turn aborted.
+pub fn run(options: &Options) -> io::Result<bool> {
+    let mut session = Session::default();
+    let mut totals = Totals::default();
+    let loaded = options.libraries.finder(Path::new("")).load_file(&options.file);
+    let modules = loaded.map_err(|reason| about(&options.file, reason))?;
+    let runnable = compile(&modules, &options.file)?;
+    let succeeded = match &runnable {
+        Some(runnable) => converse(runnable, options, &mut session, &mut totals),
+        None => Ok(false),
+    };
+    // The turns that did run are reported, however the run ended.
+    if options.json {
+        if let Some(runnable) = &runnable {
+            session.functions = function_records(&modules, runnable, &totals);
+        }
+        json::write_line(&mut io::stdout(), &session)?;
+    } else if options.meter && runnable.is_some() {
+        eprintln!("steps (measured): {}", totals.steps);
+        eprintln!("nodes built (measured): {}", totals.built);
+        eprintln!("live heap peak (measured): {} cells", totals.peak);
+    }
+    succeeded
+}
+
+fn compile(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
+    let mut faults = match Runnable::new(modules, &Cancel::default()).expect("nothing cancels it") {
+        Ok(runnable) => return Ok(Some(runnable)),
+        Err(faults) => faults,
+    };
+    faults.retain(|fault| fault.severity <= Severity::Warning);
+    certificate::write_diagnostics(&mut anstream::stderr(), modules, &faults)?;
+    if faults.is_empty() {
+        eprintln!("error: {}", about(file, "there is no `main` to run"));
+    }
+    Ok(None)
+}
+
+fn converse(
+    runnable: &Runnable,
+    options: &Options,
+    session: &mut Session,
+    totals: &mut Totals,
+) -> io::Result<bool> {
+    let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };
+    let mut input = Data::number(0);
+    loop {
+        let turn = match runnable.turn(&input, limits, &Cancel::default()) {
+            Ok(turn) => turn,
+            Err(halt) => {
+                eprintln!("error: the turn {}; --no-limit lifts that limit", halt.describe(limits));
+                return Ok(false);
+            }
+        };
+        totals.add(&turn);
+        let Reply { text: output, state, aborted } = Reply::to(&turn.outcome);
+        if options.json {
+            let Turn { steps, built, peak, .. } = turn;
+            session.turns.push(TurnRecord { input: json::data(&input), output, aborted, steps, built, peak });
+        } else {
+            writeln!(io::stdout(), "{output}")?;
+        }
+        let Some(state) = state else { return Ok(!aborted) };
+        let Some(line) = read_line(limits)? else { return Ok(true) };
+        input = Data::pair(&Data::string(&line), &state);
+    }
+}
+
+/// As in the compiler's own runs, only the LF is dropped.
+fn read_line(limits: RunLimits) -> io::Result<Option<String>> {
+    let mut line = String::new();
+    // A line that is cut here has more cells than the turn may hold, so the turn refuses it.
+    let read = io::stdin().lock().take(limits.cells as u64).read_line(&mut line);
+    let length = read.map_err(|error| about(Path::new("standard input"), error))?;
+    Ok((length > 0).then(|| line.strip_suffix('\n').unwrap_or(&line).to_owned()))
+}
+
+impl Totals {
+    fn add(&mut self, turn: &Turn) {
+        self.steps += turn.steps;
+        self.built += turn.built;
+        self.peak = self.peak.max(turn.peak);
+        self.functions.resize(turn.functions.len(), CallRecord::default());
+        for (total, record) in self.functions.iter_mut().zip(&turn.functions) {
+            *total = CallRecord { calls: total.calls + record.calls, worst: total.worst.max(record.worst) };
+        }
+    }
+}
+
+fn function_records<'a>(
+    modules: &'a Modules,
+    runnable: &'a Runnable,
+    totals: &Totals,
+) -> Vec<FunctionRecord<'a>> {
+    let records = runnable.functions.iter().zip(&totals.functions).enumerate();
+    records
+        .filter(|(index, (_, record))| record.calls > 0 || runnable.main == Some(*index))
+        .map(|(_, (definition, record))| FunctionRecord {
+            module: modules[definition.span.module].name(),
+            name: &definition.name,
+            calls: record.calls,
+            steps: record.worst.steps,
+            cells: record.worst.cells,
+        })
+        .collect()
+}
