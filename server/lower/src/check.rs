@@ -104,6 +104,9 @@ impl Unit {
         cancel.check()?;
         let resolution = Resolution::new(&self.named, &linked.names);
         let mut faults = [&self.named.faults[..], &resolution.faults, &self.indexing.faults].concat();
+        if faults.iter().any(|fault| matches!(fault, Fault::Limit(..))) {
+            return Ok(faults);
+        }
         let mut inliner = Inliner::new(&self.named, &linked.names, &resolution);
         let mut terms = Vec::new();
         for &root in roots {

@@ -41,6 +41,7 @@ struct Desugarer<'a> {
     instance: Instance,
     surface: &'a Surface,
     locals: Scope<()>,
+    size: usize,
     is_full: bool,
     named: Named,
 }
@@ -77,6 +78,7 @@ impl<'a> Desugarer<'a> {
             instance: Instance::ENTRY,
             surface: linked.modules[ModuleId::ENTRY].surface(),
             locals: Scope::new(&linked.names),
+            size: 0,
             is_full: false,
             named: Named::default(),
         }
@@ -156,12 +158,13 @@ impl<'a> Desugarer<'a> {
     }
 
     fn expr(&mut self, id: ExprId) -> NamedId {
-        let characters = if let surface::Expr::Text(text) = &self.surface[id].expr { text.len() } else { 0 };
-        if !self.is_full && self.named.nodes.len() + 2 * characters > limits::TERMS {
+        if !self.is_full && self.size > limits::TERMS {
             self.is_full = true;
             self.named.faults.push(Fault::Limit(Limit::Terms, self.span(self.surface[id].range)));
         }
-        if self.is_full { self.plain(Plain::Error, self.origin(id)) } else { deeper(|| self.node(id)) }
+        // A node that was being built when the term filled up may lack parts.
+        let node = self.unless_full(|this| deeper(|| this.node(id))).filter(|_| !self.is_full);
+        node.unwrap_or_else(|| self.plain(Plain::Error, self.origin(id)))
     }
 
     fn node(&mut self, id: ExprId) -> NamedId {
@@ -299,10 +302,12 @@ impl<'a> Desugarer<'a> {
     }
 
     fn plain(&mut self, plain: Plain<NamedId>, origin: Origin) -> NamedId {
+        self.size += plain.extra_weight();
         self.push(Expr::Plain(plain), origin)
     }
 
     fn push(&mut self, expr: Expr, Origin { span, rank }: Origin) -> NamedId {
+        self.size += 1;
         self.named.nodes.push(Node { expr, span, rank });
         self.named.root()
     }

@@ -45,7 +45,8 @@ macro_rules! core_term {
         $encoder.push(node)
     }};
     ($encoder:ident, app $function:tt $argument:tt) => {{
-        let node = Node::App { argument: core_term!($encoder, $argument), function: core_term!($encoder, $function) };
+        let argument = core_term!($encoder, $argument);
+        let node = Node::App { function: core_term!($encoder, $function), argument };
         $encoder.push(node)
     }};
     ($encoder:ident, if $condition:tt $then:tt $otherwise:tt) => {{
@@ -114,7 +115,8 @@ impl<'a> Encoder<'a> {
             }
             Term::Triple { test, step, last } => core_term!(self,
                 P (D app (app (app {self.repeat()} (L L E)) {self.layer()}) (P (R L E) E))
-                  (P {self.term(last)} (P {self.term(step)} (P (P (D app (var 1) (var 0)) (P {self.term(test)} Z)) Z)))
+                  (P {self.term(last)} (P {self.term(step)}
+                    (P (P (D app (var 1) (var 0)) (P {self.term(test)} Z)) Z)))
             ),
             Term::Site(origin) => {
                 let site = SiteId::new(self.program.core.site_count);
@@ -170,7 +172,10 @@ impl<'a> Encoder<'a> {
     /// One unrolling of a triple: the test, then the step or the last part.
     fn layer(&mut self) -> NodeId {
         core_term!(self,
-            P (D open (if (app (var 4) (var 0)) (app (app (var 3) (var 1)) (var 0)) (app (var 2) (var 0)))) (R E)
+            P (D open (if (app (var 4) (var 0))
+                          (app (app (var 3) (var 1)) (var 0))
+                          (app (var 2) (var 0))))
+              (R E)
         )
     }
 

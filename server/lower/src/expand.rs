@@ -251,6 +251,11 @@ impl Expander<'_> {
     }
 
     fn push(&mut self, expr: Expr, range: TextRange) -> ExprId {
+        let expr = match expr {
+            Expr::List(elements) if elements.len() > limits::LIST_LENGTH => Expr::HugeLiteral,
+            Expr::Text(characters) if characters.len() > limits::LIST_LENGTH => Expr::HugeLiteral,
+            expr => expr,
+        };
         self.push_node(Node { expr, range, position: Position::at(range) })
     }
 

@@ -133,7 +133,8 @@ impl Explainer<'_> {
                 Diagnostic { code: Code::Type, severity: Severity::Error, ..self.mistake(mistake) }
             }
             Fault::TriplesInMain(triples) => {
-                let message = "`main` can hold only one triple directly; give this one a name with `let` or at the top level";
+                let message = "`main` can hold only one triple directly; give this one a name with `let` \
+                               or at the top level";
                 for &triple in triples {
                     self.report(Diagnostic::error(Code::TriplesInMain, self.first_line(triple), message));
                 }
@@ -165,14 +166,16 @@ impl Explainer<'_> {
                 return Diagnostic::error(code, span, message).with_fix(gap);
             }
             _ => {
-                message += "; the compiler loads a module for every line that begins with `import`, even in a comment or a string"
+                message += "; the compiler loads a module for every line that begins with `import`, even in \
+                     a comment or a string"
             }
         }
         Diagnostic::error(code, span, message)
     }
 
     fn unscanned(&self, span: Span) -> Diagnostic {
-        let message = "the compiler finds an import only when it begins its line and has the module's name on that line";
+        let message = "the compiler finds an import only when it begins its line and has the module's \
+                       name on that line";
         let module = &self.modules[span.module];
         let fixes = module.surface().import_at(span.range.start()).map(|import| {
             let line = match &import.qualifier {
@@ -200,7 +203,8 @@ impl Explainer<'_> {
                     .with_related(next.span, format!("`{next_name}` is defined here"))
             } else if member.parent.is_some() {
                 let message = format!(
-                    "`{name}` uses itself; to use an outer `{name}`, give this one another name. {TRIPLE_ADVICE}"
+                    "`{name}` uses itself; to use an outer `{name}`, give this one another name. \
+                         {TRIPLE_ADVICE}"
                 );
                 Diagnostic::error(Code::Cycle, member.span, message)
             } else {
@@ -217,12 +221,14 @@ impl Explainer<'_> {
         for (id, module) in self.modules.iter() {
             if module.parse().has_byte_order_mark() {
                 let mark = TextRange::up_to(TextSize::of('\u{feff}'));
-                let message = "the compiler refuses a file that begins with a byte order mark; save it as UTF-8 without one";
+                let message = "the compiler refuses a file that begins with a byte order mark; save it as \
+                               UTF-8 without one";
                 let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);
                 self.report(warning.with_fix(Fix::replace("Remove the byte order mark", mark, "")));
             }
             if let Some(import) = self.modules.entry_import(id).filter(|_| module.is_embedded()) {
-                let message = "this uses the analyzer's own Prelude; the compiler needs a `Prelude.tel` beside the file, and the figures depend on which one it is";
+                let message = "this uses the analyzer's own Prelude; the compiler needs a `Prelude.tel` \
+                               beside the file, and the figures depend on which one it is";
                 self.report(Diagnostic::new(Code::EmbeddedPrelude, Severity::Information, import, message));
             }
         }
@@ -261,10 +267,12 @@ fn mismatch_message(mismatch: Mismatch) -> &'static str {
             "this uses data as a function, or a function as data; look for a missing or extra argument"
         }
         Mismatch::Recursive => {
-            "the compiler finds a type that contains itself; that mostly comes of an `if` that chooses between functions, so move the call into its arms"
+            "the compiler finds a type that contains itself; that mostly comes of an `if` that \
+                 chooses between functions, so move the call into its arms"
         }
         Mismatch::NotAProgram => {
-            "`main` must be a function from its input to data, with no function in either; look for a missing argument"
+            "`main` must be a function from its input to data, with no function in either; look \
+                 for a missing argument"
         }
     }
 }
@@ -272,21 +280,30 @@ fn mismatch_message(mismatch: Mismatch) -> &'static str {
 fn limit_message(limit: Limit) -> String {
     match limit {
         Limit::File => format!(
-            "this file is too large to analyse: the limits are {} bytes, and {} terms once list definitions are written out",
+            "this file is too large to analyse: the limits are {} bytes, and {} terms once list \
+                 definitions are written out",
             limits::FILE_BYTES,
             limits::TERMS
         ),
         Limit::Bindings => format!(
-            "the imports bring in more than {} definitions; a module is copied once for each chain of imports that reaches it",
+            "the imports bring in more than {} definitions; a module is copied once for each \
+                 chain of imports that reaches it",
             limits::BINDINGS
         ),
         Limit::Literal => format!(
-            "this literal is too large to analyse: numbers are unary, and the limits are {} and `${}`",
+            "this literal is too large to analyse: the limits are {} for a number, `${}`, and {} \
+                 elements for a list or a string",
             limits::NUMBER,
-            limits::CHURCH
+            limits::CHURCH,
+            limits::LIST_LENGTH
         ),
+        Limit::Qualified => {
+            "the qualified imports are nested too deeply to analyse: each one renames all that is behind it"
+                .into()
+        }
         Limit::Terms => format!(
-            "the program grows past {} terms here; a `case` copies its scrutinee at every use, so give a large one a name",
+            "the program grows past {} terms here; a `case` copies its scrutinee at every use, so \
+                 give a large one a name",
             limits::TERMS
         ),
         Limit::Hash => format!(

@@ -53,6 +53,7 @@ pub enum Mismatch {
 pub enum Limit {
     File,
     Bindings,
+    Qualified,
     Literal,
     Terms,
     Hash,
@@ -94,7 +95,7 @@ impl Fault {
             &Self::Syntax(stage, _) | &Self::Unbound(stage, ..) | &Self::Cycle(stage, _) => stage,
             Self::Misshapen(..) => Stage::Expand,
             Self::Unscanned(_) | Self::ImportCycle(_) => Stage::Import,
-            Self::Limit(Limit::Bindings, _) => Stage::ImportLimit,
+            Self::Limit(Limit::Bindings | Limit::Qualified, _) => Stage::ImportLimit,
             Self::Limit(..) => Stage::TermLimit,
             Self::Type(..) | Self::Mistake(_) => Stage::Type,
             Self::TriplesInMain(_) => Stage::Lower,

@@ -10,7 +10,7 @@ use crate::limits::{self, deeper};
 use crate::named::{Block, Expr, Named, NamedId};
 use crate::names::{Names, Scope, Symbol};
 use crate::nesting::{Nesting, Purpose};
-use crate::plain::Plain;
+use crate::plain::{Plain, SITE_WEIGHT};
 
 /// An indexed term, and what went wrong in making it.
 #[derive(Debug)]
@@ -32,6 +32,7 @@ pub fn index(named: &Named, names: &Names) -> Indexing {
         depth: 0,
         next_site: 0,
         owner: None,
+        site_weight: 0,
         hasher: Hasher::default(),
         out: Indexing { indexed: Indexed::default(), main: None, faults },
     };
@@ -79,6 +80,7 @@ struct Indexer<'a> {
     /// The depth of the site lambda that the next triple takes.
     next_site: u32,
     owner: Option<DefinitionId>,
+    site_weight: usize,
     hasher: Hasher,
     out: Indexing,
 }
@@ -158,11 +160,11 @@ impl<'a> Indexer<'a> {
             self.out.faults.extend(span.map(|span| Fault::Unbound(Stage::Lower, name, span)));
             return self.push(Term::Error, span);
         };
-        // Sites multiply: many mentions of a binding with many triples.
-        if self.out.indexed.terms.len() + 2 * binder.triples.len() > 2 * limits::TERMS {
-            if !matches!(self.out.faults.last(), Some(Fault::Limit(..))) {
-                self.out.faults.extend(span.map(|span| Fault::Limit(Limit::Terms, span)));
-            }
+        // Sites multiply: each of many mentions has one for each of many triples.
+        let had_room = self.site_weight <= limits::TERMS;
+        self.site_weight += SITE_WEIGHT * binder.triples.len();
+        if self.site_weight > limits::TERMS {
+            self.out.faults.extend(span.filter(|_| had_room).map(|span| Fault::Limit(Limit::Terms, span)));
             return self.push(Term::Error, span);
         }
         let variable = self.push(Term::Var(self.depth - binder.depth - 1), span);

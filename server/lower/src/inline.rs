@@ -28,6 +28,7 @@ pub struct Resolution {
     /// By binding: the lambda parameters that its inlined term uses, as a range of `parameters`.
     free: Vec<Range<usize>>,
     parameters: Vec<Symbol>,
+    work: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -44,11 +45,17 @@ impl Resolution {
             targets: vec![None; named.nodes.len()],
             free: vec![0..0; named.bindings.len()],
             parameters: Vec::new(),
+            work: 0,
         };
         let mut resolver =
             Resolver { named, nesting: &nesting, scope: Scope::new(names), free: Vec::new(), resolution };
         resolver.term(named.root());
         resolver.resolution
+    }
+
+    /// Whether `free` was given up, so that nothing can be inlined.
+    fn is_cut_short(&self) -> bool {
+        self.work > 10 * limits::TERMS
     }
 
     fn free(&self, binding: usize) -> &[Symbol] {
@@ -71,16 +78,17 @@ impl Resolver<'_> {
         deeper(|| match &node.expr {
             Expr::Plain(plain) => {
                 plain.map(|child| self.term(child));
-                // This bounds the repeats that many mentions of one binding leave.
-                if self.free.len() - start > 64 {
-                    dedup_from(&mut self.free, start, |_| true);
-                }
             }
             &Expr::Var(name) => {
                 self.resolution.targets[id.index()] = self.scope.get(name);
                 match self.scope.get(name) {
                     Some(Target::Parameter) => self.free.push(name),
-                    Some(Target::Binding(binding)) => self.free.extend(self.resolution.free(binding)),
+                    Some(Target::Binding(binding)) => {
+                        self.resolution.work += self.resolution.free(binding).len();
+                        if !self.resolution.is_cut_short() {
+                            self.free.extend(self.resolution.free(binding));
+                        }
+                    }
                     None => self
                         .resolution
                         .faults
@@ -160,7 +168,7 @@ impl<'a> Inliner<'a> {
         let node = &self.named[id];
         let (span, rank) = (node.span, node.rank);
         self.work += 1;
-        self.inlined.is_cut_short |= self.work > 2 * limits::TERMS || self.hasher.is_exhausted();
+        self.inlined.is_cut_short |= self.work > limits::TERMS || self.resolution.is_cut_short();
         if self.inlined.is_cut_short {
             return self.push(Term::Error, span, rank, true);
         }
@@ -188,6 +196,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn plain(&mut self, plain: Plain<NamedId>, span: Option<Span>, rank: Rank) -> TermId {
+        self.work += plain.extra_weight();
         let mut is_faulty = false;
         let plain = plain.map(|child| {
             let child = self.term(child);

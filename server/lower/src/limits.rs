@@ -8,7 +8,10 @@ pub const MODULES: usize = 2_000;
 
 /// The top-level bindings of a program. As in the reference, a module counts once for each chain of
 /// imports that reaches it.
-pub const BINDINGS: usize = 200_000;
+pub const BINDINGS: usize = 100_000;
+
+/// The bytes of the names that qualified imports make, at every level of a chain of them.
+pub const QUALIFIED_BYTES: usize = 48 << 20;
 
 /// The largest number literal. It is above every code point.
 pub const NUMBER: u32 = 2_000_000;
@@ -16,8 +19,12 @@ pub const NUMBER: u32 = 2_000_000;
 /// The largest Church numeral literal.
 pub const CHURCH: u32 = 100_000;
 
-/// The nodes of one term, with every copy that imports, `case` and list definitions make.
-pub const TERMS: usize = 500_000;
+/// The elements of one list literal, or the characters of one string.
+pub const LIST_LENGTH: usize = 20_000;
+
+/// The nodes of one term, with every copy that imports, `case` and list definitions make. A triple,
+/// a site and a Church numeral count as many, since the core term spells them out.
+pub const TERMS: usize = 400_000;
 
 /// The bytes of text that the `#`s of one term hash.
 pub const HASHED_BYTES: usize = 64 << 20;
@@ -26,7 +33,7 @@ pub const HASHED_BYTES: usize = 64 << 20;
 pub const TYPE_WORK: usize = 20_000_000;
 
 /// The type variables and type nodes that one type check holds at once.
-pub const TYPE_NODES: usize = 3_000_000;
+pub const TYPE_NODES: usize = 2_000_000;
 
 /// The steps of the search for missing and extra arguments. It stops there without a word.
 pub const TRIAL_STEPS: usize = 200_000;

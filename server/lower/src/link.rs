@@ -74,7 +74,8 @@ impl Linked {
             by_name: FxHashMap::default(),
         };
         let importing = vec![false; modules.iter().count()];
-        Splicer { modules, linked: &mut linked, importing, entry_item: 0, work: 0 }.module(Instance::ENTRY);
+        Splicer { modules, linked: &mut linked, importing, entry_item: 0, items: 0, qualified_bytes: 0 }
+            .module(Instance::ENTRY);
         for (index, binding) in linked.bindings.iter().enumerate() {
             linked.by_name.entry(binding.name).or_insert((index, index)).1 = index;
         }
@@ -205,45 +206,51 @@ struct Splicer<'a> {
     /// By module: whether it is on the current chain of imports.
     importing: Vec<bool>,
     entry_item: usize,
-    work: usize,
+    /// The items of imported modules so far, and the bytes of the names that qualifiers made.
+    items: usize,
+    qualified_bytes: usize,
 }
 
 impl Splicer<'_> {
     fn module(&mut self, instance: Instance) {
+        let is_entry = instance.module == ModuleId::ENTRY;
         self.importing[instance.module.index()] = true;
         for (item, source) in self.modules[instance.module].surface().items.iter().enumerate() {
-            let is_entry = instance.module == ModuleId::ENTRY;
             if is_entry {
                 self.entry_item = item;
-            } else if self.work > limits::BINDINGS {
+            } else if self.limit_met().is_some() {
                 break;
+            } else {
+                self.items += 1;
             }
             match source {
                 Item::Binding(binding, _) => {
                     let name = self.linked.symbol(instance.module, binding.name);
                     self.linked.bindings.push(TopLevel { name, instance, item, entry_item: self.entry_item });
                 }
-                Item::Import(import) if self.work <= limits::BINDINGS => {
+                Item::Import(import) if self.limit_met().is_none() => {
                     deeper(|| self.import(instance, import));
-                    if is_entry && self.work > limits::BINDINGS {
-                        let span = Span::new(instance.module, import.range);
-                        self.linked.faults.push(Fault::Limit(Limit::Bindings, span));
-                    }
+                    let span = Span::new(instance.module, import.range);
+                    self.linked
+                        .faults
+                        .extend(self.limit_met().filter(|_| is_entry).map(|limit| Fault::Limit(limit, span)));
                 }
                 Item::Import(_) => {}
             }
-            self.work += usize::from(!is_entry);
         }
         self.importing[instance.module.index()] = false;
+    }
+
+    fn limit_met(&self) -> Option<Limit> {
+        let qualified = (self.qualified_bytes > limits::QUALIFIED_BYTES).then_some(Limit::Qualified);
+        (self.items > limits::BINDINGS).then_some(Limit::Bindings).or(qualified)
     }
 
     fn import(&mut self, importer: Instance, import: &Import) {
         let span = Span::new(importer.module, import.range);
         let Some(module) = self.modules.find(&import.module) else {
             // A module that the scan did look for is reported at the scanned name.
-            let is_scanned = self.modules[importer.module]
-                .scanned_imports()
-                .any(|(_, name)| import.range.contains(name.start()));
+            let is_scanned = self.modules[importer.module].is_scanned(import.range);
             return self.linked.faults.extend((!is_scanned).then_some(Fault::Unscanned(span)));
         };
         if self.importing[module.index()] {
@@ -255,17 +262,18 @@ impl Splicer<'_> {
         let (qualifier, start) = (self.linked.qualifiers.len(), self.linked.bindings.len());
         self.linked.qualifiers.push(Qualifier { renamed: FxHashMap::default(), outer: importer.qualifier });
         self.module(Instance { module, qualifier: Some(qualifier) });
-        let Linked { names, bindings, qualifiers, .. } = &mut *self.linked;
-        for binding in &mut bindings[start..] {
-            if self.work > limits::BINDINGS {
+        for index in start..self.linked.bindings.len() {
+            if self.limit_met().is_some() {
                 break;
             }
-            binding.name = *qualifiers[qualifier].renamed.entry(binding.name).or_insert_with(|| {
-                let qualified = format!("{prefix}.{}", names[binding.name]);
-                // Long chains of qualified imports make long names, which count as more bindings.
-                self.work += qualified.len() / 32;
-                names.intern(&qualified)
-            });
+            let Linked { names, bindings, qualifiers, .. } = &mut *self.linked;
+            let name = &mut bindings[index].name;
+            // Each name also takes room in the tables.
+            self.qualified_bytes += prefix.len() + names[*name].len() + 64;
+            *name = *qualifiers[qualifier]
+                .renamed
+                .entry(*name)
+                .or_insert_with_key(|&name| names.intern(&format!("{prefix}.{}", names[name])));
         }
     }
 }

@@ -79,6 +79,12 @@ impl Module {
         self.scanned_imports.iter().map(|&range| (&self.text[range], range))
     }
 
+    /// Whether the scan found a name that begins in this range.
+    pub(crate) fn is_scanned(&self, range: TextRange) -> bool {
+        let next = self.scanned_imports.partition_point(|name| name.start() < range.start());
+        self.scanned_imports.get(next).is_some_and(|name| range.contains(name.start()))
+    }
+
     pub(crate) fn surface(&self) -> &Surface {
         &self.surface
     }

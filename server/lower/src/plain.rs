@@ -18,7 +18,19 @@ pub enum Plain<T> {
     Error,
 }
 
+/// What a site adds to a term's size.
+pub const SITE_WEIGHT: usize = 10;
+
 impl<T> Plain<T> {
+    /// What the node adds to a term's size, beyond the 1 that every node does.
+    pub fn extra_weight(&self) -> usize {
+        match self {
+            Self::Church(_) => 25,
+            Self::Triple(..) => 50,
+            _ => 0,
+        }
+    }
+
     /// Visits the children in source order.
     pub fn map<U>(self, mut visit: impl FnMut(T) -> U) -> Plain<U> {
         match self {

@@ -51,7 +51,7 @@ pub enum Expr {
     /// A string's code points. Unlike a list literal, a list definition does not split it.
     Text(Arc<[u32]>),
     Case(ExprId, Box<[Alternative]>),
-    /// A number or Church numeral that is past its limit.
+    /// A literal that is past its limit.
     HugeLiteral,
 }
 

@@ -208,6 +208,8 @@ impl Trial<'_> {
         }
         let first_new = self.heap.next_function();
         let result = self.apply(callee, given);
+        let result =
+            if result.is_function() && here.is_none() { result.or_made_by(callee.maker) } else { result };
         // A function that a call only hands on keeps its maker.
         let is_handed_on = matches!(result.shape, Shape::Function(function) if function < first_new);
         let is_part_of_case = matches!(self.indexed[function], Term::Lambda { .. });
@@ -220,7 +222,8 @@ impl Trial<'_> {
 
     /// Whether a term is an application in the source, and not one of a site.
     fn is_written_call(&self, id: TermId) -> bool {
-        matches!(self.indexed[id], Term::App { function, .. } if self.indexed.spans[function.index()] != self.indexed.spans[id.index()])
+        let Term::App { function, .. } = self.indexed[id] else { return false };
+        self.span(Some(function)) != self.span(Some(id))
     }
 
     fn apply(&mut self, callee: Value, given: Value) -> Value {
@@ -305,7 +308,9 @@ impl Trial<'_> {
             self.is_counting = true;
             let missing = self.saturate(Value { shape: Shape::Function(function), maker });
             self.is_counting = false;
-            self.report(span, MistakeKind::MissingArguments(missing));
+            if missing < MOST_ARGUMENTS && self.steps <= limits::TRIAL_STEPS {
+                self.report(span, MistakeKind::MissingArguments(missing));
+            }
         }
     }
 

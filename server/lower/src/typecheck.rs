@@ -5,10 +5,13 @@
 //! solved once, alone, and each use of it takes a copy of what remains reachable from its type.
 
 mod solver;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use telomare_base::{Cancel, Span};
 use telomare_term::core::{Node, NodeId, Program};
 use telomare_term::indexed::TermId;
@@ -16,7 +19,7 @@ use telomare_term::indexed::TermId;
 use crate::encode::Encoder;
 use crate::fault::Mismatch;
 use crate::inline::Inlined;
-use crate::limits::deeper;
+use crate::limits::{self, deeper};
 use crate::named::Rank;
 use solver::{Solver, Summary};
 use types::Type;
@@ -35,8 +38,10 @@ pub struct Checker<'a> {
     program: Program,
     encoded: Vec<Option<NodeId>>,
     ranks: Vec<Rank>,
-    /// By node, for code.
-    summaries: Vec<Option<Result<Rc<Summary>, Rejection>>>,
+    /// By code body.
+    summaries: FxHashMap<NodeId, Result<Rc<Summary>, Rejection>>,
+    /// Their sizes together.
+    summarized: usize,
     twiddle: Option<Rc<Summary>>,
     solver: Solver<'a>,
 }
@@ -52,8 +57,8 @@ impl<'a> Checker<'a> {
         for (node, &rank) in encoded.iter().zip(&inlined.ranks) {
             node.iter().for_each(|node| ranks[node.index()] = rank);
         }
-        let summaries = vec![None; ranks.len()];
-        Self { program, encoded, ranks, summaries, twiddle: None, solver: Solver::new(cancel) }
+        let summaries = FxHashMap::default();
+        Self { program, encoded, ranks, summaries, summarized: 0, twiddle: None, solver: Solver::new(cancel) }
     }
 
     pub fn check_main(&mut self, root: TermId) -> Result<(), Rejection> {
@@ -113,11 +118,7 @@ impl<'a> Checker<'a> {
                 Ok(self.solver.after_data(value, value))
             }
             Node::Code(body) => {
-                if self.summaries[id.index()].is_none() {
-                    let summary = self.summarize(|checker, environment| checker.walk(body, environment));
-                    self.summaries[id.index()] = Some(summary);
-                }
-                let summary = self.summaries[id.index()].clone().expect("it was just made")?;
+                let summary = self.summary(body)?;
                 self.solver.instantiate(&summary)
             }
             Node::App { function, argument } => {
@@ -142,6 +143,21 @@ impl<'a> Checker<'a> {
                 self.solver.call(call, rank)
             }
         }
+    }
+
+    fn summary(&mut self, body: NodeId) -> Result<Rc<Summary>, Rejection> {
+        if let Some(summary) = self.summaries.get(&body) {
+            return summary.clone();
+        }
+        let summary = self.summarize(|checker, environment| checker.walk(body, environment));
+        // Along a chain of definitions each summary holds the one before it, and only the last is needed.
+        if self.summarized > limits::TYPE_NODES {
+            self.summaries.clear();
+            self.summarized = 0;
+        }
+        self.summarized += summary.as_ref().map_or(0, |summary| summary.size());
+        self.summaries.insert(body, summary.clone());
+        summary
     }
 
     /// The code that opens every application: `D P (L R E) (P (L E) (R R E))`.

@@ -96,12 +96,16 @@ impl Expander<'_> {
         let type_name = self.surface.names[names[0]].clone();
         let wanted = count(names.len() - 1, "element");
         let list = self.unwrap_list(body, false).ok_or_else(|| {
-            format!("the type `{type_name}` must be defined as `\\tag -> [ … ]`: one parameter, then a list of {wanted}")
+            format!(
+                "the type `{type_name}` must be defined as `\\tag -> [ … ]`: one parameter, then a \
+                 list of {wanted}"
+            )
         })?;
         if list.slots.len() != names.len() - 1 {
             let found = list.slots.len();
             return Err(format!(
-                "the list of the type `{type_name}` needs {wanted}, one for each name after the first, but has {found}"
+                "the list of the type `{type_name}` needs {wanted}, one for each name after the \
+                     first, but has {found}"
             ));
         }
         self.adopt_locals(definitions[0], &definitions[1..], &list.slots);

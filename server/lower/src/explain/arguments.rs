@@ -16,7 +16,8 @@ impl Explainer<'_> {
             MistakeKind::MissingArguments(count) => match text.strip_prefix('$') {
                 Some(number) if is_number(number) => {
                     let message = format!(
-                        "`{text}` is a function that repeats another, but data is needed; the number is `{number}`"
+                        "`{text}` is a function that repeats another, but data is needed; the \
+                             number is `{number}`"
                     );
                     (message, Some(number.to_owned()))
                 }
@@ -46,7 +47,8 @@ impl Explainer<'_> {
             }
             MistakeKind::DataCalled { as_numeral: true } => (
                 format!(
-                    "{subject} is data, but it is called; to repeat a function that often, convert it with `d2c`"
+                    "{subject} is data, but it is called; to repeat a function that often, \
+                         convert it with `d2c`"
                 ),
                 None,
             ),

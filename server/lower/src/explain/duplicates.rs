@@ -5,7 +5,6 @@ use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, 
 
 use super::Explainer;
 use crate::expand::COMPUTED_LIST;
-use crate::link::TopLevel;
 use crate::names::Symbol;
 use crate::surface::{Expr, Item};
 
@@ -52,13 +51,15 @@ impl Explainer<'_> {
             (ModuleId::ENTRY, ModuleId::ENTRY) => return self.defined_twice(running, ignored),
             (_, ModuleId::ENTRY) => {
                 let message = format!(
-                    "this `{name}` never runs: the one in `{running_module}` comes first, and every use gets that"
+                    "this `{name}` never runs: the one in `{running_module}` comes first, and \
+                         every use gets that"
                 );
                 (ignored, running, message)
             }
             (ModuleId::ENTRY, _) => {
                 let message = format!(
-                    "`{ignored_module}` defines `{name}` too; this one comes first, so it runs instead, even inside `{ignored_module}`"
+                    "`{ignored_module}` defines `{name}` too; this one comes first, so it runs \
+                         instead, even inside `{ignored_module}`"
                 );
                 (running, ignored, message)
             }
@@ -125,7 +126,8 @@ impl Explainer<'_> {
         let [running_module, ignored_module] =
             [running, ignored].map(|span| self.modules[span.module].name());
         let message = format!(
-            "`{running_module}` and `{ignored_module}` have list definitions at the same line and column, so the compiler gives both the list from `{running_module}`"
+            "`{running_module}` and `{ignored_module}` have list definitions at the same line and \
+                 column, so the compiler gives both the list from `{running_module}`"
         );
         let warning = match [(running, ignored), (ignored, running)]
             .into_iter()
@@ -150,8 +152,8 @@ impl Explainer<'_> {
         let (first, later) = copies[copies.len() - 1];
         let name = self.modules[module].name();
         let is_direct = |index: usize| {
-            let TopLevel { entry_item, .. } = self.linked.bindings[index];
-            matches!(&self.modules.entry().surface().items[entry_item], Item::Import(import) if &*import.module == name)
+            let line = self.entry_line(index).range.start();
+            self.modules.entry().surface().import_at(line).is_some_and(|import| &*import.module == name)
         };
         let needless = [later, first].into_iter().find(|&index| is_direct(index));
         let place = self.entry_line(needless.unwrap_or(later));
@@ -161,7 +163,8 @@ impl Explainer<'_> {
             format!("{} needless copies", copies.len())
         };
         let message = format!(
-            "`{name}` is imported more than once, so every turn builds {extra} of its definitions; imports pass on what they import"
+            "`{name}` is imported more than once, so every turn builds {extra} of its \
+                 definitions; imports pass on what they import"
         );
         let mut remark = Diagnostic::new(Code::ImportedTwice, Severity::Information, place, message);
         remark.fixes.extend(

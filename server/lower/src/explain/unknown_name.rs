@@ -6,7 +6,7 @@ use telomare_syntax::line_break;
 use super::Explainer;
 use crate::module::{Module, PRELUDE};
 use crate::names::{BUILTINS, CASE_SUPPORT, Symbol};
-use crate::surface::Expr;
+use crate::surface::{Expr, Item};
 
 impl<'a> Explainer<'a> {
     pub(super) fn unknown_name(&mut self, name: Symbol, span: Span) {
@@ -19,9 +19,7 @@ impl<'a> Explainer<'a> {
         let is_early = self.has_time_for_fixes();
         let locals = if is_early { self.locals_at(span) } else { Vec::new() };
         let diagnostic = if self.linked.first(name).is_some() || locals.contains(&text) {
-            unresolved(format!(
-                "`{written}` is out of reach here: this definition's name is defined twice, and the compiler keeps only what the last one uses"
-            ))
+            self.lost_to_duplicate(text, span)
         } else if written != text {
             self.with_prelude_import(unresolved(self.missing_support(written)))
         } else {
@@ -41,6 +39,37 @@ impl<'a> Explainer<'a> {
             diagnostic
         };
         self.report(diagnostic);
+    }
+
+    /// For a name that is defined, but that the reference drops or puts too late.
+    fn lost_to_duplicate(&self, lost: &str, span: Span) -> Diagnostic {
+        let Some(last) = self.redefinition_of(span) else {
+            let message = format!(
+                "`{lost}` is out of reach: the name defined here is defined again, and the compiler keeps \
+                 only what the last definition uses"
+            );
+            return Diagnostic::error(Code::Unresolved, self.first_line(span), message);
+        };
+        let name = self.modules.text(last);
+        let message = format!(
+            "this second `{name}` breaks the first: the compiler runs that one, but keeps only what this \
+             one uses, and so loses `{lost}`"
+        );
+        Diagnostic::error(Code::Unresolved, last, message)
+            .with_related(span, format!("the first `{name}` uses `{lost}`"))
+    }
+
+    /// The name of a later top-level definition that repeats the one around a span.
+    fn redefinition_of(&self, span: Span) -> Option<Span> {
+        let Item::Binding(binding, _) =
+            self.modules[span.module].surface().item_before(span.range.start())?
+        else {
+            return None;
+        };
+        let last = self.linked.last(self.linked.symbol(span.module, binding.name))?;
+        let definition =
+            self.linked.definition_of(last).filter(|_| !self.linked.span(last).contains(span))?;
+        Some(self.definitions[definition.index()].span)
     }
 
     /// For a name that the user did not write, but that the construct written there calls.

@@ -48,6 +48,12 @@ pub struct Summary {
     code: Type,
 }
 
+impl Summary {
+    pub fn size(&self) -> usize {
+        self.types.size()
+    }
+}
+
 impl<'a> Solver<'a> {
     pub fn new(cancel: &'a Cancel) -> Self {
         let (types, pending, reopened, matched) = Default::default();
@@ -65,9 +71,7 @@ impl<'a> Solver<'a> {
 
     pub fn spend(&mut self, work: usize) -> Result<(), Rejection> {
         self.work += work;
-        if self.work > limits::TYPE_WORK
-            || self.types.variables.len() + self.types.parts.len() > limits::TYPE_NODES
-        {
+        if self.work > limits::TYPE_WORK || self.types.size() > limits::TYPE_NODES {
             return Err(Rejection::TooMuchWork);
         }
         self.cancel.check().map_err(|_| Rejection::Cancelled)
@@ -228,7 +232,7 @@ impl<'a> Solver<'a> {
     /// The type of one more use of a code body, with new variables.
     pub fn instantiate(&mut self, summary: &Summary) -> Result<Type, Rejection> {
         let Types { variables, parts } = &summary.types;
-        self.spend((variables.len() + parts.len()) / 4)?;
+        self.spend(summary.size() / 2)?;
         let start = self.mark();
         let shift =
             |old: Type| old.moved(|index| index + start.variables as u32, |index| index + start.parts as u32);

@@ -75,6 +75,10 @@ impl Types {
         self.parts.extend(parts.map(|(first, second)| (renumber(first), renumber(second))));
     }
 
+    pub fn size(&self) -> usize {
+        self.variables.len() + self.parts.len()
+    }
+
     pub fn halves(&self, whole: Type) -> Option<(Type, Type)> {
         match whole {
             Type::Arrow(index) | Type::Pair(index) => Some(self.parts[index as usize]),

@@ -1,0 +1,221 @@
+use expect_test::expect;
+
+use crate::check;
+
+#[test]
+fn a_slip_gets_the_nearest_name() {
+    check(
+        "main = \\i -> let total = left i in (totl, 0)\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:1:37 "totl": unknown name `totl`; did you mean `total`?
+          Change to `total` gives Ok:
+          | main = \i -> let total = left i in (total, 0)
+    "#]],
+    );
+    check(
+        "import Prelude\nmain = \\i -> (listlength i, nothingLikeIt)\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:2:15 "listlength": unknown name `listlength`; did you mean `listLength`?
+          Change to `listLength` gives ResolveError:
+          | import Prelude
+          | main = \i -> (listLength i, nothingLikeIt)
+        Error unresolved Main:2:29 "nothingLikeIt": unknown name `nothingLikeIt`
+    "#]],
+    );
+}
+
+#[test]
+fn a_name_behind_a_qualifier_is_found() {
+    check(
+        "import qualified Prelude as P\nmain = \\i -> (succ i, 0)\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:2:15 "succ": unknown name `succ`; did you mean `P.succ`?
+          Change to `P.succ` gives Ok:
+          | import qualified Prelude as P
+          | main = \i -> (P.succ i, 0)
+    "#]],
+    );
+}
+
+#[test]
+fn a_longer_name_moves_the_lines_that_depend_on_it() {
+    check(
+        r"first = \a b -> a
+main = \i -> (frst 0 0, let a = 0
+                            b = a
+                        in b)
+",
+        expect![[r#"
+            ResolveError
+            Error unresolved Main:2:15 "frst": unknown name `frst`; did you mean `first`?
+              Change to `first` gives Ok:
+              | first = \a b -> a
+              | main = \i -> (first 0 0, let a = 0
+              |                              b = a
+              |                          in b)
+        "#]],
+    );
+}
+
+#[test]
+fn a_prelude_name_offers_the_import() {
+    check(
+        "-- Adds.\nmain = \\i -> (dPlus 1 2, 0)\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:2:15 "dPlus": unknown name `dPlus`; it is in the Prelude, which this file does not import
+          Add `import Prelude` gives Ok:
+          | import Prelude
+          |
+          | -- Adds.
+          | main = \i -> (dPlus 1 2, 0)
+    "#]],
+    );
+}
+
+#[test]
+fn sugar_says_what_it_needs() {
+    check(
+        "foldl = \\f b l -> b\nmain = \\i -> case i of (a, b) -> a\n",
+        expect![[r#"
+            ResolveError
+            Error unresolved Main:2:14 "case i of (a, b) -> a": `case` needs `and`, `listEqual`, `abort` at the top level, without a qualifier; the Prelude has all that it needs
+              Add `import Prelude` gives Ok:
+              | import Prelude
+              |
+              | foldl = \f b l -> b
+              | main = \i -> case i of (a, b) -> a
+        "#]],
+    );
+    check(
+        "main = \\(a, b) -> a\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:1:8 "\\(a, b) -> a": a parameter that is a pattern or `_` needs `and`, `foldl`, `listEqual`, `abort` at the top level, without a qualifier; the Prelude has all that it needs
+          Add `import Prelude` gives Ok:
+          | import Prelude
+          |
+          | main = \(a, b) -> a
+    "#]],
+    );
+    check(
+        "[T, make] = \\h -> [\\x -> (h, x)]\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:1:1 "[T, make] = \\h -> [\\x -> (h, x)]": a user-defined type needs `dEqual`, `abort` at the top level, without a qualifier; the Prelude has all that it needs
+          Add `import Prelude` gives Ok:
+          | import Prelude
+          |
+          | [T, make] = \h -> [\x -> (h, x)]
+    "#]],
+    );
+}
+
+#[test]
+fn unused_definitions_only_warn() {
+    check(
+        r"spare = (lost, gone)
+bad = 0 0
+main = \i -> i
+",
+        expect![[r#"
+            Ok
+            Warning unresolved Main:1:10 "lost": unknown name `lost` (the compiler skips this, since `main` does not use it)
+            Warning unresolved Main:1:16 "gone": unknown name `gone` (the compiler skips this, since `main` does not use it)
+            Warning type Main:2:7 "0": `0` is data, but it is called as a function (the compiler skips this, since `main` does not use it)
+        "#]],
+    );
+}
+
+#[test]
+fn all_of_a_library_counts() {
+    check(
+        "a = lost\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:1:5 "lost": unknown name `lost`
+    "#]],
+    );
+    check(
+        "a = \\x -> if x then 0 x else 0\nfine = 0\n",
+        expect![[r#"
+        TypeError
+        Error type Main:1:21 "0": `0` is data, but it is called as a function
+    "#]],
+    );
+}
+
+#[test]
+fn each_definition_on_a_cycle_is_marked() {
+    check(
+        r"even = \n -> odd n
+odd = \n -> even n
+user = even
+main = \i -> user i
+",
+        expect![[r#"
+            ResolveError
+            Error cycle Main:1:1 "even": `even` uses `odd`, which uses `even`; Telomare's only recursion is the triple `{test, \recur x -> step, last}`
+              Main:2:1 "odd": `odd` is defined here
+            Error cycle Main:2:1 "odd": `odd` uses `even`, which uses `odd`; Telomare's only recursion is the triple `{test, \recur x -> step, last}`
+              Main:1:1 "even": `even` is defined here
+        "#]],
+    );
+    check(
+        "count = \\n -> count (left n)\nmain = \\i -> count i\n",
+        expect![[r#"
+        ResolveError
+        Error cycle Main:1:1 "count": `count` uses itself; Telomare's only recursion is the triple `{test, \recur x -> step, last}`
+    "#]],
+    );
+    check(
+        "main = \\i -> let i = left i in i\n",
+        expect![[r#"
+        ResolveError
+        Error cycle Main:1:18 "i": `i` uses itself; to use an outer `i`, give this one another name. Telomare's only recursion is the triple `{test, \recur x -> step, last}`
+    "#]],
+    );
+}
+
+#[test]
+fn a_broken_definition_hides_only_its_own_names() {
+    check(
+        "a = (\\x x, )\nb = lost\n",
+        expect![[r#"
+        ParseError
+        Error syntax Main:1:10 ",": expected `->`, but found `,`
+        Error unresolved Main:2:5 "lost": unknown name `lost`
+    "#]],
+    );
+}
+
+#[test]
+fn main_holds_one_triple_at_most() {
+    check(
+        "main = \\i -> ({left, \\r x -> 0, left} i, {right, \\r x -> 0, left} i)\n",
+        expect![[r#"
+        ResolveError
+        Error triples-in-main Main:1:15 "{left, \\r x -> 0, left}": `main` can hold only one triple directly; give this one a name with `let` or at the top level
+        Error triples-in-main Main:1:42 "{right, \\r x -> 0, left}": `main` can hold only one triple directly; give this one a name with `let` or at the top level
+    "#]],
+    );
+}
+
+#[test]
+fn a_list_definition_must_fit() {
+    check(
+        r"[a, b] = [0]
+[T, c] = \h -> 0
+[U, d] = \h -> [0, 0]
+",
+        expect![[r#"
+            ExpandError
+            Error list-definition Main:1:1 "[a, b]": this defines 2 names, but its list has 1 element
+            Error list-definition Main:2:1 "[T, c]": the type `T` must be defined as `\tag -> [ … ]`: one parameter, then a list of 1 element
+            Error list-definition Main:3:1 "[U, d]": the list of the type `U` needs 1 element, one for each name after the first, but has 2
+        "#]],
+    );
+}
