@@ -2,6 +2,7 @@
 
 mod arguments;
 mod duplicates;
+mod echoes;
 mod edits;
 mod quirks;
 mod unknown_name;
@@ -11,12 +12,12 @@ use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, 
 use telomare_syntax::line_break;
 use telomare_term::Definition;
 
-use crate::fault::{Fault, Findings, Limit, Mismatch, Stage};
+use crate::fault::{Fault, Findings, Limit, Mismatch};
 use crate::limits;
 use crate::link::Linked;
 use crate::modules::{Modules, Unloaded};
 use crate::named::Binding;
-use crate::names::Symbol;
+use echoes::Echoes;
 
 const TRIPLE_ADVICE: &str = "Telomare's only recursion is the triple `{test, \\recur x -> step, last}`";
 
@@ -43,50 +44,6 @@ pub fn explain(
     explainer.import_notes();
     explainer.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
     explainer.diagnostics
-}
-
-/// Tells the faults that probably only follow from another one.
-struct Echoes<'a> {
-    modules: &'a Modules,
-    /// Without a module, or a part of one, many good names look unknown.
-    lacks_module: bool,
-    /// The items that have a syntax error, by where they begin.
-    broken: FxHashSet<(ModuleId, Option<TextSize>)>,
-    cyclic: FxHashSet<Symbol>,
-}
-
-impl<'a> Echoes<'a> {
-    fn new(findings: &Findings, modules: &'a Modules) -> Self {
-        let mut echoes =
-            Self { modules, lacks_module: false, broken: FxHashSet::default(), cyclic: FxHashSet::default() };
-        for fault in findings.fatal.iter().chain(&findings.unused) {
-            echoes.lacks_module |= matches!(
-                fault.stage(),
-                Stage::Load | Stage::ReadingLimit | Stage::Import | Stage::ImportLimit
-            );
-            match fault {
-                Fault::Syntax(_, error) => _ = echoes.broken.insert(echoes.item(error.span)),
-                Fault::Cycle(_, members) => echoes.cyclic.extend(members.iter().map(|member| member.name)),
-                _ => {}
-            }
-        }
-        echoes
-    }
-
-    fn contains(&self, fault: &Fault) -> bool {
-        match *fault {
-            Fault::Unbound(_, name, span) => {
-                self.lacks_module || self.cyclic.contains(&name) || self.broken.contains(&self.item(span))
-            }
-            Fault::Type(..) => !self.broken.is_empty(),
-            _ => false,
-        }
-    }
-
-    fn item(&self, span: Span) -> (ModuleId, Option<TextSize>) {
-        let item = self.modules[span.module].surface().item_before(span.range.start());
-        (span.module, item.map(|item| item.range().start()))
-    }
 }
 
 struct Explainer<'a> {
@@ -167,7 +124,7 @@ impl Explainer<'_> {
             }
             _ => {
                 message += "; the compiler loads a module for every line that begins with `import`, even in \
-                     a comment or a string"
+                            a comment or a string"
             }
         }
         Diagnostic::error(code, span, message)
@@ -204,7 +161,7 @@ impl Explainer<'_> {
             } else if member.parent.is_some() {
                 let message = format!(
                     "`{name}` uses itself; to use an outer `{name}`, give this one another name. \
-                         {TRIPLE_ADVICE}"
+                     {TRIPLE_ADVICE}"
                 );
                 Diagnostic::error(Code::Cycle, member.span, message)
             } else {
@@ -268,11 +225,11 @@ fn mismatch_message(mismatch: Mismatch) -> &'static str {
         }
         Mismatch::Recursive => {
             "the compiler finds a type that contains itself; that mostly comes of an `if` that \
-                 chooses between functions, so move the call into its arms"
+             chooses between functions, so move the call into its arms"
         }
         Mismatch::NotAProgram => {
             "`main` must be a function from its input to data, with no function in either; look \
-                 for a missing argument"
+             for a missing argument"
         }
     }
 }
@@ -281,18 +238,18 @@ fn limit_message(limit: Limit) -> String {
     match limit {
         Limit::File => format!(
             "this file is too large to analyse: the limits are {} bytes, and {} terms once list \
-                 definitions are written out",
+             definitions are written out",
             limits::FILE_BYTES,
             limits::TERMS
         ),
         Limit::Bindings => format!(
             "the imports bring in more than {} definitions; a module is copied once for each \
-                 chain of imports that reaches it",
+             chain of imports that reaches it",
             limits::BINDINGS
         ),
         Limit::Literal => format!(
             "this literal is too large to analyse: the limits are {} for a number, `${}`, and {} \
-                 elements for a list or a string",
+             elements for a list or a string",
             limits::NUMBER,
             limits::CHURCH,
             limits::LIST_LENGTH
@@ -303,7 +260,7 @@ fn limit_message(limit: Limit) -> String {
         }
         Limit::Terms => format!(
             "the program grows past {} terms here; a `case` copies its scrutinee at every use, so \
-                 give a large one a name",
+             give a large one a name",
             limits::TERMS
         ),
         Limit::Hash => format!(

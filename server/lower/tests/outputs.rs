@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use expect_test::{Expect, expect};
-use telomare_base::{Cancel, Cancelled};
+use telomare_base::{Cancel, Cancelled, Severity, Verdict};
 use telomare_lower::{Lowered, Module, Modules, lower};
 use telomare_term::core::Node;
 use telomare_term::indexed::Term;
@@ -128,12 +128,15 @@ fn sites_know_their_owners() {
 }
 
 #[test]
-fn half_typed_text_never_panics() {
+fn half_typed_text_gets_a_verdict_and_errors_that_agree() {
     let cuts = (0..PROGRAM.len())
         .flat_map(|cut| [PROGRAM[..cut].to_owned(), [&PROGRAM[..cut], &PROGRAM[cut + 1..]].concat()]);
     for source in cuts {
         let lowered = lowered(&[("Main", &source)]);
         lowered.indexed();
+        let is_ok = lowered.verdict == Verdict::Ok;
+        assert_ne!(is_ok, lowered.diagnostics.iter().any(|it| it.severity == Severity::Error), "{source}");
+        assert_eq!(lowered.program.is_some(), is_ok && lowered.main.is_some(), "{source}");
         assert!(lowered.diagnostics.iter().all(|diagnostic| !diagnostic.message.contains("`__")), "{source}");
     }
 }

@@ -105,7 +105,7 @@ impl Expander<'_> {
             let found = list.slots.len();
             return Err(format!(
                 "the list of the type `{type_name}` needs {wanted}, one for each name after the \
-                     first, but has {found}"
+                 first, but has {found}"
             ));
         }
         self.adopt_locals(definitions[0], &definitions[1..], &list.slots);

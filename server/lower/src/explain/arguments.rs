@@ -17,7 +17,7 @@ impl Explainer<'_> {
                 Some(number) if is_number(number) => {
                     let message = format!(
                         "`{text}` is a function that repeats another, but data is needed; the \
-                             number is `{number}`"
+                         number is `{number}`"
                     );
                     (message, Some(number.to_owned()))
                 }
@@ -48,7 +48,7 @@ impl Explainer<'_> {
             MistakeKind::DataCalled { as_numeral: true } => (
                 format!(
                     "{subject} is data, but it is called; to repeat a function that often, \
-                         convert it with `d2c`"
+                     convert it with `d2c`"
                 ),
                 None,
             ),

@@ -52,14 +52,14 @@ impl Explainer<'_> {
             (_, ModuleId::ENTRY) => {
                 let message = format!(
                     "this `{name}` never runs: the one in `{running_module}` comes first, and \
-                         every use gets that"
+                     every use gets that"
                 );
                 (ignored, running, message)
             }
             (ModuleId::ENTRY, _) => {
                 let message = format!(
                     "`{ignored_module}` defines `{name}` too; this one comes first, so it runs \
-                         instead, even inside `{ignored_module}`"
+                     instead, even inside `{ignored_module}`"
                 );
                 (running, ignored, message)
             }
@@ -127,7 +127,7 @@ impl Explainer<'_> {
             [running, ignored].map(|span| self.modules[span.module].name());
         let message = format!(
             "`{running_module}` and `{ignored_module}` have list definitions at the same line and \
-                 column, so the compiler gives both the list from `{running_module}`"
+             column, so the compiler gives both the list from `{running_module}`"
         );
         let warning = match [(running, ignored), (ignored, running)]
             .into_iter()
@@ -164,7 +164,7 @@ impl Explainer<'_> {
         };
         let message = format!(
             "`{name}` is imported more than once, so every turn builds {extra} of its \
-                 definitions; imports pass on what they import"
+             definitions; imports pass on what they import"
         );
         let mut remark = Diagnostic::new(Code::ImportedTwice, Severity::Information, place, message);
         remark.fixes.extend(

@@ -181,6 +181,18 @@ main = \i -> user i
 }
 
 #[test]
+fn a_cycle_does_not_hide_an_unknown_name_elsewhere() {
+    check(
+        "spare = let x = x in x\nmain = \\i -> x\n",
+        expect![[r#"
+        ResolveError
+        Warning cycle Main:1:13 "x": `x` uses itself; to use an outer `x`, give this one another name. Telomare's only recursion is the triple `{test, \recur x -> step, last}` (the compiler skips this, since `main` does not use it)
+        Error unresolved Main:2:14 "x": unknown name `x`
+    "#]],
+    );
+}
+
+#[test]
 fn a_broken_definition_hides_only_its_own_names() {
     check(
         "a = (\\x x, )\nb = lost\n",
