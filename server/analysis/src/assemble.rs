@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use telomare_base::{Code, Diagnostic, ModuleId, Span, Verdict};
+use telomare_base::{Code, Diagnostic, ModuleId, Verdict};
 use telomare_bound::Estimate;
 use telomare_formula::Formulas;
 use telomare_lower::{Checked, Draft, Modules};
@@ -14,6 +14,7 @@ use telomare_machine::{
 use telomare_term::DefinitionId;
 use telomare_term::core::{FunctionId, Program, SiteId};
 
+use crate::explain::Explainer;
 use crate::measure::{Measured, SizedCore};
 use crate::{
     Called, Cost, Figures, Function, ProgramCost, Report, Site, Tier, Witness, budget, describe_input,
@@ -40,9 +41,14 @@ impl Findings<'_> {
     pub fn report(mut self) -> Report {
         let mut diagnostics = std::mem::take(&mut self.checked.diagnostics);
         let sites = self.compiled.as_ref().map(Compiled::sites).unwrap_or_default();
-        let refinements = Vec::new();
+        let mut refinements = Vec::new();
         if let Some(compiled) = &self.compiled {
-            diagnostics.extend(self.walk_faults(compiled, &sites));
+            let Draft { definitions, main, .. } = self.draft;
+            let explainer =
+                Explainer::new(self.modules, definitions, *main, compiled.program, &compiled.sized.sizing);
+            refinements = explainer.refinements();
+            diagnostics.extend(explainer.diagnostics());
+            diagnostics.extend(self.walk_faults(compiled, &sites, &explainer));
         }
         let mut report = Report {
             modules: self.modules.clone(),
@@ -162,30 +168,33 @@ impl Findings<'_> {
         called
     }
 
-    fn walk_faults(&self, compiled: &Compiled, sites: &[Site]) -> Vec<Diagnostic> {
+    fn walk_faults(&self, compiled: &Compiled, sites: &[Site], explainer: &Explainer) -> Vec<Diagnostic> {
         let Some(measured) = &compiled.measured else { return Vec::new() };
-        let overflows = measured.overflows.iter().map(|it| self.cap_too_small(it, &sites[it.site.index()]));
+        let overflows =
+            measured.overflows.iter().map(|it| self.cap_too_small(it, &sites[it.site.index()], explainer));
         overflows
-            .chain(measured.walk.as_ref().err().map(|gave_up| self.out_of_fuel(compiled, gave_up)))
+            .chain(measured.walk.as_ref().err().map(|gave_up| self.out_of_fuel(compiled, gave_up, explainer)))
             .collect()
     }
 
-    fn cap_too_small(&self, overflow: &Overflow, site: &Site) -> Diagnostic {
+    fn cap_too_small(&self, overflow: &Overflow, site: &Site, explainer: &Explainer) -> Diagnostic {
         let cap = match site.cap {
             Some(cap) => format!("The compiler caps this recursion at {cap}, which allows {} tests", cap + 1),
             None => "The compiler finds no cap for this recursion, and allows it one test".to_owned(),
         };
         let needed = overflow.needed.map_or("more".to_owned(), |tests| tests.to_string());
         let message = format!(
-            "{cap}, but {} needs {needed}: the program aborts there with a recursion overflow.",
-            describe_input(&overflow.input)
+            "{cap}, but {} needs {needed}: the program aborts there with a recursion overflow. {}",
+            describe_input(&overflow.input),
+            explainer.cap_advice(overflow.site)
         );
         let mention = site.origin.mention.unwrap_or(site.origin.triple);
-        let place = self.own_place(std::iter::once(mention).chain(site.cap_set_by.iter().rev().copied()));
+        let place =
+            explainer.own_place(std::iter::once(mention).chain(site.cap_set_by.iter().rev().copied()));
         Diagnostic::error(Code::CapTooSmall, place, message).with_related(site.origin.triple, "the recursion")
     }
 
-    fn out_of_fuel(&self, compiled: &Compiled, gave_up: &GaveUp) -> Diagnostic {
+    fn out_of_fuel(&self, compiled: &Compiled, gave_up: &GaveUp, explainer: &Explainer) -> Diagnostic {
         let calls = compiled.definitions(&gave_up.calls);
         let mut definitions: Vec<_> = calls.iter().map(|id| &self.draft.definitions[id.index()]).collect();
         definitions.dedup();
@@ -203,16 +212,9 @@ impl Findings<'_> {
         let message = format!("The bounds are unknown: the analysis ran out of fuel in {call}. {outlook}");
         Diagnostic::warning(
             Code::BoundUnknown,
-            self.own_place(definitions.get(own).map(|it| it.span)),
+            explainer.own_place(definitions.get(own).map(|it| it.span)),
             message,
         )
-    }
-
-    /// The first of these that is in the entry file, or else the nearest that the file has to `main`.
-    fn own_place(&self, candidates: impl IntoIterator<Item = Span>) -> Span {
-        let main = self.draft.definitions[self.draft.main.expect("a program has a `main`").index()].span;
-        let own = candidates.into_iter().find(|span| span.module == ModuleId::ENTRY);
-        own.or(self.modules.entry_import(main.module)).unwrap_or(main)
     }
 }
 

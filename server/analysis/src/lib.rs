@@ -7,6 +7,7 @@ mod analyzer;
 mod assemble;
 mod budget;
 mod evaluate;
+mod explain;
 mod measure;
 mod report;
 mod run;
@@ -14,6 +15,7 @@ mod show;
 
 pub use analyzer::Analyzer;
 pub use evaluate::{Evaluation, evaluate};
+pub use explain::{has_tried_fixes, tried_fixes};
 pub use report::*;
 pub use run::{Reply, Runnable};
 pub use show::{describe_input, show_value};

@@ -6,6 +6,7 @@ use telomare_lower::{Draft, Modules};
 use telomare_machine::{Executable, Halt, Meter, Outcome, RunLimits, Turn};
 use telomare_term::{Data, Definition};
 
+use crate::explain::Explainer;
 use crate::measure::arities_by_function;
 use crate::show_value;
 
@@ -48,8 +49,8 @@ impl Runnable {
         let Some(program) = &draft.program else { return Ok(Err(Vec::new())) };
         let sizing = telomare_sizing::size(&program.core, cancel)?;
         if sizing.verdict() != Verdict::Ok {
-            let _ = modules;
-            return Ok(Err(Vec::new()));
+            let explainer = Explainer::new(modules, &draft.definitions, draft.main, program, &sizing);
+            return Ok(Err(explainer.diagnostics()));
         }
         let arities =
             arities_by_function(program, &Arities::of(&draft.indexed(), draft.definitions.len()), draft.main);

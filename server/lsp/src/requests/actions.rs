@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use telomare_analysis::Tier;
+use telomare_analysis::{has_tried_fixes, tried_fixes};
 use telomare_base::{Code, Fix, TextRange};
 use telomare_ide::costs::budget_fix;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -56,11 +57,10 @@ async fn quick_fixes(worker: &Worker, revision: &Arc<Revision>, range: TextRange
             continue;
         }
         let mut fixes = found.fixes.clone();
-        if found.code == Code::UnboundedInput {
+        if has_tried_fixes(found.code) {
             let (report, found) = (view.own().clone(), found.clone());
             let search = compute(worker, "Trying refinements", move |cancel| {
-                let _ = (&report, &found, cancel);
-                Ok(Vec::new())
+                tried_fixes(&report.modules, &found, cancel)
             });
             tokio::select! {
                 verified = search => fixes.extend(verified?),
