@@ -8,8 +8,8 @@ use telomare_machine::{
     self as machine, Effort, Executable, GaveUp, Meter, Overflow, Profile, RunLimits, Walk,
 };
 use telomare_sizing::{Outcome, Sizing};
-use telomare_term::DefinitionId;
 use telomare_term::core::{Core, Program};
+use telomare_term::{Data, DefinitionId};
 
 use crate::Tier;
 
@@ -99,8 +99,10 @@ impl SizedCore {
         overflows.sort_by_key(|overflow| overflow.site);
 
         let meter = Meter { program: &program, limits: RunLimits::BRIEF, cancel };
-        let candidates = walk.as_ref().map_or(&[][..], |walk| &walk.costly_inputs);
-        let witnesses = quick.map(|_| machine::Witnesses::among(candidates, meter)).unwrap_or_default();
+        let mut witnesses = walk.as_ref().map(|walk| walk.witnesses.clone()).unwrap_or_default();
+        if quick.is_some() {
+            witnesses.consider(Data::number(0), meter);
+        }
         let profiled = |witness: machine::Witness| {
             meter.profile(&witness.input, witness.peak).ok().map(|profile| (witness, profile))
         };

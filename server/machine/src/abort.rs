@@ -104,6 +104,9 @@ impl Machine<'_> {
             let value = self.heap.insert(Kind::Aborted, weight, 0, 0);
             self.heap.sample(0);
             self.aborts.details.insert(value, detail);
+            if let Some(leads) = &mut self.forks.leads {
+                leads.keep_cells(self.guards.and(self.path, fails, Purse::Forks), weight.into());
+            }
             results.push(Alternative { guard: fails, value });
         }
         let result = self.choose(results);

@@ -7,8 +7,8 @@
 use crate::code::{JOIN, Position};
 use crate::guard::{Guard, Purse};
 use crate::heap::{Alternative, Kind, Ref};
+use crate::leads::{ArmCost, Leads};
 use crate::machine::{Machine, Next, Stop};
-use crate::witness::Leads;
 
 #[derive(Clone, Default)]
 pub(crate) struct Forks {
@@ -87,6 +87,9 @@ impl Forks {
     /// From here on the walk covers only inputs that take the arms now running.
     pub fn commit(&mut self) {
         self.waiting.clear();
+        if let Some(leads) = &mut self.leads {
+            leads.forget_other_arms();
+        }
         for fork in &mut self.open {
             fork.first_waiting = 0;
             fork.committed = true;
@@ -129,6 +132,9 @@ impl Machine<'_> {
             self.values.push(self.heap.retain(alternative.value));
         }
         self.heap.epoch += 1;
+        if let Some(leads) = &mut self.forks.leads {
+            leads.open_fork();
+        }
         let before = self.tally();
         self.forks.open.push(Fork {
             join: if matches!(arms[0].work, Work::Jump(_)) { resume } else { JOIN },
@@ -199,8 +205,8 @@ impl Machine<'_> {
         let arm = self.tally();
         let fresh = arm.live - fork.before.live;
         if let Some(leads) = &mut self.forks.leads {
-            let other = fork.end_paths.last().map(|&path| (path, fork.fresh, fork.worst.steps));
-            leads.compare((end_path, fresh, arm.steps), other, self.heap.peak);
+            let cells = fresh + (self.heap.peak - fork.before.live);
+            leads.end_arm(ArmCost { inputs: end_path, cost: [cells, arm.steps - fork.before.steps] });
         }
         self.heap.live += fork.fresh;
         self.share_weight(fork.results.split_at(earlier), fork.fresh.min(fresh), fork.epoch);
@@ -251,6 +257,9 @@ impl Machine<'_> {
             }
             let fork = self.forks.open.pop().expect("it was just looked at");
             self.heap.peak = fork.outer_peak;
+            if let Some(leads) = &mut self.forks.leads {
+                leads.close_fork();
+            }
             if !fork.end_paths.is_empty() {
                 return Ok(self.finish(fork));
             }

@@ -78,6 +78,7 @@ pub(crate) struct Decision {
 const AND: u32 = 0;
 const OR: u32 = 1;
 const MEETS: u32 = 2;
+const DIFFER: u32 = 3;
 
 #[derive(Clone, Copy, Default)]
 struct Memo {
@@ -156,9 +157,28 @@ impl Guards {
         self.within::<OR>(a, b, 1 << 16).0
     }
 
+    /// The inputs outside a guard. It is exact, so the two always make up everything.
+    pub fn complement(&mut self, guard: Guard) -> Option<Guard> {
+        self.within::<DIFFER>(Guard::ALWAYS, guard, 1 << 16).0
+    }
+
+    /// Starts afresh with full purses. What the diagram holds is exact, so it stays.
+    pub fn renew(&mut self, allowance: Allowance) {
+        (self.allowance, self.purses, self.widened) = (allowance, [allowance.purse; 2], false);
+    }
+
+    pub fn is_nearly_full(&self) -> bool {
+        self.nodes.len() > self.allowance.nodes / 4 * 3
+    }
+
     /// Lets a full diagram grow a little more, to pick inputs from it after the walk.
     pub fn make_room(&mut self) {
         self.allowance.nodes = self.allowance.nodes.max(self.nodes.len() + (1 << 17));
+    }
+
+    /// Whether it depends on a name, which means nothing to another walk.
+    pub fn has_names(&self, guard: Guard) -> bool {
+        self.decision(guard).is_some_and(|first| first.test.spine().is_none())
     }
 
     /// The first test of a guard that is neither empty nor full.
@@ -273,7 +293,9 @@ fn scatter(key: u64) -> usize {
 #[inline(always)]
 fn settled<const OP: u32>(a: Guard, b: Guard) -> Option<Guard> {
     let (low, high) = (a.min(b), a.max(b));
-    if low > Guard::ALWAYS && low != high {
+    if OP == DIFFER {
+        return (high <= Guard::ALWAYS).then_some(Guard(low.0 ^ high.0));
+    } else if low > Guard::ALWAYS && low != high {
         return None;
     }
     Some(match (OP, low) {

@@ -5,6 +5,7 @@
 
 mod abort;
 mod arms;
+mod bounds;
 mod calls;
 mod choice;
 mod code;
@@ -12,18 +13,21 @@ mod fork;
 mod guard;
 mod heap;
 mod input;
+mod leads;
 mod machine;
 mod meter;
 mod overflow;
 mod profile;
+mod refine;
 mod sample;
 mod walk;
 mod witness;
 
+pub use bounds::{Bounds, Walk};
 pub use calls::{CallRecord, Usage};
 pub use code::{CELLS_PER_LEVEL, Executable, STEPS_PER_LEVEL, tests_allowed};
 pub use meter::{Halt, Meter, Outcome, RunLimits, Turn};
 pub use overflow::{Overflow, Suspect};
 pub use profile::{Profile, ProfileEntry};
-pub use walk::{Bounds, Effort, GaveUp, Walk, walk};
+pub use walk::{Effort, GaveUp, walk};
 pub use witness::{Witness, Witnesses};

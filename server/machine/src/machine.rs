@@ -11,7 +11,7 @@ use crate::code::{Cost, Executable, Op, Position, START};
 use crate::fork::Forks;
 use crate::guard::{Allowance, Guard, Guards};
 use crate::heap::{Alternative, Heap, INPUT_ZERO, Kind, NONE, Ref};
-use crate::input::Input;
+use crate::input::{Input, ROOT};
 
 /// Work between two looks at the limits and the cancel flag.
 const POLL_INTERVAL: u64 = 4096;
@@ -45,7 +45,7 @@ pub(crate) struct Machine<'a> {
     pub work: u64,
     next_poll: u64,
     pub limits: Limits,
-    cancel: &'a Cancel,
+    pub cancel: &'a Cancel,
 }
 
 /// A continuation: where a call returns to, and in which environment.
@@ -107,6 +107,15 @@ impl<'a> Machine<'a> {
             limits,
             cancel,
         }
+    }
+
+    /// Gets ready to walk other inputs, with the guards that it has built.
+    pub fn restart(&mut self, inputs: Guard) {
+        (self.position, self.path, self.steps, self.heap.peak) = (START, inputs, 0, 0);
+        self.deepest_levels.fill(0);
+        self.calls = Calls::new(self.program.arities.len());
+        self.aborts = Aborts::default();
+        self.values.push(self.heap.retain(self.input[ROOT].cell));
     }
 
     /// Runs to the turn's result. After [`Stop::AtCheck`] it can be called again.

@@ -21,7 +21,9 @@ fn no_run_of_a_generated_term_exceeds_its_bounds() {
         let arities: Vec<_> = (0..core.function_count).map(|_| random.u32(0..3)).collect();
         let program = &Executable::new(&core, &caps, &arities);
 
-        let efforts = [Effort::QUICK, Effort::QUICK.with_guard_allowance(random.u32(0..6))];
+        let efforts = [Effort::QUICK, Effort::THOROUGH]
+            .map(|it| [it, it.with_guard_allowance(random.u32(0..6))])
+            .concat();
         let walks: Vec<Walk> =
             efforts.iter().filter_map(|&it| walk(program, it, cancel).unwrap().ok()).collect();
         for input in inputs.iter().filter(|_| !walks.is_empty()) {
