@@ -6,7 +6,7 @@ use telomare_term::{Data, Item};
 
 use crate::code::{Origin, Position};
 use crate::guard::{Guard, Purse};
-use crate::heap::{Alternative, Heap, Kind, Ref};
+use crate::heap::{Alternative, Cell, Heap, Kind, Ref};
 use crate::machine::{Machine, Next, Stop};
 
 /// Which inputs a walk follows at a check that can fail.
@@ -35,6 +35,8 @@ pub(crate) struct Aborts {
     pub keeps_payloads: bool,
     /// By aborted cell. An entry outlives its cell, until another aborted value takes that place.
     pub details: FxHashMap<Ref, Detail>,
+    /// The items of all the payloads among them.
+    kept_items: usize,
 }
 
 #[derive(Clone)]
@@ -44,10 +46,19 @@ pub(crate) struct Detail {
     pub payload: Option<Data>,
 }
 
+impl Aborts {
+    fn remember(&mut self, aborted: Ref, detail: Detail, most_items: usize) -> Result<(), Stop> {
+        let items = |detail: &Detail| detail.payload.as_ref().map_or(0, |payload| payload.items().len());
+        self.kept_items += items(&detail);
+        self.kept_items -= self.details.insert(aborted, detail).as_ref().map_or(0, items);
+        if self.kept_items > most_items { Err(Stop::OutOfMemory) } else { Ok(()) }
+    }
+}
+
 /// The size of a value as a tree, with each part that is not data read as zero.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct TreeSize {
-    pub cells: u64,
+struct TreeSize {
+    cells: u64,
     input_parts: u32,
 }
 
@@ -103,7 +114,7 @@ impl Machine<'_> {
         if let Some((weight, detail)) = failure {
             let value = self.heap.insert(Kind::Aborted, weight, 0, 0);
             self.heap.sample(0);
-            self.aborts.details.insert(value, detail);
+            self.aborts.remember(value, detail, self.limits.footprint)?;
             if let Some(leads) = &mut self.forks.leads {
                 leads.keep_cells(self.guards.and(self.path, fails, Purse::Forks), weight.into());
             }
@@ -127,29 +138,29 @@ impl Machine<'_> {
             Origin::Check => None,
         };
         self.aborts.checks_failed += u64::from(overflow.is_none());
-        let payload = if self.aborts.keeps_payloads { Some(self.read(payload, size)?) } else { None };
+        let payload = if self.aborts.keeps_payloads { Some(self.read(payload)?) } else { None };
         Ok((weight, Detail { overflow, payload }))
     }
 
-    /// A known value of this size as data.
-    pub fn read(&mut self, value: Ref, size: TreeSize) -> Result<Data, Stop> {
-        if size.cells > self.limits.footprint as u64 {
-            return Err(Stop::OutOfMemory);
-        }
-        self.work += size.cells / 8;
+    /// A known value as data, with each part that is not data read as zero.
+    pub fn read(&mut self, value: Ref) -> Result<Data, Stop> {
         let mut unread = vec![value];
-        Ok(Data::from_prefix(std::iter::from_fn(|| {
+        let items = std::iter::from_fn(|| {
             let cell = self.heap[unread.pop()?];
-            if cell.kind != Kind::Pair {
-                return Some(Item::Number(0));
+            if cell.kind == Kind::Pair {
+                unread.extend([Ref(cell.b), Ref(cell.a)]);
+                return Some(Item::Pair);
             }
-            unread.extend([Ref(cell.b), Ref(cell.a)]);
-            Some(Item::Pair)
-        })))
+            Some(Item::Number(if cell.kind == Kind::Numeral { cell.a.into() } else { 0 }))
+        });
+        // Sharing is lost, so the data can be far larger than the value.
+        let data = Data::from_prefix(items.take(self.limits.footprint));
+        self.work += data.items().len() as u64;
+        if unread.is_empty() { Ok(data) } else { Err(Stop::OutOfMemory) }
     }
 
     /// The largest over a choice's alternatives. Shared parts are measured once.
-    pub fn tree_size(&mut self, value: Ref) -> TreeSize {
+    fn tree_size(&mut self, value: Ref) -> TreeSize {
         let mut sizes = FxHashMap::<Ref, TreeSize>::default();
         let mut measured: Vec<TreeSize> = Vec::new();
         let mut tasks = vec![(value, None)];
@@ -158,7 +169,7 @@ impl Machine<'_> {
             let cell = self.heap[value];
             let is_shared = cell.count > 1;
             if let Some(first_part) = first_part {
-                let size = combine(cell.kind, measured.drain(first_part..));
+                let size = combine(cell, measured.drain(first_part..));
                 measured.push(size);
                 if is_shared {
                     sizes.insert(value, size);
@@ -181,8 +192,9 @@ fn subtrees(heap: &Heap, value: Ref) -> impl Iterator<Item = Ref> {
     parts.into_iter().flatten().chain(alternatives.into_iter().flatten())
 }
 
-fn combine(kind: Kind, parts: impl Iterator<Item = TreeSize>) -> TreeSize {
-    match kind {
+fn combine(cell: Cell, parts: impl Iterator<Item = TreeSize>) -> TreeSize {
+    match cell.kind {
+        Kind::Numeral => TreeSize { cells: 2 * u64::from(cell.a) + 1, input_parts: 0 },
         Kind::Input => TreeSize { cells: 0, input_parts: 1 },
         Kind::Choice => parts.fold(TreeSize::default(), |most, part| TreeSize {
             cells: most.cells.max(part.cells),

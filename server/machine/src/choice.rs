@@ -36,6 +36,10 @@ impl Machine<'_> {
         let cell = self.heap[whole];
         match cell.kind {
             Kind::Pair => Ref(if step == Step::Left { cell.a } else { cell.b }),
+            Kind::Numeral => {
+                self.heap.unfold(whole);
+                self.part(whole, step)
+            }
             Kind::Zero | Kind::Aborted => whole,
             Kind::Input => {
                 let child = self.input.child(cell.a, step, &mut self.heap, &mut self.guards);
@@ -148,7 +152,7 @@ impl Machine<'_> {
             Cases { zero: Guard::NEVER, pair: Guard::NEVER, code: Guard::NEVER, aborted: self.list() };
         let alternatives = self.possible(value);
         let kinds = || alternatives.iter().map(|alternative| self.heap[alternative.value].kind);
-        if kinds().all(|kind| kind == Kind::Pair) {
+        if kinds().all(|kind| matches!(kind, Kind::Pair | Kind::Numeral)) {
             cases.pair = Guard::ALWAYS;
         } else {
             alternatives.iter().for_each(|&alternative| self.add_case(&mut cases, alternative));
@@ -164,7 +168,7 @@ impl Machine<'_> {
         let cell = self.heap[value];
         match cell.kind {
             Kind::Zero => cases.zero = self.guards.or(cases.zero, guard, Purse::Forks),
-            Kind::Pair => cases.pair = self.guards.or(cases.pair, guard, Purse::Forks),
+            Kind::Pair | Kind::Numeral => cases.pair = self.guards.or(cases.pair, guard, Purse::Forks),
             Kind::Input => {
                 let part = self.input[cell.a];
                 for (case, test) in [(&mut cases.zero, part.is_zero), (&mut cases.pair, part.is_pair)] {
@@ -202,7 +206,7 @@ impl Machine<'_> {
             let Alternative { guard, value } = self.heap.lists[list][index];
             let side = match self.heap[value].kind {
                 Kind::Zero => is_zero,
-                Kind::Pair => is_pair,
+                Kind::Pair | Kind::Numeral => is_pair,
                 _ => continue,
             };
             self.heap.lists[list][index].guard = self.guards.exactly_and(side, guard).unwrap_or(side);

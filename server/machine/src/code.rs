@@ -13,6 +13,9 @@ pub(crate) const START: Position = 1;
 /// The steps of an application, besides its operands and the function's body.
 pub(crate) const APPLICATION_STEPS: u32 = 15;
 
+/// In steps.
+const LONGEST_STRETCH: u32 = 1 << 16;
+
 /// What each use of a site pays for each level that its cap allows, reached or not.
 pub const STEPS_PER_LEVEL: u64 = 22;
 pub const CELLS_PER_LEVEL: u64 = 3;
@@ -71,6 +74,8 @@ pub(crate) enum Op {
         cost: Cost,
     },
     Return(Cost),
+    /// Ends a long stretch, so that no cost overflows and the limits are looked at.
+    Charge(Cost),
     /// Starts the evaluation of a value, which is its one call.
     Enter(FunctionId),
     Leave(Cost),
@@ -161,6 +166,9 @@ impl Compiler<'_> {
     fn term(&mut self, id: NodeId) {
         // A list literal nests as deep as it is long.
         stacker::maybe_grow(32 << 10, 1 << 20, || self.node(id));
+        if self.cost.steps > LONGEST_STRETCH {
+            self.end_with(Op::Charge);
+        }
     }
 
     fn node(&mut self, id: NodeId) {

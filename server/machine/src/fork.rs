@@ -9,15 +9,14 @@ use crate::guard::{Guard, Purse};
 use crate::heap::{Alternative, Kind, Ref};
 use crate::leads::{ArmCost, Leads};
 use crate::machine::{Machine, Next, Stop};
+use crate::sharing::Sharing;
 
 #[derive(Clone, Default)]
 pub(crate) struct Forks {
     open: Vec<Fork>,
     /// The arms that have not run, those of inner forks last.
     waiting: Vec<Arm>,
-    /// The last mark used to walk the heap.
-    stamp: u32,
-    scratch: [Vec<Ref>; 3],
+    sharing: Sharing,
     /// Which arms cost most, when a witness is wanted.
     pub leads: Option<Leads>,
 }
@@ -209,7 +208,9 @@ impl Machine<'_> {
             leads.end_arm(ArmCost { inputs: end_path, cost: [cells, arm.steps - fork.before.steps] });
         }
         self.heap.live += fork.fresh;
-        self.share_weight(fork.results.split_at(earlier), fork.fresh.min(fresh), fork.epoch);
+        let (earlier, latest) = fork.results.split_at(earlier);
+        self.work +=
+            self.forks.sharing.share(&mut self.heap, [earlier, latest], fork.fresh.min(fresh), fork.epoch);
         fork.fresh = self.heap.live - fork.before.live;
         fork.worst.steps = fork.worst.steps.max(arm.steps);
         fork.worst.input_copies = fork.worst.input_copies.max(arm.input_copies);
@@ -280,46 +281,6 @@ impl Machine<'_> {
         self.release_down_to(fork.first_held);
         self.values.push(result);
         fork.resume
-    }
-
-    /// No input builds both the earlier results and the latest, so up to `cells` new cells of each
-    /// pair off and share one unit of weight. Any pairing is sound; the shapes need not match.
-    fn share_weight(&mut self, (earlier, latest): (&[Alternative], &[Alternative]), cells: u64, epoch: u32) {
-        if cells == 0 {
-            return;
-        }
-        let [mut first, mut second, mut unvisited] = std::mem::take(&mut self.forks.scratch);
-        for (found, roots) in [(&mut first, earlier), (&mut second, latest)] {
-            unvisited.extend(roots.iter().rev().map(|root| root.value));
-            self.find_new_cells(&mut unvisited, found, cells as usize, epoch);
-        }
-        for (&a, &b) in first.iter().zip(&second) {
-            let slot = self.heap.insert(Kind::Slot, 1, 0, 0);
-            self.heap.retain(slot);
-            for tenant in [a, b] {
-                (self.heap[tenant].weight, self.heap[tenant].host) = (0, slot);
-            }
-            self.heap.live -= 2;
-        }
-        self.forks.scratch = [first, second, unvisited];
-    }
-
-    fn find_new_cells(&mut self, unvisited: &mut Vec<Ref>, found: &mut Vec<Ref>, wanted: usize, epoch: u32) {
-        // Stamps count down from the top, clear of the list places that marks otherwise hold.
-        self.forks.stamp = self.forks.stamp.wrapping_sub(1);
-        found.clear();
-        while let Some(value) = unvisited.pop().filter(|_| found.len() < wanted) {
-            let cell = &mut self.heap[value];
-            if cell.birth >= epoch && cell.mark != self.forks.stamp {
-                cell.mark = self.forks.stamp;
-                self.work += 1;
-                if cell.weight == 1 {
-                    found.push(value);
-                }
-                self.heap.push_held(value, unvisited);
-            }
-        }
-        unvisited.clear();
     }
 
     fn tally(&self) -> Tally {

@@ -167,6 +167,11 @@ impl Guards {
         (self.allowance, self.purses, self.widened) = (allowance, [allowance.purse; 2], false);
     }
 
+    /// What it takes in memory, in units of one heap cell.
+    pub fn footprint(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn is_nearly_full(&self) -> bool {
         self.nodes.len() > self.allowance.nodes / 4 * 3
     }

@@ -22,6 +22,9 @@ pub(crate) const STUCK: Ref = Ref(2);
 pub(crate) enum Kind {
     /// `a` and `b` are its parts.
     Pair,
+    /// The number `a`, above zero, with the weight of all its cells. It turns into a pair when it
+    /// is projected, so that text costs one cell a character here and not two for each code point.
+    Numeral,
     /// `a` and `b` are zeros that it stands for and keeps alive, or nothing.
     Zero,
     /// `a` is where its body starts, and `b` the level of a site that it is.
@@ -33,7 +36,8 @@ pub(crate) enum Kind {
     Input,
     /// One of the alternatives in list `a`. `b` is the guard that names its being a pair, if any.
     Choice,
-    /// The weight that two cells share because no input builds both.
+    /// Weight that cells share because no input builds more than one of them. Or a link, which
+    /// keeps the two hosts `a` and `b` alive.
     Slot,
 }
 
@@ -114,14 +118,44 @@ impl Heap {
         self.allocate(Kind::Pair, left.0, right.0)
     }
 
-    pub fn number(&mut self, number: u64) -> Ref {
-        let mut value = self.insert(Kind::Zero, 1, 0, 0);
-        for _ in 0..number {
-            let zero = self.insert(Kind::Zero, 1, 0, 0);
-            value = self.insert(Kind::Pair, 1, value.0, zero.0);
-        }
+    #[inline(always)]
+    pub fn number(&mut self, number: u32) -> Ref {
+        let value = self.insert_number(number, 2 * number + 1);
         self.sample(0);
         value
+    }
+
+    #[inline(always)]
+    fn insert_number(&mut self, number: u32, weight: u32) -> Ref {
+        self.insert(if number == 0 { Kind::Zero } else { Kind::Numeral }, weight, number, 0)
+    }
+
+    /// Makes a numeral the pair that it stands for. Its parts are as old as it is, and divide its
+    /// weight; whatever a host carries for it, that host carries for each of them.
+    pub fn unfold(&mut self, numeral: Ref) {
+        let Cell { a: number, weight, host, birth, .. } = self[numeral];
+        let (own, zero_weight) = (weight.min(1), weight.saturating_sub(1).min(1));
+        let parts =
+            [self.insert_number(number - 1, weight - own - zero_weight), self.insert_number(0, zero_weight)];
+        for part in parts {
+            self[part].birth = birth;
+            if host != NONE {
+                self[part].host = self.retain(host);
+            }
+        }
+        self.live -= u64::from(weight - own);
+        let cell = &mut self[numeral];
+        (cell.kind, cell.weight, cell.a, cell.b) = (Kind::Pair, own, parts[0].0, parts[1].0);
+    }
+
+    /// Moves some of a cell's weight to a slot, which it then keeps alive.
+    pub fn lodge(&mut self, tenant: Ref, weight: u32, slot: Ref) {
+        self.retain(slot);
+        let host = self[tenant].host;
+        let host = if host == NONE { slot } else { self.insert(Kind::Slot, 0, host.0, slot.0) };
+        self[tenant].host = host;
+        self[tenant].weight -= weight;
+        self.live -= u64::from(weight);
     }
 
     /// A cell with a count of one. The peak is not sampled.
@@ -191,9 +225,9 @@ impl Heap {
                     self.drop_part(Ref(a));
                     self.drop_part(Ref(b));
                 }
-                Kind::Code | Kind::Aborted | Kind::Input | Kind::Slot => {}
-                Kind::Zero if Ref(a) == NONE => {}
-                Kind::Zero | Kind::Tracked | Kind::Choice => self.drop_contents(kind, a, b),
+                Kind::Numeral | Kind::Code | Kind::Aborted | Kind::Input => {}
+                Kind::Zero | Kind::Slot if Ref(a) == NONE => {}
+                Kind::Zero | Kind::Slot | Kind::Tracked | Kind::Choice => self.drop_contents(kind, a, b),
             }
             if host != NONE {
                 self.drop_part(host);
@@ -235,7 +269,7 @@ impl Heap {
     pub fn push_held(&self, value: Ref, into: &mut Vec<Ref>) {
         let Cell { kind, a, b, host, .. } = self[value];
         match kind {
-            Kind::Pair | Kind::Zero if Ref(a) != NONE => into.extend([Ref(b), Ref(a)]),
+            Kind::Pair | Kind::Zero | Kind::Slot if Ref(a) != NONE => into.extend([Ref(b), Ref(a)]),
             Kind::Tracked => into.push(Ref(a)),
             Kind::Choice => into.extend(self.lists[a].iter().map(|alternative| alternative.value)),
             _ => {}

@@ -20,6 +20,7 @@ mod overflow;
 mod profile;
 mod refine;
 mod sample;
+mod sharing;
 mod walk;
 mod witness;
 

@@ -133,7 +133,7 @@ impl<'a> Machine<'a> {
                 Op::Left => self.project_top(Step::Left),
                 Op::Right => self.project_top(Step::Right),
                 Op::Number(number) => {
-                    let value = self.heap.number(number.into());
+                    let value = self.heap.number(number);
                     self.values.push(value);
                 }
                 Op::Code(entry) => {
@@ -168,7 +168,7 @@ impl<'a> Machine<'a> {
                 Op::Branch { otherwise, end } => {
                     let condition = self.pop();
                     match self.heap[condition].kind {
-                        Kind::Pair => self.heap.release(condition),
+                        Kind::Pair | Kind::Numeral => self.heap.release(condition),
                         Kind::Zero => {
                             self.heap.release(condition);
                             position = otherwise;
@@ -179,6 +179,10 @@ impl<'a> Machine<'a> {
                 Op::EndArm { end, cost } => {
                     self.charge(cost);
                     position = if self.forks.joins_at(end, self.frames.len()) { self.join()? } else { end };
+                }
+                Op::Charge(cost) => {
+                    self.charge(cost);
+                    self.poll()?;
                 }
                 Op::Join => position = self.join()?,
                 Op::Return(cost) => {
@@ -215,7 +219,8 @@ impl<'a> Machine<'a> {
     fn charge(&mut self, cost: Cost) {
         self.steps += u64::from(cost.steps);
         self.built += u64::from(cost.built);
-        self.work += u64::from(cost.steps / 16);
+        // A literal's steps take no time, and are nearly twice its pairs.
+        self.work += u64::from(cost.steps.saturating_sub(2 * cost.built) / 8);
     }
 
     /// Follows pairs without touching their counts.

@@ -107,7 +107,7 @@ impl<'a> Meter<'a> {
     }
 
     fn machine(&self, input: &Data, profiled_peak: Option<u64>) -> Result<Machine<'a>, Halt> {
-        if input.size() > self.limits.cells as u64 {
+        if input.items().len() > self.limits.cells {
             return Err(Halt::TooManyCells);
         }
         let RunLimits { steps, cells } = self.limits;
@@ -121,7 +121,9 @@ impl<'a> Meter<'a> {
         // The input is evaluated as a literal, beside the code that applies the program to it.
         for item in input.items().iter().rev() {
             let value = match *item {
-                Item::Number(number) => machine.heap.number(number),
+                Item::Number(number) => machine
+                    .heap
+                    .number(u32::try_from(number).ok().filter(|&it| it < 1 << 31).ok_or(Halt::TooManyCells)?),
                 Item::Pair => {
                     let (left, right) = (machine.pop(), machine.pop());
                     machine.heap.pair(left, right)
@@ -161,8 +163,7 @@ impl Machine<'_> {
         if holds_function {
             return Ok(Outcome::Function);
         }
-        let size = self.tree_size(result);
-        self.read(result, size).map(Outcome::Data)
+        self.read(result).map(Outcome::Data)
     }
 }
 

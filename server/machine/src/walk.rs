@@ -56,7 +56,9 @@ impl Effort {
 }
 
 /// The memory of one part's heap, in cells of 32 bytes.
-const FOOTPRINT: usize = 2_000_000;
+const FOOTPRINT: usize = 1_000_000;
+/// A part that is larger than this when it splits off is walked at once, so that copies cannot pile up.
+const LARGEST_WAITING: usize = 100_000;
 
 /// The fuel or the memory ran out. What was found by then bounds nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,17 +99,16 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
     let (sender, receiver) = mpsc::channel::<(usize, Machine)>();
     let receiver = Mutex::new(receiver);
     let take = || receiver.lock().expect("no walk runs under the lock").recv().ok();
-    let walk_failing_parts = || {
-        let walk_part = |(order, mut machine): (usize, Machine)| {
-            let result = machine.run();
-            (order, machine.conclude(result, Part::Failing, effort))
-        };
-        std::iter::from_fn(take).map(walk_part).collect::<Vec<_>>()
+    let walk_part = |(order, mut machine): (usize, Machine)| {
+        let result = machine.run();
+        (order, machine.conclude(result, Part::Failing, effort))
     };
+    let walk_failing_parts = || std::iter::from_fn(take).map(walk_part).collect::<Vec<_>>();
     std::thread::scope(|scope| {
         let sender = sender;
         let mut helper = None;
         let mut order = 0;
+        let mut parts = Vec::new();
         let result = loop {
             let result = machine.run();
             if result != Err(Stop::AtCheck) {
@@ -120,11 +121,15 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
             } else {
                 (AtCheck::Pass, AtCheck::Both)
             };
-            sender.send((order, failing)).expect("the receiver outlives the scope");
-            helper.get_or_insert_with(|| scope.spawn(walk_failing_parts));
+            if failing.heap.footprint() + failing.guards.footprint() > LARGEST_WAITING {
+                parts.push(walk_part((order, failing)));
+            } else {
+                sender.send((order, failing)).expect("the receiver outlives the scope");
+                helper.get_or_insert_with(|| scope.spawn(walk_failing_parts));
+            }
         };
         drop(sender);
-        let mut parts = vec![(0, machine.conclude(result, Part::Valid, effort))];
+        parts.push((0, machine.conclude(result, Part::Valid, effort)));
         parts.extend(walk_failing_parts());
         if let Some(helper) = helper {
             parts.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
