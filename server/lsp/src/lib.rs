@@ -17,6 +17,8 @@ mod revision;
 mod session;
 mod settings;
 mod task;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod transport;
 mod worker;

@@ -5,8 +5,6 @@
 //! place race if one is a write and no path leads from the earlier to the later. Locks make no edges,
 //! so state that is safe only by its lock, and could be seen in either order, counts as a race.
 
-mod storm;
-
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -60,6 +58,10 @@ impl Graph {
         races
     }
 
+    pub fn places(&self) -> impl Iterator<Item = &str> {
+        self.accesses.iter().map(|(_, _, place)| place.as_str())
+    }
+
     fn leads(&self, from: Node, to: Node) -> bool {
         let (mut pending, mut seen) = (vec![to], HashSet::new());
         while let Some(node) = pending.pop() {
@@ -79,7 +81,7 @@ impl Graph {
 
 impl Strand {
     /// Starts a recording.
-    fn root() -> (Self, Arc<Mutex<Graph>>) {
+    pub fn root() -> (Self, Arc<Mutex<Graph>>) {
         let graph = Arc::new(Mutex::new(Graph { predecessors: vec![Vec::new()], accesses: Vec::new() }));
         (Self(Some((graph.clone(), 0))), graph)
     }

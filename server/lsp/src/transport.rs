@@ -184,3 +184,82 @@ fn read_messages(mut input: impl BufRead, inbox: &Inbox) {
 fn write_messages(mut output: impl Write, outgoing: &std_mpsc::Receiver<Option<Vec<u8>>>) -> io::Result<()> {
     outgoing.iter().map_while(|body| body).try_for_each(|body| frame::write(&mut output, &body))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+    use serde_json::json;
+    use tower_lsp::Client;
+    use tower_lsp::jsonrpc::Result;
+    use tower_lsp::lsp_types::{InitializeParams, InitializeResult};
+
+    use super::*;
+
+    struct Faulty(Client);
+
+    #[tower_lsp::async_trait]
+    impl LanguageServer for Faulty {
+        async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult> {
+            Ok(InitializeResult::default())
+        }
+
+        async fn shutdown(&self) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    impl Faulty {
+        async fn panic_at_once(&self) -> Result<()> {
+            panic!("at once")
+        }
+
+        async fn panic_after_asking(&self) -> Result<()> {
+            self.0.inlay_hint_refresh().await?;
+            panic!("after a wait")
+        }
+    }
+
+    #[tokio::test]
+    async fn a_panic_or_a_late_reply_harms_one_request() {
+        let (service, socket) = LspService::build(Faulty)
+            .custom_method("now", Faulty::panic_at_once)
+            .custom_method("later", Faulty::panic_after_asking)
+            .finish();
+        let ((inbox, incoming), (outbox, outgoing)) = (mpsc::channel(1), std_mpsc::channel());
+        let server = tokio::spawn(run(service, socket, incoming, outbox));
+        let mut transcript = String::new();
+        for mut message in [
+            json!({"id": "a", "method": "initialize", "params": {"capabilities": {}}}),
+            json!({"id": "b", "method": "now"}),
+            json!({"id": "c", "method": "later"}),
+            json!({"id": 0, "result": null}),
+            json!({"id": "d", "method": "later"}),
+            json!({"method": "$/cancelRequest", "params": {"id": "d"}}),
+            json!([{"id": 1, "result": null}, {"id": "e", "method": "shutdown"}]),
+        ] {
+            let batch = message.as_array_mut().map(std::mem::take).unwrap_or(vec![message]);
+            for mut message in batch {
+                message["jsonrpc"] = "2.0".into();
+                assert!(inbox.send(Incoming::Message(message)).await.is_ok());
+            }
+            let body = loop {
+                match outgoing.try_recv() {
+                    Ok(body) => break body.unwrap(),
+                    Err(_) => tokio::task::yield_now().await,
+                }
+            };
+            transcript += &format!("{}\n", String::from_utf8(body).unwrap());
+        }
+        drop(inbox);
+        assert_eq!(server.await.unwrap(), ExitCode::SUCCESS);
+        expect![[r#"
+            {"jsonrpc":"2.0","result":{"capabilities":{}},"id":"a"}
+            {"jsonrpc":"2.0","error":{"code":-32603,"message":"telomare-analyzer met a fault of its own (at once); please report it"},"id":"b"}
+            {"jsonrpc":"2.0","method":"workspace/inlayHint/refresh","id":0}
+            {"jsonrpc":"2.0","error":{"code":-32603,"message":"telomare-analyzer met a fault of its own (after a wait); please report it"},"id":"c"}
+            {"jsonrpc":"2.0","method":"workspace/inlayHint/refresh","id":1}
+            {"jsonrpc":"2.0","error":{"code":-32800,"message":"Canceled"},"id":"d"}
+            {"jsonrpc":"2.0","result":null,"id":"e"}
+        "#]].assert_eq(&transcript);
+    }
+}

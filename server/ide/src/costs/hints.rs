@@ -163,7 +163,7 @@ impl Drafter<'_> {
                 name: sites::name(report, site).to_owned(),
                 cap: site.cap,
                 text: sites::cap_text(site),
-                reach: sites::reach_text(site).filter(|_| site.reached < site.cap),
+                reach: sites::reach_text(site),
             };
             Draft { anchor: sites::place(site).range.start(), old: false, label }
         };

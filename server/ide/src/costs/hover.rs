@@ -102,7 +102,7 @@ impl Costs<'_> {
             Some(Scope::Called) => {
                 let program = if here == ModuleId::ENTRY { "main" } else { report.modules.entry().name() };
                 text.paragraph(format!(
-                    "That is the worst call that `{program}` can make. Its cells come on top of those already live."
+                    "That is its worst under `{program}`, beyond the cells that are already live."
                 ));
             }
             Some(Scope::General) | None => {}

@@ -44,9 +44,9 @@ pub(super) fn cap_text(site: &Site) -> String {
     format!("cap {}{warning}", exact_figure(cap.into()))
 }
 
-/// `, reaches 9`, if the cap holds and the depth is known.
+/// `, reaches 9`, if a part of the cap is known to go unused.
 pub(super) fn reach_text(site: &Site) -> Option<String> {
-    let reached = site.reached.filter(|_| site.cap.is_some() && holds(site))?;
+    let reached = site.reached.filter(|_| site.reached < site.cap)?;
     Some(format!(", reaches {}", exact_figure(reached.into())))
 }
 

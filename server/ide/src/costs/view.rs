@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_analysis::{Called, Function, Report, Tier};
-use telomare_base::{Diagnostic, ModuleId, Related, Severity, Verdict};
+use telomare_base::{Diagnostic, ModuleId, Verdict};
 use telomare_formula::Formula;
 
 /// A file's own report, and that of the open program that imports it, if any. Clones are cheap.
@@ -46,22 +46,18 @@ impl View {
         self.program.tier
     }
 
-    /// The file's faults, and those that its importer finds in it. An error in an import stands at the
-    /// import's name. Every span is in the modules of the report that comes with it.
-    pub fn diagnostics(&self) -> Vec<(Diagnostic, &Report)> {
-        let (here, elsewhere): (Vec<_>, Vec<_>) =
-            self.own.diagnostics.iter().partition(|found| found.span.module == ModuleId::ENTRY);
-        let is_new = |found: &&Diagnostic| {
-            !here.iter().any(|own| (own.code, own.span.range) == (found.code, found.span.range))
-        };
-        let imported = self.program.diagnostics.iter().filter(|found| found.span.module == self.module);
-        let imported = imported.filter(is_new).map(|found| (found.clone(), &*self.program));
-
-        let mut errors: Vec<_> = elsewhere.into_iter().filter(|it| it.severity == Severity::Error).collect();
-        errors.sort_by_key(|error| error.span.module);
-        errors.dedup_by_key(|error| error.span.module);
-        let own = here.iter().copied().cloned().chain(errors.into_iter().map(|error| self.at_import(error)));
-        own.map(|found| (found, &*self.own)).chain(imported).collect()
+    /// The file's faults, and those that its importer finds in it. The spans of each are in the modules of
+    /// the report that comes with it.
+    pub(super) fn diagnostics(&self) -> Vec<(Diagnostic, &Report)> {
+        let mut seen = FxHashSet::default();
+        let mut diagnostics = Vec::new();
+        for (report, module) in [(&*self.own, ModuleId::ENTRY), (&*self.program, self.module)] {
+            let here = report.diagnostics.iter().filter(|found| found.span.module == module);
+            let new: Vec<_> = here.filter(|found| !seen.contains(&(found.code, found.span.range))).collect();
+            seen.extend(new.iter().map(|found| (found.code, found.span.range)));
+            diagnostics.extend(new.into_iter().map(|found| (found.clone(), report)));
+        }
+        diagnostics
     }
 
     pub(super) fn text(&self) -> &str {
@@ -96,15 +92,6 @@ impl View {
     pub(super) fn is_broken(&self) -> bool {
         use Verdict::{ExpandError, ParseError, ResolveError, TypeError};
         matches!(self.own.verdict, ParseError | ExpandError | ResolveError | TypeError)
-    }
-
-    fn at_import(&self, error: &Diagnostic) -> Diagnostic {
-        let name = self.own.modules[error.span.module].name();
-        let span = self.own.modules.entry_import(error.span.module).unwrap_or(error.span);
-        let mut moved = Diagnostic::error(error.code, span, format!("in `{name}`: {}", error.message));
-        moved.related.push(Related { span: error.span, message: "the fault is here".to_owned() });
-        moved.related.extend(error.related.iter().cloned());
-        moved
     }
 }
 

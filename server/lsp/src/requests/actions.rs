@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use telomare_analysis::Tier;
 use telomare_analysis::{has_tried_fixes, tried_fixes};
-use telomare_base::{Code, Fix, TextRange};
+use telomare_base::{Code, Fix, ModuleId, TextRange};
 use telomare_ide::costs::budget_fix;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -57,7 +57,7 @@ async fn quick_fixes(worker: &Worker, revision: &Arc<Revision>, range: TextRange
             continue;
         }
         let mut fixes = found.fixes.clone();
-        if has_tried_fixes(found.code) {
+        if has_tried_fixes(found.code) && found.span.module == ModuleId::ENTRY {
             let (report, found) = (view.own().clone(), found.clone());
             let search = compute(worker, "Trying refinements", move |cancel| {
                 tried_fixes(&report.modules, &found, cancel)
