@@ -1,0 +1,93 @@
+//! Files that depend on each other, in buffers and on disk.
+
+use serde_json::json;
+
+use crate::support::Editor;
+use crate::{NO_FAULTS, editing, hinted_line};
+
+const APP: &str = "import Lib\nmain = \\input -> (count 5, 0)\n";
+const LIB: &str = "count = {\\n -> n, \\again n -> (again (left n), 0), \\n -> 0}\nspare = \\n -> (n, n)\n";
+
+fn report_change(editor: &mut Editor, name: &str) {
+    editor.client.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": editor.uri(name), "type": 2}]}),
+    );
+}
+
+#[test]
+fn an_unsaved_import_counts_until_it_is_closed() {
+    let mut editor = editing(APP, &[("Lib.tel", LIB)]);
+    editor.open("Lib.tel");
+    editor.settle();
+    editor.client.unread.clear();
+    editor.replace("Lib.tel", "count", "tally");
+    assert_eq!(editor.faults("app.tel"), ["unresolved"]);
+    editor.client.next("workspace/inlayHint/refresh");
+    editor.close("Lib.tel");
+    assert_eq!(editor.faults("app.tel"), NO_FAULTS);
+}
+
+#[test]
+fn a_buffer_that_was_never_saved_can_be_imported() {
+    let mut editor = editing(APP, &[]);
+    assert_ne!(editor.faults("app.tel"), NO_FAULTS);
+    editor.open_text("Lib.tel", LIB);
+    assert_eq!(editor.faults("app.tel"), NO_FAULTS);
+}
+
+#[test]
+fn a_fault_in_an_import_stands_at_the_import() {
+    let mut editor = editing(APP, &[("Lib.tel", &format!("{LIB}broken = )"))]);
+    let found = editor.diagnostics("app.tel");
+    assert_eq!((found.len(), &found[0]["code"]), (1, &json!("syntax")), "{found:?}");
+    assert_eq!(found[0]["range"], editor.range("app.tel", "Lib"));
+    let place = &found[0]["relatedInformation"][0]["location"];
+    assert_eq!((&place["uri"], &place["range"]["start"]["line"]), (&json!(editor.uri("Lib.tel")), &json!(2)));
+}
+
+#[test]
+fn a_watching_client_reports_changes_on_disk() {
+    let mut editor = editing(APP, &[("Lib.tel", LIB)]);
+    let watchers = &editor.client.next("client/registerCapability")["registrations"][0]["registerOptions"];
+    assert_eq!(watchers["watchers"][0]["globPattern"], "**/*.tel");
+    editor.write("Lib.tel", LIB.replace("count", "tally"));
+    report_change(&mut editor, "Lib.tel");
+    assert_eq!(editor.faults("app.tel"), ["unresolved"]);
+    editor.write("Lib.tel", LIB);
+    report_change(&mut editor, "Lib.tel");
+    assert_eq!(editor.faults("app.tel"), NO_FAULTS);
+}
+
+#[test]
+fn a_renamed_import_is_noticed_without_a_watcher() {
+    let mut editor = editing(APP, &[("Lib.tel", LIB)]);
+    editor.settle();
+    std::fs::rename(editor.path("Lib.tel"), editor.path("Moved.tel")).unwrap();
+    while editor.next_diagnostics("app.tel").is_empty() {}
+    std::fs::rename(editor.path("Moved.tel"), editor.path("Lib.tel")).unwrap();
+    assert!(editor.next_diagnostics("app.tel").is_empty());
+}
+
+#[test]
+fn imports_in_a_cycle_are_an_error_in_each_file() {
+    let mut editor = Editor::new(&[]);
+    editor.open_text("A.tel", "import B\na = 1");
+    editor.open_text("B.tel", "import A\nb = 1");
+    assert_eq!([editor.faults("A.tel"), editor.faults("B.tel")], [["cycle"]; 2]);
+}
+
+#[test]
+fn a_module_shows_its_costs_in_the_first_open_program_by_path() {
+    let mut editor = Editor::new(&[("Lib.tel", LIB)]);
+    editor.open("Lib.tel");
+    let alone = hinted_line(&mut editor, "Lib.tel", "count");
+    editor.open_text("second.tel", APP);
+    assert!(hinted_line(&mut editor, "Lib.tel", "count").ends_with("⟦cap 6⟧"));
+    editor.open_text("first.tel", &APP.replace('5', "8"));
+    editor.open_text("third.tel", &APP.replace('5', "11"));
+    assert!(hinted_line(&mut editor, "Lib.tel", "count").ends_with("⟦cap 9⟧"));
+    assert!(editor.hover("Lib.tel", "count").contains("under `first`"));
+    ["first.tel", "second.tel", "third.tel"].into_iter().for_each(|name| editor.close(name));
+    assert_eq!(hinted_line(&mut editor, "Lib.tel", "count"), alone);
+}
