@@ -108,6 +108,10 @@ pub struct Refined {
     pub readings: Vec<Reading>,
     /// A path that nothing bounds, and that the refined value can be.
     pub unbounded: Option<PathId>,
+    /// How many steps below that path the validator's deepest test lies.
+    pub reach: Option<u32>,
+    /// Whether it can reject the input that sizing assumes.
+    pub can_reject: bool,
 }
 
 /// What the restriction pass made of a validator on one value.

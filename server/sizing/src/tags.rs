@@ -112,6 +112,11 @@ impl Tags {
         (tag != Tag::NONE).then(|| self.entries[tag.index()].path)
     }
 
+    /// The depth of the deepest tag inside a value.
+    pub fn greatest_depth(&self, summary: SummaryId) -> u32 {
+        self.summaries[summary.index()].greatest_depth
+    }
+
     /// Whether assuming `side` of `tag` decides a choice on `other`. All below a zero is zero, and
     /// all above a pair is a pair.
     pub fn decides(&self, tag: Tag, side: Side, other: Tag, paths: &Paths) -> bool {

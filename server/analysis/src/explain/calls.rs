@@ -2,7 +2,7 @@
 
 use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span};
 use telomare_sizing::ChainId;
-use telomare_syntax::ast::{self, Expr};
+use telomare_syntax::ast::{self, AstNode, Expr};
 use telomare_term::core::{Node, NodeId, SiteId};
 
 use super::Explainer;
@@ -24,8 +24,15 @@ impl Explainer<'_> {
         let is_triple = |span| source.sites.iter().any(|site| site.triple == span);
         let call = |node| {
             let span = self.span(node).filter(|&span| !is_triple(span))?;
-            let is_written =
-                !matches!(self.program.core[node], Node::Call(_) | Node::Iterate(_) | Node::Var(_));
+            let core = &self.program.core;
+            let is_written = match core[node] {
+                Node::Call(_) | Node::Iterate(_) | Node::Var(_) => false,
+                // This is a `let`.
+                Node::App { function, .. } => {
+                    !matches!(core[function], Node::Pair(code, _) if matches!(core[code], Node::Code(_)))
+                }
+                _ => true,
+            };
             let is_numeral =
                 self.modules.text(span).strip_prefix('$').is_some_and(|rest| rest.parse::<u64>().is_ok());
             (is_written && !is_numeral).then_some(Call { node, span })
@@ -65,6 +72,34 @@ impl Explainer<'_> {
         diagnostic
     }
 
+    /// An error at the call that leads to a site, with the site's triple linked.
+    pub(super) fn at_recursion(
+        &self,
+        code: Code,
+        site: SiteId,
+        calls: &[Call],
+        message: String,
+    ) -> Diagnostic {
+        let (diagnostic, triple) = (self.at_call(code, Severity::Error, calls, message), self.triple(site));
+        match calls
+            .last()
+            .is_some_and(|call| call.span.contains(triple) && call.span.range.start() == triple.range.start())
+        {
+            true => diagnostic,
+            false => diagnostic.with_related(self.first_line(triple), "the recursion"),
+        }
+    }
+
+    /// The entry file's last call, as the start of a sentence.
+    pub(super) fn subject(&self, calls: &[Call]) -> String {
+        match (self.callee(calls), last_own(calls).and_then(|call| self.around::<Expr>(call.span).next())) {
+            (Some(name), _) => format!("`{name}`"),
+            (_, Some(Expr::Case(_))) => "This `case`".to_owned(),
+            (_, Some(Expr::Lambda(_))) => "This pattern".to_owned(),
+            _ => "This call".to_owned(),
+        }
+    }
+
     /// The function that the entry file's last call names.
     pub(super) fn callee(&self, calls: &[Call]) -> Option<String> {
         self.function_name(last_own(calls)?)
@@ -76,6 +111,9 @@ impl Explainer<'_> {
         match (self.program.core[call.node], self.function_name(call)) {
             (Node::Check { .. }, _) => format!("`{caller}` runs this refinement"),
             (_, Some(function)) => format!("`{caller}` calls `{function}`"),
+            (_, None) if self.modules.text(call.span).starts_with('{') => {
+                format!("`{caller}` runs this recursion")
+            }
             (_, None) => format!("`{caller}` gets here"),
         }
     }
@@ -84,7 +122,7 @@ impl Explainer<'_> {
         let is_call = matches!(self.program.core[call.node], Node::App { .. });
         let application = self.around::<ast::Application>(call.span).next().filter(|_| is_call)?;
         match application.function() {
-            Expr::Variable(name) if ast::AstNode::range(&name).start() == call.span.range.start() => {
+            Expr::Variable(name) if name.range().start() == call.span.range.start() => {
                 Some(name.text().to_owned())
             }
             _ => None,

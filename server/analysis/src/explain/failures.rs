@@ -20,7 +20,7 @@ impl Explainer<'_> {
 
     fn over_budget(&self, site: SiteId, stuck: bool, chain: ChainId) -> Diagnostic {
         let (calls, triple) = (self.calls_into(site, chain), self.triple(site));
-        let subject = self.callee(&calls).map_or("This call".to_owned(), |name| format!("`{name}`"));
+        let subject = self.subject(&calls);
         let why = match stuck {
             true => "never stops: its recursion passes its argument on unchanged".to_owned(),
             false => format!("does not stop within the compiler's budget of {BUDGET} levels"),
@@ -32,8 +32,7 @@ impl Explainer<'_> {
             }
         };
         let message = format!("{subject} {why}, so the program does not compile. {advice}");
-        let diagnostic = self.at_call(Code::OverBudget, Severity::Error, &calls, message);
-        diagnostic.with_related(self.first_line(triple), "the recursion")
+        self.at_recursion(Code::OverBudget, site, &calls, message)
     }
 
     fn misread(&self, verdict: Verdict, chain: ChainId) -> Diagnostic {
@@ -52,15 +51,15 @@ impl Explainer<'_> {
     fn crash(&self, Crash { cause, calls, check, mixed_up }: Crash) -> Diagnostic {
         let calls = self.calls(mixed_up.unwrap_or(calls));
         let callee = self.callee(&calls);
-        let subject = callee.as_ref().map_or("this call".to_owned(), |name| format!("`{name}`"));
+        let subject = self.subject(&calls).replacen("This ", "this ", 1);
         let why = match cause {
-            _ if mixed_up.is_some() => "nested `if`s on the input choose this function, and the compiler runs one \
-                                        choice with another's variables. Move the call into the arms"
+            _ if mixed_up.is_some() => "the input decides which function runs here, and the compiler runs one choice with another's \
+                 variables. If nested `if`s choose it, move the call into their arms. If an argument can come from an \
+                 `abort` or a pattern that fails, rule that input out with a refinement"
                 .to_owned(),
             Cause::ValidatorCalls(Computed::ByRecursion) => format!(
-                "a validator cannot recurse, and {} does. Count with a Church numeral instead: `not ($9 left n)` says \
-                 that `n` is at most 9, and `not ($9 right list)` that a list has at most 9 elements",
-                callee.map_or("this `case`, pattern or call".to_owned(), |_| subject)
+                "a validator cannot recurse, and {subject} does. Count with a Church numeral instead: `not ($9 left n)` says \
+                 that `n` is at most 9, and `not ($9 right list)` that a list has at most 9 elements"
             ),
             Cause::ValidatorCalls(Computed::ByIf) => {
                 "a validator cannot call a function that an `if` on the input chose. Move the `if` into the validator".to_owned()

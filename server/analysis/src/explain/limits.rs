@@ -10,86 +10,87 @@ use super::inputs::{LINE, Path, element, start_of_run};
 const STEP_LIMIT: u32 = 1 << 18;
 const SHOWN_LIMITS: usize = 5;
 
-/// The most or the least that a number can be, or that a list can hold.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Limit {
-    pub part: Path,
+/// What a number can be, or how much a list can hold.
+struct Limit {
+    part: Path,
     /// Left for a number, and right for a list.
-    pub along: Step,
-    pub count: usize,
+    along: Step,
+    least: usize,
+    most: Option<usize>,
 }
 
 impl Explainer<'_> {
-    /// The upper limits, and then the lower. `depth` is that of the refined part.
+    /// A clause that lists the limits. `depth` is that of the refined part.
     pub(super) fn describe_facts(&self, facts: &Facts, depth: usize) -> String {
-        let mut phrases = self.describe_limits(&self.upper_limits(&facts.zeros, depth), "at most");
-        let mut pairs = self.sorted_paths(&facts.pairs);
-        // A pair makes its prefixes pairs too.
+        // All below a zero is zero, and all above a pair is a pair.
+        let (mut zeros, mut pairs) = (self.sorted_paths(&facts.zeros), self.sorted_paths(&facts.pairs));
+        zeros.dedup_by(|longer, shorter| longer.starts_with(shorter));
         pairs.reverse();
         pairs.dedup_by(|shorter, longer| longer.starts_with(shorter));
-        pairs.reverse();
-        let lower = limits(&pairs, depth).into_iter().map(|limit| Limit { count: limit.count + 1, ..limit });
-        phrases.extend(self.describe_limits(&lower.collect::<Vec<_>>(), "at least"));
-        if phrases.len() > SHOWN_LIMITS {
-            phrases.truncate(SHOWN_LIMITS);
-            phrases.push("more".to_owned());
-        }
+
+        let limits = limits(&zeros, &pairs, depth);
+        let mut groups = limits.chunk_by(Limit::is_like);
+        let mut phrases: Vec<_> =
+            groups.by_ref().take(SHOWN_LIMITS).map(|it| self.describe_group(it)).collect();
+        phrases.extend(groups.next().map(|_| "more".to_owned()));
         match &phrases[..] {
             [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
             _ => phrases.concat(),
         }
     }
 
-    pub(super) fn upper_limits(&self, zeros: &[PathId], depth: usize) -> Vec<Limit> {
-        let mut zeros = self.sorted_paths(zeros);
-        zeros.dedup_by(|longer, shorter| longer.starts_with(shorter));
-        limits(&zeros, depth)
+    /// One limit, or the same limit on several elements of a list.
+    fn describe_group(&self, group: &[Limit]) -> String {
+        let Limit { part, along, least, most } = &group[0];
+        let range = match (*least, *most) {
+            (least, None) => format!("at least {least}"),
+            (least, Some(most)) if least == most => least.to_string(),
+            (0, Some(most)) => format!("at most {most}"),
+            (least, Some(most)) => format!("{least} to {most}"),
+        };
+        let (subject, verb) = match element(part).filter(|_| group.len() > 1) {
+            None => (self.inputs().phrase(part), "is"),
+            Some((list, _)) => {
+                let (name, noun) = (self.inputs().phrase(list), element_noun(list));
+                match self.length_limit(list).is_some_and(|length| length <= group.len()) {
+                    true => (format!("each {noun} of {name}"), "is"),
+                    false => (format!("{} {noun}s of {name}", group.len()), "are"),
+                }
+            }
+        };
+        match along {
+            Left => format!("{subject} {verb} {range}"),
+            Right => format!("the length of {subject} is {range}"),
+        }
     }
 
     /// The most elements that the refinements allow a list.
     pub(super) fn length_limit(&self, list: &[Step]) -> Option<usize> {
-        let zeros = self.sorted_paths(&self.sizing.assumed.zeros);
+        let zeros = self.zeros.get_or_init(|| self.sorted_paths(&self.sizing.assumed.zeros));
         let tails = zeros.iter().filter_map(|zero| zero.strip_prefix(list));
         tails.filter(|tail| !tail.contains(&Left)).map(<[Step]>::len).min()
     }
 
     pub(super) fn sorted_paths(&self, paths: &[PathId]) -> Vec<Path> {
         let mut steps = 0;
-        let within_limit = |path: &&PathId| {
+        let has_room = |path: &&PathId| {
+            let has_room = steps <= STEP_LIMIT;
             steps += self.sizing.paths.depth(**path);
-            steps <= STEP_LIMIT
+            has_room
         };
-        let kept = paths.first().into_iter().chain(paths.iter().skip(1).take_while(within_limit));
-        let mut paths: Vec<Path> = kept.map(|&path| self.sizing.paths.steps(path)).collect();
+        let mut paths: Vec<Path> =
+            paths.iter().take_while(has_room).map(|&it| self.sizing.paths.steps(it)).collect();
         paths.sort();
         paths
     }
+}
 
-    /// Several elements of one list with the same limit share a phrase.
-    pub(super) fn describe_limits(&self, limits: &[Limit], relation: &str) -> Vec<String> {
-        let list_of =
-            |limit: &Limit| element(&limit.part).filter(|_| limit.along == Left).map(|it| it.0.to_vec());
-        let are_alike = |a: &Limit, b: &Limit| {
-            a.count == b.count && list_of(a).is_some_and(|list| Some(list) == list_of(b))
-        };
-        let describe = |group: &[Limit]| {
-            let (Limit { part, along, count }, size) = (&group[0], group.len());
-            match list_of(&group[0]).filter(|_| size > 1) {
-                Some(list) => {
-                    let (name, noun) = (self.inputs().phrase(&list), element_noun(&list));
-                    match self.length_limit(&list).is_some_and(|length| length <= size) {
-                        true => format!("each {noun} of {name} is {relation} {count}"),
-                        false => format!("{size} {noun}s of {name} are {relation} {count}"),
-                    }
-                }
-                None => match (self.inputs().phrase(part), along, count) {
-                    (name, _, 0) => format!("{name} is 0"),
-                    (name, Left, _) => format!("{name} is {relation} {count}"),
-                    (name, Right, _) => format!("the length of {name} is {relation} {count}"),
-                },
-            }
-        };
-        limits.chunk_by(are_alike).map(describe).collect()
+impl Limit {
+    /// Whether they say the same of two elements of one list.
+    fn is_like(&self, other: &Limit) -> bool {
+        let lists = element(&self.part).zip(element(&other.part));
+        (self.along, self.least, self.most) == (other.along, other.least, other.most)
+            && lists.is_some_and(|(a, b)| a.0 == b.0)
     }
 }
 
@@ -98,19 +99,31 @@ pub fn element_noun(list: &[Step]) -> &'static str {
 }
 
 /// Reads each path as a count along its last run of steps, which starts no higher than `depth`.
-fn limits(paths: &[Path], depth: usize) -> Vec<Limit> {
-    let depth_of = |path: &Path| depth.min(path.len());
-    let has_later_parts = paths.iter().any(|path| matches!(path[depth_of(path)..], [Right, .., Left]));
-    let is_list = paths.iter().any(|path| path.len() > depth && !path[depth..].contains(&Left));
-    let limit = |path: &Path| {
-        let along = path.last().copied().unwrap_or(Left);
-        let mut start = start_of_run(path, along).max(depth_of(path));
+fn limits(zeros: &[Path], pairs: &[Path], depth: usize) -> Vec<Limit> {
+    let mut tails = zeros.iter().chain(pairs).filter_map(|path| path.get(depth..));
+    let has_later_parts = tails.clone().any(|tail| matches!(tail, [Right, .., Left]));
+    let is_list = tails.any(|tail| !tail.is_empty() && !tail.contains(&Left));
+    let limit = |path: &Path, is_zero: bool| {
+        let (along, depth) = (path.last().copied().unwrap_or(Left), depth.min(path.len()));
+        let mut start = start_of_run(path, along).max(depth);
         // In a list or a tuple, the first left picks a part.
-        let is_on_spine = start < path.len() && !path[depth_of(path)..start].contains(&Left);
+        let is_on_spine = start < path.len() && !path[depth..start].contains(&Left);
         if along == Left && is_on_spine && has_later_parts && (is_list || start == depth) {
             start += 1;
         }
-        Limit { part: path[..start].to_vec(), along, count: path.len() - start }
+        let count = path.len() - start;
+        let (least, most) = if is_zero { (0, Some(count)) } else { (count + 1, None) };
+        Limit { part: path[..start].to_vec(), along, least, most }
     };
-    paths.iter().map(limit).collect()
+    let mut limits: Vec<_> =
+        zeros.iter().map(|it| limit(it, true)).chain(pairs.iter().map(|it| limit(it, false))).collect();
+    limits.sort_by(|a, b| (a.along, &a.part).cmp(&(b.along, &b.part)));
+    limits.dedup_by(|lower, upper| {
+        let is_same_part = (lower.along, &lower.part) == (upper.along, &upper.part);
+        if is_same_part {
+            upper.least = upper.least.max(lower.least);
+        }
+        is_same_part
+    });
+    limits
 }

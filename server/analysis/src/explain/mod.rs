@@ -4,10 +4,11 @@
 //! | --- | --- |
 //! | `calls` | a call chain as a place and related spans |
 //! | `inputs`, `limits` | names for parts of the input, and words for what bounds them |
-//! | `refinements` | what each refinement teaches sizing, and its flaw |
+//! | `assess`, `refinements` | each refinement's facts and flaw, and the words for them |
 //! | `unbounded`, `failures` | the diagnostic for each outcome |
 //! | `fix` | edits that are tried before they are offered |
 
+mod assess;
 mod calls;
 mod failures;
 mod fix;
@@ -18,7 +19,7 @@ mod unbounded;
 
 use std::cell::OnceCell;
 
-use telomare_base::{Diagnostic, ModuleId, Span, TextRange};
+use telomare_base::{Diagnostic, ModuleId, Span, TextRange, TextSize};
 use telomare_lower::Modules;
 use telomare_sizing::Sizing;
 use telomare_syntax::SyntaxNode;
@@ -26,9 +27,9 @@ use telomare_syntax::ast::{self, AstNode, Expr};
 use telomare_term::core::{NodeId, Program};
 use telomare_term::{Definition, DefinitionId};
 
+use self::assess::Assessment;
 pub use self::fix::{has_tried_fixes, tried_fixes};
-use self::inputs::Inputs;
-use self::refinements::Assessment;
+use self::inputs::{Inputs, Path};
 
 pub(crate) struct Explainer<'a> {
     modules: &'a Modules,
@@ -40,6 +41,8 @@ pub(crate) struct Explainer<'a> {
     root: SyntaxNode,
     inputs: OnceCell<Inputs<'a>>,
     assessments: OnceCell<Vec<Assessment>>,
+    /// The paths that sizing takes for zero.
+    zeros: OnceCell<Vec<Path>>,
 }
 
 impl<'a> Explainer<'a> {
@@ -61,12 +64,18 @@ impl<'a> Explainer<'a> {
             root,
             inputs: OnceCell::new(),
             assessments: OnceCell::new(),
+            zeros: OnceCell::new(),
         }
     }
 
     /// Why sizing failed, if it did, and then the warnings about refinements.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.failure().into_iter().chain(self.refinement_warnings()).collect()
+        let failure = self.failure();
+        let place = failure.as_ref().map(|failure| failure.span);
+        failure
+            .into_iter()
+            .chain(self.refinement_warnings().filter(|warning| Some(warning.span) != place))
+            .collect()
     }
 
     /// The first of these that is in the entry file, or else the nearest that the file has to `main`.
@@ -96,7 +105,7 @@ impl<'a> Explainer<'a> {
     /// A span cut at the end of its first line, so that a long call is not marked whole.
     fn first_line(&self, span: Span) -> Span {
         let line = self.modules.text(span).lines().next().unwrap_or_default().trim_end();
-        Span::new(span.module, TextRange::at(span.range.start(), telomare_base::TextSize::of(line)))
+        Span::new(span.module, TextRange::at(span.range.start(), TextSize::of(line)))
     }
 
     fn line(&self, span: Span) -> u32 {

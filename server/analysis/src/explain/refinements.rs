@@ -1,46 +1,13 @@
-//! What each refinement teaches sizing, and the ways in which one does not do what it seems to.
+//! The hover, the warning and the advice for a refinement.
 
-use rustc_hash::FxHashSet;
-use telomare_base::{Code, Diagnostic, ModuleId, Span};
-use telomare_sizing::{ChainId, Computed, Facts, Loop, Outcome, PathId, Reading, Refined, Unread};
-use telomare_syntax::ast::{self, AstNode, Expr, Pattern};
-use telomare_term::core::{Node, NodeId, SiteId};
+use telomare_base::{Code, Diagnostic, ModuleId};
+use telomare_sizing::{Computed, Facts, Outcome, Unread};
+use telomare_term::core::SiteId;
 
+use super::Explainer;
+use super::assess::{Assessment, Flaw};
 use super::inputs::Path;
-use super::{Explainer, bare_name, descendants, named_call, own};
 use crate::Refinement;
-
-/// The recursions that are searched for one in the other arm from a refinement.
-const SEARCHED_LOOPS: usize = 64;
-
-/// All that is known of one refinement in the source.
-pub struct Assessment {
-    pub span: Span,
-    /// The part of the input that it is about, where that is known.
-    pub subject: Option<Path>,
-    pub facts: Facts,
-    pub flaw: Option<Flaw>,
-    /// Whether the flaw is a mistake whatever the refinement is for. One that only checks at run
-    /// time is no mistake.
-    warns: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flaw {
-    Unused,
-    /// An annotated parameter, which only looks like a refinement.
-    Pattern,
-    /// It lies in a recursion, or in a function chosen on the input.
-    Unreached,
-    Unread(Unread),
-    /// It gives 1 for good input.
-    InsideOut,
-    RejectsWithOne,
-    /// It accepts a pair at this path, which sizing takes for zero.
-    Unenforced(PathId),
-    /// It runs in one arm of an `if`, and this call in the other relies on it.
-    OneArm(Span),
-}
 
 impl Explainer<'_> {
     pub fn refinements(&self) -> Vec<Refinement> {
@@ -49,18 +16,39 @@ impl Explainer<'_> {
 
     /// What to do about a site whose cap a valid input overflows.
     pub fn cap_advice(&self, site: SiteId) -> String {
-        let could_mislead = |it: &&Assessment| {
-            it.warns && matches!(it.flaw, Some(Flaw::Unread(_) | Flaw::Unenforced(_) | Flaw::OneArm(_)))
-        };
-        match (self.sizing.caps[site.index()], self.assessments().iter().find(could_mislead)) {
-            (None, _) => "When an `if` on the input chooses between recursive functions, the compiler sizes only one \
-                          of them. Move the call into both arms of that `if`."
-                .to_owned(),
-            (_, Some(it)) => format!("See the refinement on line {}. {}", self.line(it.span), self.learned(it)),
-            _ => "When an argument comes out of an `if` on the input, the compiler can size the recursion for one \
-                  arm's value alone. Move the call into both arms of that `if`."
-                .to_owned(),
+        if self.sizing.caps[site.index()].is_none() {
+            return "When an `if` on the input chooses between recursive functions, the compiler sizes only one \
+                    of them. Move the call into both arms of that `if`."
+                .to_owned();
         }
+        let loops = self.sizing.loops.iter().filter(|it| it.site == site);
+        let paths = self.sorted_paths(&loops.map(|it| it.path).collect::<Vec<_>>());
+        let is_about_site = |it: &&Assessment| {
+            let meets = |subject: &Path| {
+                paths.iter().any(|path| path.starts_with(subject) || subject.starts_with(path))
+            };
+            paths.is_empty() || it.subject.as_ref().is_none_or(meets)
+        };
+        let mut suspects =
+            self.assessments().iter().filter(|it| it.span.module == ModuleId::ENTRY).filter(is_about_site);
+        let misleads = |it: &&Assessment| {
+            it.warns && (it.branches || matches!(it.flaw, Some(Flaw::Unenforced(_) | Flaw::OneArm(_))))
+        };
+        if let Some(it) = suspects.clone().find(misleads) {
+            return format!("See the refinement on line {}. {}", self.line(it.span), self.learned(it));
+        }
+        let mut advice =
+            "When an argument comes out of an `if` on the input, the compiler can size the recursion \
+                          for one arm's value alone. Move the call into both arms of that `if`."
+                .to_owned();
+        if let Some(it) = suspects.find(|it| it.branches) {
+            advice += &format!(
+                " The refinement on line {} acts as such an `if`, since sizing cannot read it; put its limit on the \
+                 raw input instead.",
+                self.line(it.span)
+            );
+        }
+        advice
     }
 
     pub(super) fn refinement_warnings(&self) -> impl Iterator<Item = Diagnostic> {
@@ -93,6 +81,10 @@ impl Explainer<'_> {
             Some(Flaw::Unused) => "This refinement never runs, because `main` does not use its name. Use the name in \
                                    place of the value that it refines."
                 .to_owned(),
+            Some(Flaw::NotRun) => match self.sizing.outcome {
+                Outcome::Crash(_) | Outcome::OutOfFuel { .. } => nothing("it fails before it has read it"),
+                _ => nothing("the function that holds it is never called"),
+            },
             Some(Flaw::Pattern) => "This is no refinement: the parameter is bound to what the validator returns, and \
                                     sizing learns nothing. Write `let name : validator = parameter` in the body."
                 .to_owned(),
@@ -122,167 +114,14 @@ impl Explainer<'_> {
             ),
             Some(Flaw::Unenforced(zero)) => format!(
                 "Sizing assumes that {}, but the validator also accepts other input, on which a cap can overflow. \
-                 Where there are two ways to pass, as with `or`, the compiler takes the limits of either to hold for \
-                 both. Join one limit that covers every case to the test with `and`, in place of the others.",
-                self.describe_limits(&self.upper_limits(&[zero], depth), "at most").concat()
+                 With `or`, or an `if` whose arms both accept, the compiler assumes the limits of both at once. Refine \
+                 with one limit that covers every case, and tell the cases apart with a plain `if`.",
+                self.describe_facts(&Facts { zeros: vec![zero], pairs: Vec::new() }, depth)
             ),
             Some(Flaw::OneArm(_)) => format!(
                 "Sizing assumes in both arms of the `if` that {facts}, but this refinement runs in only one, so a cap \
                  can overflow in the other. Move it above the `if`."
             ),
         }
-    }
-
-    pub(super) fn assessments(&self) -> &[Assessment] {
-        self.assessments.get_or_init(|| {
-            let nodes = self.program.core.nodes.iter().enumerate();
-            let checks = nodes
-                .filter(|(_, node)| matches!(node, Node::Check { .. }))
-                .map(|(index, _)| NodeId::new(index));
-            let mut checks: Vec<_> = checks.filter_map(|check| Some((self.span(check)?, check))).collect();
-            // Imports and list definitions copy a refinement.
-            checks.sort_by_key(|(span, _)| (span.module, span.range.start()));
-            let in_program: FxHashSet<Span> = checks.iter().map(|&(span, _)| span).collect();
-            let mut all: Vec<_> =
-                checks.chunk_by(|a, b| a.0 == b.0).map(|copies| self.assess(copies)).collect();
-            for node in self.root.descendants() {
-                if let Some(refinement) = ast::Refinement::cast(node.clone()) {
-                    all.extend(
-                        (!in_program.contains(&own(&refinement))).then(|| self.assess_unused(&refinement)),
-                    );
-                } else if let Some(lambda) = ast::Lambda::cast(node) {
-                    all.extend(lambda.patterns().filter_map(|pattern| self.assess_pattern(pattern)));
-                }
-            }
-            all
-        })
-    }
-
-    fn assess(&self, copies: &[(Span, NodeId)]) -> Assessment {
-        let span = copies[0].0;
-        let refined: Vec<&Refined> =
-            copies.iter().filter_map(|(_, check)| self.sizing.refinements.get(check)).collect();
-        let readings: Vec<&Reading> = refined.iter().flat_map(|it| &it.readings).collect();
-        let facts = Facts::union(readings.iter().filter_map(|it| it.facts.as_ref().ok()));
-        let unbounded = refined.iter().find_map(|it| it.unbounded);
-        let subject = readings.iter().find_map(|it| it.subject).or(unbounded);
-
-        let unenforced = readings.iter().find_map(|it| it.unenforced);
-        let unread = readings.iter().find_map(|it| it.facts.as_ref().err().copied());
-        let flaw = match readings.iter().any(|it| it.rejects_with_one) {
-            true if facts.pairs.is_empty() && !facts.zeros.is_empty() && unenforced.is_none() => {
-                Some(Flaw::RejectsWithOne)
-            }
-            true => Some(Flaw::InsideOut),
-            false if readings.is_empty() => Some(Flaw::Unreached),
-            false if facts == Facts::default() => unread.map(Flaw::Unread),
-            false => {
-                unenforced.map(Flaw::Unenforced).or_else(|| self.unchecked_call(&readings).map(Flaw::OneArm))
-            }
-        };
-        let warns = match flaw {
-            None | Some(Flaw::Unread(Unread::Constant)) => false,
-            // On bounded data, or with no recursion to size, it is a plain check.
-            Some(Flaw::Unreached | Flaw::Unread(Unread::Computed(_) | Unread::Opaque)) => {
-                let could_matter = match self.sizing.outcome {
-                    Outcome::Ok => {
-                        self.sizing.loops.iter().any(|it| self.are_on_one_path(unbounded, it.path))
-                    }
-                    Outcome::UnboundedInput { path, .. } => self.are_on_one_path(unbounded, path),
-                    _ => false,
-                };
-                unbounded.is_some() && could_matter
-            }
-            Some(_) => true,
-        };
-        let subject = subject.map(|path| self.sizing.paths.steps(path));
-        Assessment { span, subject, facts, flaw, warns }
-    }
-
-    fn are_on_one_path(&self, a: Option<PathId>, b: PathId) -> bool {
-        a.is_some_and(|a| self.sizing.paths.is_prefix(a, b) || self.sizing.paths.is_prefix(b, a))
-    }
-
-    fn assess_unused(&self, refinement: &ast::Refinement) -> Assessment {
-        let span = own(refinement);
-        let mut definitions = self.around::<ast::Definition>(span);
-        let subject = definitions.next().and_then(|it| self.inputs().path_of(&it.value()?));
-        // In a definition that is itself unused, nothing runs.
-        let is_in_program = |parent: ast::Definition| {
-            let name = own(&parent.name());
-            self.program.source.functions.iter().any(|it| self.definitions[it.index()].span == name)
-        };
-        let warns = definitions.next().is_some_and(is_in_program);
-        Assessment { span, subject, facts: Facts::default(), flaw: Some(Flaw::Unused), warns }
-    }
-
-    /// A parameter's annotation is meant for a type's unwrapper. One that ends in `assert` is a validator.
-    fn assess_pattern(&self, pattern: Pattern) -> Option<Assessment> {
-        let Pattern::AnnotatedPattern(pattern) = pattern else { return None };
-        let function = match pattern.annotation()?.without_parens()? {
-            Expr::Variable(name) => self.inputs().definition(&name, &self.root)?.value()?,
-            function => function,
-        };
-        let (head, _) = named_call(&descendants::<ast::Lambda>(function.syntax()).next()?.body()?)?;
-        let (span, facts) = (own(&pattern), Facts::default());
-        (bare_name(&head) == "assert").then_some(Assessment {
-            span,
-            subject: None,
-            facts,
-            flaw: Some(Flaw::Pattern),
-            warns: true,
-        })
-    }
-
-    /// A recursion on a part that these readings bound, which no refinement of that part can run with.
-    fn unchecked_call(&self, readings: &[&Reading]) -> Option<Span> {
-        if readings.iter().all(|it| self.arms(it.calls).is_empty()) {
-            return None;
-        }
-        let paths = &self.sizing.paths;
-        let bounds = |reading: &Reading, path| {
-            reading.subject.is_none_or(|subject| paths.is_prefix(subject, path))
-                && reading
-                    .facts
-                    .as_ref()
-                    .is_ok_and(|facts| facts.zeros.iter().any(|&zero| paths.is_prefix(path, zero)))
-        };
-        let is_unchecked = |it: &&Loop| {
-            let mut arms = self.arms(it.calls);
-            // Where the part is known to be zero, it needs no check.
-            arms.retain(|(branch, is_then)| {
-                let tested = branch.condition().and_then(|condition| self.inputs().path_of(&condition));
-                *is_then || !tested.is_some_and(|tested| paths.steps(it.path).starts_with(&tested))
-            });
-            let is_in_other_arm = |reading: &Reading| {
-                self.arms(reading.calls)
-                    .into_iter()
-                    .any(|(branch, is_then)| arms.contains(&(branch, !is_then)))
-            };
-            let all = self.sizing.refinements.values().flat_map(|it| &it.readings);
-            !arms.is_empty() && all.filter(|reading| bounds(reading, it.path)).all(is_in_other_arm)
-        };
-        let relying =
-            self.sizing.loops.iter().filter(|it| readings.iter().any(|reading| bounds(reading, it.path)));
-        let unchecked = relying.take(SEARCHED_LOOPS).find(is_unchecked)?;
-        Some(
-            self.own_place(
-                self.calls_into(unchecked.site, unchecked.calls).iter().rev().map(|call| call.span),
-            ),
-        )
-    }
-
-    /// The entry file's `if`s that a chain is inside an arm of, each with whether that is the then arm.
-    fn arms(&self, chain: ChainId) -> Vec<(ast::If, bool)> {
-        let spans = self.sizing.chains.nodes(chain).into_iter().filter_map(|node| self.span(node));
-        let arms_around = |span: Span| {
-            let ifs = self.root.covering_element(span.range).ancestors().filter_map(ast::If::cast);
-            ifs.filter_map(move |branch| {
-                let holds = |arm: Option<Expr>| arm.is_some_and(|arm| arm.range().contains_range(span.range));
-                let is_then = holds(branch.then_branch());
-                (is_then || holds(branch.else_branch())).then_some((branch, is_then))
-            })
-        };
-        spans.filter(|span| span.module == ModuleId::ENTRY).flat_map(arms_around).collect()
     }
 }

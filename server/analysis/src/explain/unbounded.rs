@@ -1,6 +1,8 @@
 //! The `unbounded-input` diagnostic: which part, and why what seems to bound it does not.
 
-use telomare_base::{Code, Diagnostic, ModuleId, Related, Severity};
+use std::collections::BTreeSet;
+
+use telomare_base::{Code, Diagnostic, ModuleId, Related};
 use telomare_sizing::{ChainId, PathId};
 use telomare_syntax::ast::{self, AstNode, Expr};
 use telomare_term::Step::{self, Left, Right};
@@ -10,6 +12,9 @@ use super::calls::Call;
 use super::inputs::{LINE, Path, direction, element, start_of_run, step_name};
 use super::limits::element_noun;
 use super::{Explainer, bare_name, descendants, named_call, own};
+
+/// Something with more parts than this is taken for a list.
+const LONGEST_TUPLE: usize = 4;
 
 /// What a recursion runs on without a bound.
 pub struct Unbounded {
@@ -24,21 +29,17 @@ pub struct Unbounded {
 impl Explainer<'_> {
     pub(super) fn unbounded_input(&self, site: SiteId, path: PathId, chain: ChainId) -> Diagnostic {
         let (unbounded, calls) = (self.unbounded(site, path), self.calls_into(site, chain));
-        let subject = self.callee(&calls).map_or("This call".to_owned(), |name| format!("`{name}`"));
+        let subject = self.subject(&calls);
         let (what, limit) = self.describe_unbounded(&unbounded);
         let mut message = format!("{subject} recurses on input that nothing bounds: {what}{limit}.");
-        let mut related =
-            vec![Related { span: self.first_line(self.triple(site)), message: "the recursion".to_owned() }];
-        if let Some((sentence, place)) = self.failed_attempt(&unbounded.part, &calls) {
-            message += &format!(" {sentence}");
-            related.push(place);
-        }
+        let attempt = self.failed_attempt(&unbounded.part, &calls);
+        message.extend(attempt.iter().map(|(sentence, _)| format!(" {sentence}")));
         let step = step_name(unbounded.along);
         message += &format!(
             " To compile, the program needs a refinement of the raw input, with a test such as `not ($99 {step} x)`."
         );
-        let mut diagnostic = self.at_call(Code::UnboundedInput, Severity::Error, &calls, message);
-        diagnostic.related.extend(related);
+        let mut diagnostic = self.at_recursion(Code::UnboundedInput, site, &calls, message);
+        diagnostic.related.extend(attempt.map(|(_, place)| place));
         diagnostic
     }
 
@@ -52,29 +53,45 @@ impl Explainer<'_> {
             _ => Left,
         });
         let start = start_of_run(&path, along);
-        // Outside the line, a step or two more often picks a part of a tuple than counts along it.
-        let unnamed = if path.starts_with(LINE) || path.len() > start + 2 { start } else { path.len() };
-        let named =
-            (start..=path.len().min(start + 2)).rev().find(|&depth| self.inputs().is_named(&path[..depth]));
-        let depth = named.filter(|&depth| depth >= unnamed || along == Right).unwrap_or(unnamed);
+        let mut near = start..=path.len().min(start + 2);
+        let named = near.rfind(|&depth| self.inputs().is_named(&path[..depth]));
+        // Outside the line, the first steps of the run can pick a part of a tuple.
+        let depth = match along {
+            _ if path.starts_with(LINE) => named.unwrap_or(start),
+            Left => (named.unwrap_or(start)..path.len())
+                .find(|&depth| !self.is_tuple(&path[..depth]))
+                .unwrap_or(path.len()),
+            Right => named.unwrap_or(if path.len() > start + 2 { start } else { path.len() }),
+        };
         Unbounded { part: path[..depth].to_vec(), along, offset: path.len() - depth }
     }
 
-    /// The list, if the part is an element of one whose other elements need the same bound.
-    pub(super) fn whole_list<'p>(&self, part: &'p [Step]) -> Option<&'p [Step]> {
-        let (list, index) = element(part)?;
-        let is_other_element = |path: &Path| {
-            let position =
-                path.strip_prefix(list).and_then(|rest| rest.iter().position(|&step| step == Left));
-            position.is_some_and(|position| position != index)
-        };
+    /// Whether the entry file takes the right of a part, which it would not of a number.
+    fn is_tuple(&self, part: &[Step]) -> bool {
+        let right = [part, &[Right]].concat();
+        let is_below_right = |expr| self.inputs().path_of(&expr).is_some_and(|path| path.starts_with(&right));
+        self.inputs().is_named(&right) || descendants(&self.root).any(is_below_right)
+    }
+
+    /// The list, if the part is an element of one whose other elements need the same bound. Those are
+    /// among the rejected paths and the `known` ones.
+    pub(super) fn whole_list<'p>(&self, part: &'p [Step], known: &[Path]) -> Option<&'p [Step]> {
+        let (outermost, index) = element(part)?;
+        // In the state, the list can be the last part of a tuple.
+        let named = (outermost.len()..part.len()).rfind(|&depth| self.inputs().is_named(&part[..depth]));
+        let list = &part[..named.filter(|_| outermost != LINE).unwrap_or(outermost.len())];
+        let index = index - (list.len() - outermost.len());
+        let rejected = self.sorted_paths(&self.sizing.rejected);
+        let index_in_list = |path: &Path| path.strip_prefix(list)?.iter().position(|&step| step == Left);
+        let indexes: BTreeSet<usize> =
+            rejected.iter().chain(known).filter_map(index_in_list).chain([index]).collect();
         let is_list = list == LINE || self.length_limit(list).is_some_and(|length| length > index);
-        (is_list && self.sorted_paths(&self.sizing.rejected).iter().any(is_other_element)).then_some(list)
+        (indexes.len() > if is_list { 1 } else { LONGEST_TUPLE }).then_some(list)
     }
 
     /// The part, and a clause for the limit that it has in the other direction.
     fn describe_unbounded(&self, Unbounded { part, along, .. }: &Unbounded) -> (String, String) {
-        let list = self.whole_list(part);
+        let list = self.whole_list(part, &[]);
         let name = self.inputs().phrase(list.unwrap_or(part));
         let length =
             self.length_limit(list.unwrap_or(part)).map(|length| format!("; its length is at most {length}"));
@@ -99,9 +116,14 @@ impl Explainer<'_> {
                 ModuleId::ENTRY => format!("on line {}", self.line(it.span)),
                 module => format!("in `{}`", self.modules[module].name()),
             };
-            let sentence = match it.flaw.is_none() && !it.facts.zeros.is_empty() {
-                true => format!("The refinement {place} limits only what it tests."),
-                false => format!("The refinement {place} does not bound it."),
+            let sentence = match it.flaw {
+                None if !it.facts.zeros.is_empty() => {
+                    format!("The refinement {place} limits only what it tests.")
+                }
+                _ if it.warns => {
+                    format!("The refinement {place} does not bound it, as its warning explains.")
+                }
+                _ => format!("The refinement {place} does not bound it. {}", self.learned(it)),
             };
             (sentence, note(it.span, &self.learned(it)))
         });

@@ -112,8 +112,9 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
                 Ok(Task::Apply(code, env))
             }
             Shape::Either(tag, first, second) => {
+                self.note_mixing(tag, first, second)?;
                 self.then(Pending::ApplySecond { tag, second, env });
-                self.apply_side(first, env, tag, Side::Zero)
+                Ok(Task::Apply(first, self.filter(env, tag, Side::Zero)?))
             }
             Shape::Aborted { .. } => Ok(Task::Return(function)),
             Shape::Pass => Ok(Task::Return(env)),
@@ -131,10 +132,13 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
             }
             Pending::ApplySecond { tag, second, env } => {
                 self.then(Pending::Merge { tag, first: result });
-                self.apply_side(second, env, tag, Side::Pair)
+                Ok(Task::Apply(second, self.filter(env, tag, Side::Pair)?))
             }
             Pending::Merge { tag, first } => Ok(Task::Return(merge(self.values(), tag, first, result))),
-            Pending::Refine { check, value } => Ok(Task::Apply(self.abort(Some(check), result)?, value)),
+            Pending::Refine { check, value } => {
+                self.note_verdict(check, value, result);
+                Ok(Task::Apply(self.abort(Some(check), result)?, value))
+            }
             Pending::Tested(site) => self.reject_unbounded(site, result).map(Task::Return),
             Pending::Branch { rec, env } => self.branch_level(rec, env, result),
             Pending::GoOn { tag, rec, env } => {
@@ -164,12 +168,6 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
     }
 
     fn check(&mut self, check: NodeId, validator: Value, value: Value) -> Result<Task, Stop> {
-        let unbounded = self.unbounded_leaf(value).and_then(|leaf| match self.values().shape(leaf) {
-            Shape::Input(path) => Some(path),
-            _ => None,
-        });
-        let refined = self.sizing.refinements.entry(check).or_default();
-        refined.unbounded = refined.unbounded.or(unbounded);
         self.then(Pending::Refine { check, value });
         self.app(validator, value)
     }
@@ -199,17 +197,35 @@ impl Symbolic<'_, '_> {
         built.remove(&PathId::ROOT).unwrap_or_else(|| self.choices.input(values, PathId::ROOT))
     }
 
-    /// Applies one side of a choice of functions. The reference filters the environment but not the
-    /// function, so a choice within that side can lose its own environment.
-    fn apply_side(&mut self, function: Value, env: Value, tag: Tag, side: Side) -> Result<Task, Stop> {
-        if self.values().has(function, flag::FUNCTION) && self.filter(function, tag, side)? != function {
-            // The `Pass` of a refinement has no environment to lose.
-            let leaf = leftmost(self.values(), function, flag::FUNCTION);
-            if self.values().shape(leaf) != Shape::Pass {
-                self.mixed_up = Some(self.machine.calls());
-            }
+    /// Keeps the evidence on a choice of functions that can lose their own environments. The reference
+    /// filters the environment but not the function, and without a tag it filters nothing.
+    fn note_mixing(&mut self, tag: Tag, first: Value, second: Value) -> Result<(), Stop> {
+        let values = self.values();
+        // The `Pass` of a refinement has no environment to lose.
+        let [has_first, has_second] = [first, second].map(|side| {
+            let leaf = values.has(side, flag::FUNCTION).then(|| leftmost(values, side, flag::FUNCTION));
+            leaf.is_some_and(|leaf| values.shape(leaf) != Shape::Pass)
+        });
+        if has_first && has_second && tag == Tag::NONE
+            || has_first && self.filter(first, tag, Side::Zero)? != first
+            || has_second && self.filter(second, tag, Side::Pair)? != second
+        {
+            self.mixed_up = Some(self.machine.calls());
         }
-        Ok(Task::Apply(function, self.filter(env, tag, side)?))
+        Ok(())
+    }
+
+    /// Keeps the evidence on a refinement that the restriction pass may not have understood.
+    fn note_verdict(&mut self, check: NodeId, value: Value, verdict: Value) {
+        let leaf = self.unbounded_leaf(value);
+        let (values, refined) =
+            (&self.machine.space.values, self.sizing.refinements.entry(check).or_default());
+        refined.can_reject |= values.has(verdict, flag::PAIR);
+        if let (None, Some(Shape::Input(path))) = (refined.unbounded, leaf.map(|leaf| values.shape(leaf))) {
+            refined.unbounded = Some(path);
+            refined.reach =
+                values.tags.greatest_depth(values.summary(verdict)).checked_sub(values.paths.depth(path));
+        }
     }
 
     fn abort(&mut self, check: Option<NodeId>, verdict: Value) -> Result<Value, Stop> {

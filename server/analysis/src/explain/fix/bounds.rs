@@ -4,20 +4,24 @@ use telomare_sizing::Outcome;
 use telomare_term::Step::{self, Left, Right};
 
 use crate::explain::Explainer;
-use crate::explain::inputs::{LINE, Path, as_argument, element, expression};
+use crate::explain::inputs::{LINE, Path, as_argument, expression, start_of_run};
 use crate::explain::limits::element_noun;
 
 /// How large a fix lets the input be.
 #[derive(Clone, Copy)]
 pub struct Scale {
-    /// For numbers outside the line. A character is always allowed all of ASCII.
+    /// For a line that is read as digits. Any other is always allowed all of ASCII.
+    digit: usize,
+    /// For numbers outside the line.
     number: usize,
     length: usize,
+    /// Whether a refinement that sizing cannot read sets the limit for the part that it tests.
+    follows_user: bool,
 }
 
 /// Each is tried if the one before is too costly to size.
 pub const SCALES: [Scale; 3] =
-    [Scale { number: 127, length: 80 }, Scale { number: 31, length: 16 }, Scale { number: 9, length: 4 }];
+    [Scale::new(ASCII, 127, 80), Scale::new(63, 31, 16), Scale::new(b'9' as usize, 9, 8)];
 
 const ASCII: usize = 127;
 
@@ -41,10 +45,24 @@ impl Explainer<'_> {
         if added.iter().any(|it| it.part == unbounded.part && it.lengths.is_empty() == (along == Left)) {
             along = if along == Left { Right } else { Left };
         }
-        // The limit leaves room past the part that the program skips.
-        let with_room =
-            |limit: usize| if unbounded.offset < limit { limit } else { unbounded.offset + limit };
-        let number = if unbounded.part.starts_with(LINE) { ASCII } else { scale.number };
+        // A default limit leaves room past the part that the program skips.
+        let is_about_part = |subject: &Path| subject.starts_with(&unbounded.part);
+        let unread = self
+            .assessments()
+            .iter()
+            .filter(|it| scale.follows_user && it.subject.as_ref().is_some_and(is_about_part));
+        let users = unread
+            .filter_map(|it| it.deepest_test?.checked_sub(unbounded.part.len()))
+            .max()
+            .filter(|&limit| limit > unbounded.offset);
+        let with_room = |limit: usize| {
+            users.unwrap_or(if unbounded.offset < limit { limit } else { unbounded.offset + limit })
+        };
+        let number = match unbounded.part.starts_with(LINE) {
+            true if self.reads_digits() => scale.digit,
+            true => ASCII,
+            false => scale.number,
+        };
         let mut bound = match along {
             Left => {
                 Bound { part: unbounded.part.clone(), lengths: Vec::new(), number: Some(with_room(number)) }
@@ -53,11 +71,20 @@ impl Explainer<'_> {
                 Bound { part: unbounded.part.clone(), lengths: vec![with_room(scale.length)], number: None }
             }
         };
-        while let Some(list) = self.whole_list(&bound.part).map(<[Step]>::to_vec) {
+        let known: Vec<Path> = added.iter().map(|it| it.part.clone()).collect();
+        while let Some(list) = self.whole_list(&bound.part, &known).map(<[Step]>::to_vec) {
             bound.lengths.insert(0, self.length_limit(&list).unwrap_or(scale.length));
             bound.part = list;
         }
         Some(bound)
+    }
+
+    /// Whether some test reads a character only after taking off the code of "0".
+    fn reads_digits(&self) -> bool {
+        let skips_to_digits = |path: &Path| (48..=49).contains(&(path.len() - start_of_run(path, Left)));
+        self.sorted_paths(&self.sizing.rejected)
+            .iter()
+            .any(|path| path.starts_with(LINE) && skips_to_digits(path))
     }
 
     /// What the bound allows, in the user's names.
@@ -74,13 +101,24 @@ impl Explainer<'_> {
     }
 }
 
+impl Scale {
+    const fn new(digit: usize, number: usize, length: usize) -> Self {
+        Self { digit, number, length, follows_user: false }
+    }
+
+    pub fn following_user(self) -> Self {
+        Self { follows_user: true, ..self }
+    }
+}
+
 impl Bound {
     /// Whether the other adds nothing to this one.
     pub fn covers(&self, other: &Bound) -> bool {
         let is_same_list =
             other.part == self.part && !other.lengths.is_empty() && self.lengths.starts_with(&other.lengths);
+        let steps = other.part.strip_prefix(&self.part[..]);
         let is_element =
-            !self.lengths.is_empty() && element(&other.part).is_some_and(|(list, _)| list == self.part);
+            !self.lengths.is_empty() && matches!(steps, Some([rights @ .., Left]) if !rights.contains(&Left));
         let is_as_deep = is_same_list || is_element && other.lengths.len() == self.lengths.len() - 1;
         is_as_deep && (other.number.is_none() || self.number.is_some())
     }

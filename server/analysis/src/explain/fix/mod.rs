@@ -8,10 +8,12 @@ use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Fix};
 use telomare_lower::{Lowered, Modules, lower};
 use telomare_sizing::{Outcome, Sizing, size};
 use telomare_syntax::reindent;
+use telomare_term::core::SiteId;
 
-use self::bounds::{Bound, SCALES};
+use self::bounds::{Bound, SCALES, Scale};
 use self::insert::Placement;
 use super::Explainer;
+use crate::{Analyzer, Tier};
 
 /// The most bounds that one fix adds, one trial after another.
 const ROUNDS: usize = 12;
@@ -29,7 +31,7 @@ pub fn tried_fixes(
 ) -> Result<Vec<Fix>, Cancelled> {
     let Some(before) = Trial::new(modules.clone(), cancel)? else { return Ok(Vec::new()) };
     let explainer = before.explainer();
-    if diagnostic.code == Code::UnboundedInput && before.rejects_input() {
+    if diagnostic.code == Code::UnboundedInput && before.rejected_site().is_some() {
         return Ok(Vec::from_iter(bounding_fix(&before, cancel)?));
     }
     let count = |trial: &Trial| {
@@ -44,50 +46,78 @@ pub fn tried_fixes(
     Ok(fixes)
 }
 
-/// Prefers a fix after which the whole program sizes to one that only clears the rejected site.
+/// Prefers a fix after which no cap overflows, then one after which the whole program sizes, and
+/// last one that only clears the rejected site.
 fn bounding_fix(before: &Trial, cancel: &Cancel) -> Result<Option<Fix>, Cancelled> {
-    let Outcome::UnboundedInput { site: rejected, .. } = before.sizing.outcome else { return Ok(None) };
-    let explainer = before.explainer();
-    let mut partial = None;
-    let mut search = |placement, scale| -> Result<Search, Cancelled> {
-        let mut bounds = Vec::new();
+    let mut search = Search { before, cancel, partial: None };
+    // A refinement that sizing cannot read spoils caps, unless the new one leaves it nothing to reject.
+    let branching = |trial: &Trial| trial.explainer().assessments().iter().filter(|it| it.branches).count();
+    if branching(before) > 0
+        && let Ending::Sizes(fix, after) = search.anywhere(SCALES[0].following_user())?
+        && branching(&after) < branching(before)
+    {
+        return Ok(Some(fix));
+    }
+    search.partial = None;
+    let mut overflowing = None;
+    for scale in SCALES {
+        match search.anywhere(scale)? {
+            Ending::Sizes(fix, after) if !after.overflows(cancel)? => return Ok(Some(fix)),
+            // Smaller limits get one try at it. Past that, they would only hide the compiler's fault.
+            Ending::Sizes(fix, _) if overflowing.is_none() => overflowing = Some(fix),
+            Ending::TooLarge if overflowing.is_none() => {}
+            _ => break,
+        }
+    }
+    Ok(overflowing.or(search.partial))
+}
+
+struct Search<'a> {
+    before: &'a Trial,
+    cancel: &'a Cancel,
+    /// The first fix that cleared the rejected site, but left another fault.
+    partial: Option<Fix>,
+}
+
+enum Ending {
+    Sizes(Fix, Box<Trial>),
+    /// Sizing ran out of fuel, which smaller bounds may avoid.
+    TooLarge,
+    Stuck,
+}
+
+impl Search<'_> {
+    fn anywhere(&mut self, scale: Scale) -> Result<Ending, Cancelled> {
+        match self.add_bounds(Placement::OnNames, scale)? {
+            Ending::Stuck => self.add_bounds(Placement::OnInput, scale),
+            ending => Ok(ending),
+        }
+    }
+
+    /// Adds the bound that each trial still lacks.
+    fn add_bounds(&mut self, placement: Placement, scale: Scale) -> Result<Ending, Cancelled> {
+        let explainer = self.before.explainer();
+        let mut bounds: Vec<Bound> = Vec::new();
         let mut wanted = explainer.wanted_bound(&bounds, scale);
         for _ in 0..ROUNDS {
             let Some(bound) = wanted.filter(|bound| !bounds.contains(bound)) else { break };
-            bounds.retain(|known: &Bound| !bound.covers(known));
+            bounds.retain(|known| !bound.covers(known));
             bounds.push(bound);
             let Some(fix) = explainer.refining_fix(&bounds, placement) else { break };
-            let (fix, Some(after)) = before.edited(fix, cancel)? else { break };
+            let (fix, Some(after)) = self.before.edited(fix, self.cancel)? else { break };
             match after.sizing.outcome {
-                Outcome::Ok => return Ok(Search::Found(fix)),
-                Outcome::OutOfFuel { .. } => return Ok(Search::TooLarge),
-                Outcome::UnboundedInput { site, .. } if site == rejected => {}
-                Outcome::UnboundedInput { .. } | Outcome::OverBudget { .. } => _ = partial.get_or_insert(fix),
+                Outcome::Ok => return Ok(Ending::Sizes(fix, after.into())),
+                Outcome::OutOfFuel { .. } => return Ok(Ending::TooLarge),
+                Outcome::UnboundedInput { .. } if after.rejected_site() == self.before.rejected_site() => {}
+                Outcome::UnboundedInput { .. } | Outcome::OverBudget { .. } => {
+                    _ = self.partial.get_or_insert(fix)
+                }
                 _ => break,
             }
             wanted = after.explainer().wanted_bound(&bounds, scale);
         }
-        Ok(Search::Stuck)
-    };
-    for scale in SCALES {
-        let mut found = search(Placement::OnNames, scale)?;
-        if let Search::Stuck = found {
-            found = search(Placement::OnInput, scale)?;
-        }
-        match found {
-            Search::Found(fix) => return Ok(Some(fix)),
-            Search::TooLarge => {}
-            Search::Stuck => break,
-        }
+        Ok(Ending::Stuck)
     }
-    Ok(partial)
-}
-
-enum Search {
-    Found(Fix),
-    /// Sizing ran out of fuel, which smaller bounds may avoid.
-    TooLarge,
-    Stuck,
 }
 
 /// A text that the front end accepts, sized.
@@ -118,12 +148,21 @@ impl Trial {
         Explainer::new(&self.modules, definitions, *main, program, &self.sizing)
     }
 
-    fn rejects_input(&self) -> bool {
-        matches!(self.sizing.outcome, Outcome::UnboundedInput { .. })
+    fn overflows(&self, cancel: &Cancel) -> Result<bool, Cancelled> {
+        let report = Analyzer::default().analyze(&self.modules, Tier::Quick, cancel)?;
+        Ok(report.sites.iter().any(|site| site.overflows))
+    }
+
+    fn rejected_site(&self) -> Option<SiteId> {
+        match self.sizing.outcome {
+            Outcome::UnboundedInput { site, .. } => Some(site),
+            _ => None,
+        }
     }
 
     /// Mending a validator may uncover a missing bound, but not in a program that sized before.
     fn is_no_worse_than(&self, before: &Trial) -> bool {
-        self.sizing.outcome == Outcome::Ok || self.rejects_input() && before.sizing.outcome != Outcome::Ok
+        self.sizing.outcome == Outcome::Ok
+            || self.rejected_site().is_some() && before.sizing.outcome != Outcome::Ok
     }
 }

@@ -1,11 +1,11 @@
 //! Rewrites of a validator that keep what its author meant.
 
-use telomare_base::{Diagnostic, Edit, Fix, ModuleId, Span};
+use telomare_base::{Diagnostic, Edit, Fix, ModuleId, Span, TextRange};
 use telomare_sizing::{Cause, Crash, Outcome};
 use telomare_syntax::ast::{self, AstNode, Expr};
 
+use crate::explain::assess::Flaw;
 use crate::explain::calls::last_own;
-use crate::explain::refinements::Flaw;
 use crate::explain::{Explainer, bare_name, descendants, named_call};
 
 /// What a validator's nonzero result was meant to say.
@@ -58,7 +58,7 @@ impl Explainer<'_> {
         let before = format!("(\\{value} -> if {open}");
         let after = format!("{close} {value} then {arms})");
         let edits = [(function.range().start(), before), (function.range().end(), after)];
-        let edits = edits.map(|(offset, text)| Edit { range: telomare_base::TextRange::empty(offset), text });
+        let edits = edits.map(|(offset, text)| Edit { range: TextRange::empty(offset), text });
         Some(Fix { title: title.to_owned(), edits: edits.into() })
     }
 
