@@ -115,7 +115,8 @@ fn write_program(out: &mut dyn Write, program: &ProgramCost) -> io::Result<()> {
         }
         writeln!(out)?;
         if let Some((figure, input)) = witness {
-            writeln!(out, "        {FAINT}{} on {}{FAINT:#}", exact_figure(figure), describe_input(input))?;
+            let beyond_input = exact_figure(figure - input.size());
+            writeln!(out, "        {FAINT}= |input| + {beyond_input} on {}{FAINT:#}", describe_input(input))?;
         }
     }
     Ok(())

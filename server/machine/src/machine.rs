@@ -182,6 +182,7 @@ impl<'a> Machine<'a> {
                 }
                 Op::Charge(cost) => {
                     self.charge(cost);
+                    self.next_poll = 0;
                     self.poll()?;
                 }
                 Op::Join => position = self.join()?,

@@ -5,6 +5,7 @@ mod program;
 use std::ops::Range;
 
 pub use program::{Flavour, program};
+use telomare_bound::{Measure, PathStep};
 use telomare_term::Data;
 
 /// Every tree with at most `depth` pairs on a path: 26 for 3, and 677 for 4.
@@ -15,6 +16,22 @@ pub fn trees(depth: u32) -> Vec<Data> {
         trees = std::iter::once(Data::number(0)).chain(pairs).collect();
     }
     trees
+}
+
+/// What a factor of a bound comes to for one value.
+pub fn measure(value: &Data, path: &[PathStep], unit: Measure) -> u64 {
+    let (left, right) = value.as_pair().unwrap_or((Data::number(0), Data::number(0)));
+    match (path, unit) {
+        ([PathStep::Left, rest @ ..], _) => measure(&left, rest, unit),
+        ([PathStep::Right, rest @ ..], _) => measure(&right, rest, unit),
+        ([_, rest @ ..], _) => {
+            value.elements().iter().map(|element| measure(element, rest, unit)).max().unwrap_or(0)
+        }
+        ([], Measure::Size) => value.size(),
+        ([], Measure::Length) => value.elements().len() as u64,
+        ([], Measure::Value) => value.as_number().unwrap_or_else(|| 1 + measure(&left, path, unit)),
+        ([], _) => panic!("{unit:?} is no measure of data"),
+    }
 }
 
 /// Tries seeds from zero on two threads, and gives what each try found. The environment variable

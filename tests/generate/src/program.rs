@@ -10,7 +10,8 @@ pub enum Flavour {
     Wild,
 }
 
-/// A self-contained program. Each definition is one line, so layout plays no part.
+/// A self-contained program. A sizable one has a `play` that `main` calls once, on the two parts of
+/// the input. Each definition is one line, so layout plays no part.
 pub fn program(seed: u64, flavour: Flavour) -> String {
     let mut generator = Generator { random: Rng::with_seed(seed), flavour, scope: Vec::new(), names: 0 };
     let mut source = String::new();
@@ -32,20 +33,29 @@ struct Generator {
 
 impl Generator {
     fn main(&mut self) -> String {
-        let input = if self.is_wild(1) { self.bind(0) } else { "input".to_owned() };
-        let mut lets = String::new();
+        let is_sizable = self.flavour == Flavour::Sizable;
+        let input = if is_sizable { "input".to_owned() } else { self.bind(0) };
+        let (mut lets, mut refined) = (String::new(), String::new());
         for part in ["left", "right"] {
-            if self.flavour == Flavour::Sizable || self.random.bool() {
+            if is_sizable || self.random.bool() {
                 let (value, length) = (self.random.u32(1..4), self.random.u32(1..4));
                 let complaint = if self.random.bool() { "x" } else { "3" };
                 let validator = format!(
                     r"\x -> if ${value} left x then (1, 2) else if ${length} right x then (1, {complaint}) else 0"
                 );
-                lets += &format!("let {} : ({validator}) = {part} {input} in ", self.bind(0));
+                let name = self.bind(0);
+                lets += &format!("let {name} : ({validator}) = {part} {input} in ");
+                refined += &format!(" {name}");
             }
         }
         let depth = self.random.u32(3..6);
-        format!("main = \\{input} -> {lets}({}, {})\n", self.data(2), self.data(depth))
+        let result = format!("({}, {})", self.data(2), self.data(depth));
+        match self.flavour {
+            Flavour::Sizable => {
+                format!("play = \\{refined} -> {result}\nmain = \\{input} -> {lets}play{refined}\n")
+            }
+            Flavour::Wild => format!("main = \\{input} -> {lets}{result}\n"),
+        }
     }
 
     fn data(&mut self, depth: u32) -> String {

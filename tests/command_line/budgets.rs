@@ -1,0 +1,98 @@
+use expect_test::{Expect, expect};
+
+use crate::{BAR, call, folder, on};
+
+/// Puts the comment above a definition of `BAR`.
+fn check(comment: &str, name: &str, expected: Expect) {
+    let checked =
+        on(&BAR.replace(&format!("{name} = "), &format!("{comment}\n{name} = ")), "check app.tel --json", "");
+    expected.assert_eq(&checked.diagnostics());
+    assert_eq!(checked.code, i32::from(!checked.diagnostics().is_empty()));
+}
+
+#[test]
+fn a_budget_that_holds_is_silent() {
+    check("-- @budget cells 5000 steps 20,000", "main", expect![""]);
+    check("-- Draws the bar.\n-- @budget steps 10_000", "bar", expect![""]);
+}
+
+#[test]
+fn a_budget_that_is_exceeded_is_an_error() {
+    check(
+        "-- @budget cells 100 steps 100",
+        "main",
+        expect![[r#"
+        app:5 budget-exceeded: `main` may take |input| + 1,207 cells, which is 1,107 over its budget of 100.
+        app:5 budget-exceeded: `main` may take |input| + 5,263 steps, which is 5,163 over its budget of 100.
+    "#]],
+    );
+    check(
+        "-- @budget cells 100",
+        "bar",
+        expect![[r#"
+        app:3 budget-exceeded: `bar` may take 1,191 cells, which is 1,091 over its budget of 100.
+    "#]],
+    );
+}
+
+#[test]
+fn a_budget_needs_a_bound() {
+    check(
+        "-- @budget cells 100\nunused = 0",
+        "bar",
+        expect![[r#"
+        app:3 budget-exceeded: `unused` has a budget of 100 cells, but no bound: `main` never calls it.
+    "#]],
+    );
+    let unbounded = BAR.replace("c : digit", "c").replace("main =", "-- @budget cells 5000\nmain =");
+    assert!(
+        on(&unbounded, "check app.tel --json", "")
+            .diagnostics()
+            .contains("budget of 5,000 cells, but no bound")
+    );
+}
+
+#[test]
+fn a_budget_that_cannot_be_read_is_never_ignored() {
+    check(
+        "-- @budget",
+        "main",
+        expect![[r#"
+        app:5 budget-syntax: This budget is empty. Write it as `-- @budget cells 25000 steps 2000000`; either unit may be left out.
+    "#]],
+    );
+    check(
+        "-- @budget bytes 5",
+        "main",
+        expect![[r#"
+        app:5 budget-syntax: `bytes` is no unit of a budget. Write it as `-- @budget cells 25000 steps 2000000`; either unit may be left out.
+    "#]],
+    );
+    check(
+        "-- @budget cells 25k",
+        "main",
+        expect![[r#"
+        app:5 budget-syntax: `cells` needs a whole number after it. Write it as `-- @budget cells 25000 steps 2000000`; either unit may be left out.
+    "#]],
+    );
+    check(
+        "-- @budget cells 5000\n",
+        "main",
+        expect![[r#"
+        app:5 budget-syntax: A budget must stand directly above its definition.
+    "#]],
+    );
+}
+
+#[test]
+fn a_library_budget_holds_in_the_programs_that_call_it() {
+    let project = folder(&[
+        ("Text.tel", "-- @budget cells 10\ngreeting = \"hi\"\n"),
+        ("app.tel", "import Text\nmain = \\input -> (greeting, 0)\n"),
+    ]);
+    assert_eq!(call(&project, "check Text.tel", "").code, 0);
+    expect![[r#"
+        app:1 budget-exceeded: `greeting` may take 423 cells, which is 413 over its budget of 10.
+    "#]]
+    .assert_eq(&call(&project, "check app.tel --json", "").diagnostics());
+}

@@ -1,0 +1,157 @@
+//! No run exceeds a bound that is shown for its program: the turn's, a call's, a formula's or a site's.
+
+use std::path::Path;
+
+use telomare_analysis::{Analyzer, Function, Outcome, Reply, Report, RunLimits, Runnable, Tier, Turn};
+use telomare_base::{Cancel, Verdict};
+use telomare_bound::{Estimate, Factor};
+use telomare_generate::{Flavour, for_seeds, measure, program, trees};
+use telomare_lower::Modules;
+use telomare_lsp::files::{Finder, source_files};
+use telomare_term::Data;
+
+#[test]
+fn generated_programs_keep_within_their_bounds_on_all_small_inputs() {
+    let inputs = trees(4);
+    let accepted = for_seeds(2_000, |seed| {
+        let source = program(seed, Flavour::Sizable);
+        let Some(subject) = Subject::new(&Modules::from_sources(&[("generated", &source)])) else {
+            return false;
+        };
+        for input in &inputs {
+            subject.run(input);
+        }
+        true
+    });
+    let count = accepted.iter().filter(|&&accepted| accepted).count();
+    println!("{count} of {} programs compile", accepted.len());
+    assert!(count * 2 > accepted.len());
+}
+
+#[test]
+fn the_corpus_keeps_within_its_bounds_in_random_conversations() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let load = |path: std::path::PathBuf| Finder::default().load_file(&path).unwrap();
+    let subjects: Vec<Subject> = source_files(&corpus).filter_map(|path| Subject::new(&load(path))).collect();
+    assert!(subjects.len() >= 20);
+    for subject in subjects {
+        let program = subject.reports[1].program.as_ref().unwrap();
+        assert!(program.any.cells.known().is_some(), "{:?} has no bound", subject.reports[1].modules.entry());
+        let witnesses = [&program.largest, &program.slowest].map(|witness| witness.as_ref().unwrap());
+        for witness in witnesses {
+            let turn = subject.run(&witness.input);
+            assert_eq!((turn.steps, turn.peak), (witness.figures.steps, witness.figures.cells));
+        }
+        // The slowest line shows how long a valid one is.
+        let length = witnesses[1].input.as_pair().map_or(1, |(line, _)| line.elements().len());
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut input = Data::number(0);
+        for _ in 0..150 {
+            let state = Reply::to(&subject.run(&input).outcome).state;
+            input =
+                state.map_or(Data::number(0), |state| Data::pair(&random_line(&mut random, length), &state));
+        }
+        trees(3).iter().for_each(|odd| drop(subject.run(odd)));
+    }
+}
+
+fn random_line(random: &mut fastrand::Rng, usual_length: usize) -> Data {
+    let alphabet = *random.choice(&["0123456789", "1234", "0123456789+-*", "abcmpqstxyz() é"]).unwrap();
+    let length = if random.bool() { usual_length } else { random.usize(0..=usual_length + 1) };
+    let alphabet: Vec<char> = alphabet.chars().collect();
+    Data::string(&(0..length).map(|_| *random.choice(&alphabet).unwrap()).collect::<String>())
+}
+
+/// A program that compiles, with the report of each tier.
+struct Subject {
+    runnable: Runnable,
+    reports: [Report; 2],
+}
+
+impl Subject {
+    fn new(modules: &Modules) -> Option<Self> {
+        let (analyzer, cancel) = (Analyzer::default(), &Cancel::default());
+        let reports =
+            [Tier::Quick, Tier::Thorough].map(|tier| analyzer.analyze(modules, tier, cancel).unwrap());
+        let runnable = Runnable::new(modules, cancel).unwrap().ok();
+        assert_eq!(runnable.is_some(), reports[0].verdict == Verdict::Ok && reports[0].program.is_some());
+        Some(Self { runnable: runnable?, reports })
+    }
+
+    fn run(&self, input: &Data) -> Turn {
+        let turn = self.runnable.turn(input, RunLimits::BRIEF, &Cancel::default()).unwrap();
+        for report in &self.reports {
+            let run = Run { report, input, turn: &turn };
+            run.hold_program();
+            for (definition, record) in self.runnable.functions.iter().zip(&turn.functions) {
+                let function =
+                    report.functions.iter().find(|it| it.definition.span == definition.span).unwrap();
+                if record.calls > 0 {
+                    run.hold_function(
+                        function,
+                        record.worst.steps,
+                        record.worst.cells,
+                        record.worst.iterations,
+                    );
+                }
+            }
+        }
+        turn
+    }
+}
+
+struct Run<'a> {
+    report: &'a Report,
+    input: &'a Data,
+    turn: &'a Turn,
+}
+
+impl Run<'_> {
+    fn hold_program(&self) {
+        let program = self.report.program.as_ref().unwrap();
+        for cost in [Some(&program.any), self.turn.valid.then_some(&program.valid)].into_iter().flatten() {
+            self.hold("the turn's steps", self.turn.steps, &cost.steps, &[("input", self.input)]);
+            self.hold("the peak", self.turn.peak, &cost.cells, &[("input", self.input)]);
+        }
+        for (site, &ran) in self.report.sites.iter().zip(&self.turn.reached) {
+            let reached =
+                site.reached.map_or(Estimate::unknown("no walk"), |it| Estimate::constant(it.into()));
+            self.hold("a site's depth", ran.into(), &reached, &[]);
+        }
+    }
+
+    fn hold_function(&self, function: &Function, steps: u64, cells: u64, iterations: u32) {
+        let name = &function.definition.name;
+        let called =
+            function.called.as_ref().unwrap_or_else(|| panic!("`{name}` ran, but has no `called` bound"));
+        self.hold(name, steps, &called.cost.steps, &[("input", self.input)]);
+        self.hold(name, cells, &called.cost.cells, &[("input", self.input)]);
+        assert!(called.cost.steps.known().is_none() || iterations <= called.iterations.unwrap_or(0));
+
+        // A formula speaks of calls on data that fit their caps. Only the arguments of `play` are known here.
+        let Some(formula) = function.general.as_ref().filter(|formula| formula.premises.is_empty()) else {
+            return;
+        };
+        if !self.turn.valid || !matches!(self.turn.outcome, Outcome::Data(_)) {
+            return;
+        }
+        let (left, right) = self.input.as_pair().unwrap_or((Data::number(0), Data::number(0)));
+        let parameters = function.signature.parameters.iter().map(|parameter| &*parameter.name);
+        let arguments: Vec<_> = parameters.zip([&left, &right]).filter(|_| name == "play").collect();
+        for (measured, estimate) in [(steps, &formula.steps), (cells, &formula.cells)] {
+            if name == "play" || estimate.known().is_some_and(|bound| bound.as_constant().is_some()) {
+                self.hold(&format!("the formula of {name}"), measured, estimate, &arguments);
+            }
+        }
+    }
+
+    fn hold(&self, what: &str, measured: u64, estimate: &Estimate, arguments: &[(&str, &Data)]) {
+        let size = |factor: &Factor| {
+            let (_, value) = arguments.iter().find(|(name, _)| **name == *factor.of).unwrap();
+            measure(value, &factor.path, factor.measure)
+        };
+        let (input, source) = (self.input, self.report.modules.entry().text());
+        let holds = estimate.evaluate(size).is_none_or(|bound| measured <= bound);
+        assert!(holds, "{what}: {measured} is over {estimate} on {input} ({:?})\n{source}", self.report.tier);
+    }
+}
