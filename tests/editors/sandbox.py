@@ -21,14 +21,16 @@ class Sandbox:
         self.program = folder / "my [game]" / "connect_three.tel"
         self.program.parent.mkdir()
         shutil.copy(ROOT / "corpus" / self.program.name, self.program)
-        (folder / "bin").mkdir()
-        (folder / "bin/telomare-analyzer").symlink_to(
+        # The server stands where `cargo install` puts it.
+        binaries = folder / ".cargo/bin"
+        binaries.mkdir(parents=True)
+        (binaries / "telomare-analyzer").symlink_to(
             Path(os.environ["TELOMARE_ANALYZER"]).resolve(strict=True)
         )
         self.environment = {
             "HOME": str(folder),
             "LANG": "C.UTF-8",
-            "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
+            "PATH": f"{binaries}:{os.environ['PATH']}",
         }
 
     def write(self, path: str, text: str) -> Path:

@@ -100,7 +100,7 @@ class VsCode:
 
 
 def status_shows_the_bound(editor: VsCode) -> None:
-    bound = re.compile(r"\d cells")
+    bound = re.compile(r"≤ .* cells")
     wait_for("the bound in the status bar", lambda: editor.text_of(".statusbar"), bound.search)
 
 
