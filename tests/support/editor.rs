@@ -152,7 +152,7 @@ impl Editor {
         let mut text = self.text(name).to_owned();
         for hint in hints.as_array().unwrap().iter().rev() {
             let at = offset(self.text(name), &hint["position"]);
-            text.insert_str(at, &format!(" ⟦{}⟧", hint["label"].as_str().unwrap()));
+            text.insert_str(at, &format!(" ⟦{}⟧", hint["label"].as_str().unwrap().trim_start()));
         }
         text.lines().filter(|line| line.contains('⟦')).map(|line| format!("{line}\n")).collect()
     }

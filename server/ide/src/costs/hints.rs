@@ -15,6 +15,9 @@ use super::{Costs, History, sites};
 /// Details are left out of a line that would be wider than this with them.
 const WINDOW: usize = 100;
 
+/// The columns that an editor leaves before each hint.
+const GAP: usize = 2;
+
 /// The most characters of a formula or a reason in one hint. The hover has the rest.
 const LONGEST_TEXT: usize = 44;
 
@@ -116,7 +119,7 @@ fn fit(drafts: &[Draft], room: usize) -> Vec<String> {
             Some(format!("{name}{text}{}", reach.as_deref().filter(|_| details).unwrap_or("")))
         }
     };
-    let widths = drafts.iter().filter_map(|draft| label(draft, true)).map(|text| text.chars().count() + 1);
+    let widths = drafts.iter().filter_map(|draft| label(draft, true)).map(|text| text.chars().count() + GAP);
     let details = widths.sum::<usize>() <= room;
     let marked =
         |draft: &Draft| Some(format!("{}{}", if draft.old { "old: " } else { "" }, label(draft, details)?));

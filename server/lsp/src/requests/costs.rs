@@ -32,7 +32,8 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
     let hints = revision.hints(revision.finished().next().as_ref());
     let convert = |hint: telomare_ide::costs::Hint| InlayHint {
         position: revision.lines.position(hint.offset),
-        label: InlayHintLabel::String(hint.label),
+        // Helix draws the padding of all hints at a position before the first, which would run them together.
+        label: InlayHintLabel::String(format!(" {}", hint.label)),
         padding_left: Some(true),
         kind: None,
         text_edits: None,

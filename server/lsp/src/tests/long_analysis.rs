@@ -27,7 +27,7 @@ async fn old_figures_answer_until_a_refresh_brings_the_new() {
     let hover = harness.request("textDocument/hover", harness.params(FILE)).await;
     assert!(hover["contents"]["value"].as_str().unwrap().starts_with("`main input`: old: ≤ "), "{hover}");
     let hints = harness.request("textDocument/inlayHint", harness.params(FILE)).await;
-    assert_eq!(hints[0]["label"], "old: ≤ +3 cells");
+    assert_eq!(hints[0]["label"], " old: ≤ +3 cells");
     harness.wait_for(|message| message["params"]["state"] == "analyzing").await;
 
     harness.received.clear();
