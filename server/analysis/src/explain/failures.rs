@@ -27,9 +27,7 @@ impl Explainer<'_> {
         };
         let advice = match triple.module {
             ModuleId::ENTRY => "Each level must pass on a smaller value, such as `left n` or `right list`.",
-            _ => {
-                "Sizing tries every value that the refinements allow, such as a divisor of 0, even behind an `if`."
-            }
+            _ => "Pass it a smaller argument, or tighten the refinements on the input behind it.",
         };
         let message = format!("{subject} {why}, so the program does not compile. {advice}");
         self.at_recursion(Code::OverBudget, site, &calls, message)

@@ -82,7 +82,7 @@ impl Explainer<'_> {
                                    place of the value that it refines."
                 .to_owned(),
             Some(Flaw::NotRun) => match self.sizing.outcome {
-                Outcome::Crash(_) | Outcome::OutOfFuel { .. } => nothing("it fails before it has read it"),
+                Outcome::Crash(_) | Outcome::OutOfFuel { .. } => nothing("it stops before it has been through the validator"),
                 _ => nothing("the function that holds it is never called"),
             },
             Some(Flaw::Pattern) => "This is no refinement: the parameter is bound to what the validator returns, and \

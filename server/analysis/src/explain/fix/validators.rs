@@ -70,8 +70,10 @@ impl Explainer<'_> {
         let mut edits: Vec<Edit> = Vec::new();
         for call in descendants::<ast::Application>(&scope) {
             let is_inside_edit = edits.last().is_some_and(|edit| edit.range.contains_range(call.range()));
-            if !is_inside_edit {
-                edits.extend(self.without_recursion(&call).map(|text| Edit { range: call.range(), text }));
+            if !is_inside_edit && let Some(text) = self.without_recursion(&call) {
+                let brackets =
+                    call.syntax().parent().and_then(ast::Paren::cast).filter(|_| text.starts_with('('));
+                edits.push(Edit { range: brackets.map_or(call.range(), |it| it.range()), text });
             }
         }
         let title = "Rewrite the validator so that sizing can read it".to_owned();
