@@ -1,0 +1,65 @@
+//! Each stage by itself, and each command as a whole process.
+
+use std::process::{Command, Stdio};
+
+use telomare_base::Cancel;
+use telomare_formula::{Arities, Formulas};
+use telomare_lower::Draft;
+use telomare_machine::{Effort, Executable, Meter, RunLimits, walk};
+use telomare_term::Data;
+
+use crate::subjects::Subject;
+use crate::{Column, median};
+
+pub fn stages(subject: &Subject) -> Column {
+    let cancel = &Cancel::default();
+    let modules = subject.parse();
+    let draft = Draft::new(&modules, cancel).unwrap();
+    let program = draft.program.as_ref().expect("the subject compiles");
+    let caps = telomare_sizing::size(&program.core, cancel).unwrap().caps;
+    let find_arities = || {
+        let term = draft.indexed();
+        (Arities::of(&term, draft.definitions.len()), term)
+    };
+    let (arities, term) = find_arities();
+    let by_function: Vec<u32> = program.source.functions.iter().map(|&it| arities.get(it).total()).collect();
+    let executable = &Executable::new(&program.core, &caps, &by_function);
+    let turn =
+        || Meter { program: executable, limits: RunLimits::PATIENT, cancel }.turn(&Data::number(0)).unwrap();
+    let is_shown = |it: telomare_term::DefinitionId| draft.used[it.index()] && Some(it) != draft.main;
+    vec![
+        ("parse", median(|| subject.parse())),
+        ("lower", median(|| Draft::new(&modules, cancel))),
+        ("check names and types", median(|| draft.check(cancel))),
+        ("size", median(|| telomare_sizing::size(&program.core, cancel))),
+        ("arities", median(find_arities)),
+        ("formulas", median(|| Formulas::of(&term, &arities, is_shown, cancel))),
+        ("quick walk", median(|| walk(executable, Effort::QUICK, cancel).unwrap().expect("it has a bound"))),
+        ("thorough walk", median(|| walk(executable, Effort::THOROUGH, cancel))),
+        ("meter, million steps a second", turn().steps as f64 / median(turn) / 1000.0),
+    ]
+}
+
+pub fn commands(subject: &Subject) -> Column {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in subject.files() {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let time = |arguments: &str, path: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_telomare-analyzer"));
+        command
+            .current_dir(&folder)
+            .args(arguments.split(' '))
+            .arg(path)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
+        median(|| assert!(command.status().unwrap().code().is_some_and(|code| code < 2)))
+    };
+    vec![
+        ("`check`", time("check", subject.entry())),
+        ("`check --json`", time("check --json", subject.entry())),
+        ("`check --thorough`", time("check --thorough", subject.entry())),
+        ("`check` of the folder", time("check", ".")),
+        ("`run`, one turn", time("run --json", subject.entry())),
+    ]
+}
