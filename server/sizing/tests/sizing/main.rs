@@ -9,7 +9,7 @@ use telomare_base::{Cancel, Cancelled, Verdict};
 use telomare_lower::{Draft, Modules};
 use telomare_sizing::{Outcome, Sizing, size};
 use telomare_term::Step;
-use telomare_term::core::Program;
+use telomare_term::core::{NodeId, Program, SiteId};
 
 /// Skips the type check, which sizing does not rely on.
 fn program(source: &str) -> Program {
@@ -21,22 +21,24 @@ fn sized(source: &str) -> Sizing {
     size(&program(source).core, &Cancel::default()).unwrap()
 }
 
+/// Compares sizing with the plain rules, and gives the verdict unless those take too long.
+fn compare(source: &str) -> Option<Verdict> {
+    let core = program(source).core;
+    let (verdict, site, caps) = stacker::grow(256 << 20, || plain::size(&core))?;
+    let sizing = size(&core, &Cancel::default()).unwrap();
+    assert_eq!(sizing.verdict(), verdict, "{source}");
+    match sizing.outcome {
+        Outcome::Ok => assert_eq!(sizing.caps, caps, "{source}"),
+        Outcome::UnboundedInput { site: ours, .. } => assert_eq!(Some(ours.index()), site, "{source}"),
+        _ => {}
+    }
+    Some(verdict)
+}
+
 #[test]
 fn generated_programs_size_as_the_plain_rules_say() {
-    let mut verdicts = Vec::new();
-    for seed in 0..1500 {
-        let source = generate::program(&mut fastrand::Rng::with_seed(seed));
-        let core = program(&source).core;
-        let Some((verdict, site, caps)) = stacker::grow(256 << 20, || plain::size(&core)) else { continue };
-        let sizing = size(&core, &Cancel::default()).unwrap();
-        assert_eq!(sizing.verdict(), verdict, "{source}");
-        match sizing.outcome {
-            Outcome::Ok => assert_eq!(sizing.caps, caps, "{source}"),
-            Outcome::UnboundedInput { site: ours, .. } => assert_eq!(Some(ours.index()), site, "{source}"),
-            _ => {}
-        }
-        verdicts.push(verdict);
-    }
+    let sources = (0..1500).map(|seed| generate::program(&mut fastrand::Rng::with_seed(seed)));
+    let verdicts: Vec<Verdict> = sources.filter_map(|source| compare(&source)).collect();
     for verdict in [Verdict::Ok, Verdict::UnboundedInput, Verdict::OverBudget, Verdict::ReferenceCrash] {
         assert!(verdicts.iter().filter(|&&it| it == verdict).count() >= 10, "few programs are {verdict:?}");
     }
@@ -48,7 +50,7 @@ fn check_evidence(source: &str, expected: Expect) {
     let path = |&path| -> String {
         sizing.paths.steps(path).iter().map(|step| if *step == Step::Left { 'l' } else { 'r' }).collect()
     };
-    let calls = |nodes: Vec<telomare_term::core::NodeId>| {
+    let calls = |nodes: Vec<NodeId>| {
         let mut texts: Vec<_> = nodes
             .iter()
             .filter_map(|node| Some(&source[program.source.spans[node.index()]?.range]))
@@ -59,7 +61,7 @@ fn check_evidence(source: &str, expected: Expect) {
     let [zeros, pairs] =
         [&sizing.assumed.zeros, &sizing.assumed.pairs].map(|all| all.iter().map(path).collect::<Vec<_>>());
     let outcome = match sizing.outcome {
-        Outcome::Ok => format!("cap set by {}", calls(sizing.cap_set_by(telomare_term::core::SiteId(0)))),
+        Outcome::Ok => format!("cap set by {}", calls(sizing.cap_set_by(SiteId(0)))),
         Outcome::UnboundedInput { path: at, calls: chain, .. } => {
             format!("{} is unbounded in {}", path(&at), calls(sizing.chains.nodes(chain)))
         }
@@ -93,9 +95,18 @@ main = \input -> (left (0, shared (left input)), shared (right input))",
 
 #[test]
 fn a_program_can_read_the_slots_that_its_closure_does_not() {
-    let length = r"length = {\l -> l, \recur l -> recur (right l), \l -> 0}";
-    let caps = |body| sized(&format!("{length}\nmain = \\input -> (length {body}, 0)")).caps[0].unwrap();
-    assert_eq!(caps(r"(let a = 1 in if a then (\x -> input) else 0)"), caps(r"(\x -> input)") + 1);
+    let source = r"
+length = {\l -> l, \recur l -> recur (right l), \l -> 0}
+main = \input -> (length (\x -> input), 0)";
+    assert_eq!(compare(source), Some(Verdict::Ok));
+}
+
+#[test]
+fn the_tests_of_two_sites_merge_into_the_first() {
+    let source = r"
+down = {\n -> n, \recur n -> recur (left n), \n -> 0}
+main = \input -> ((if input then down else down) (if input then left input else 0), 0)";
+    assert_eq!(compare(source), Some(Verdict::UnboundedInput));
 }
 
 #[test]
