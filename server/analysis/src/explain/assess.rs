@@ -113,11 +113,12 @@ impl Explainer<'_> {
         };
         let is_missed =
             matches!(flaw, Some(Flaw::Unreached | Flaw::Unread(Unread::Computed(_) | Unread::Opaque)));
+        let tests_size = refined.iter().any(|it| it.reach > Some(0));
         let warns = match (flaw, self.sizing.outcome) {
             (None | Some(Flaw::NotRun | Flaw::Unread(Unread::Constant)), _) => false,
             _ if !is_missed => true,
-            // On bounded data, or with no recursion to size, it is a plain check.
-            (_, Outcome::Ok) => unbounded.is_some() && self.sizing.caps.iter().any(Option::is_some),
+            // It is a plain check, unless it tests the size of unbounded input in a program that recurses.
+            (_, Outcome::Ok) => tests_size && self.sizing.caps.iter().any(Option::is_some),
             (_, Outcome::UnboundedInput { path, .. }) => self.are_on_one_path(unbounded, path),
             _ => false,
         };
@@ -188,11 +189,8 @@ impl Explainer<'_> {
         let relying =
             self.sizing.loops.iter().filter(|it| readings.iter().any(|reading| bounds(reading, it.path)));
         let unchecked = relying.take(SEARCHED_LOOPS).find(is_unchecked)?;
-        Some(
-            self.own_place(
-                self.calls_into(unchecked.site, unchecked.calls).iter().rev().map(|call| call.span),
-            ),
-        )
+        let calls = self.calls_into(unchecked.site, unchecked.calls);
+        Some(self.own_place(calls.iter().rev().map(|call| call.span)))
     }
 
     /// The entry file's `if`s that a chain is inside an arm of, each with whether that is the then arm.

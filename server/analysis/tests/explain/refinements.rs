@@ -34,6 +34,14 @@ main = \input -> let line : digits = left input
 fn correct_refinements_raise_no_alarm() {
     check_hovers(
         r#"
+main = \input -> let name : (\s -> assert s "empty") = if input then left input else "you"
+                 in (listPlus "hello " name, 1)"#,
+        expect![[r#"
+            Sizing learns nothing from this refinement: the value comes out of an `if` on the input, which can also make a cap too small. Refine the input before the `if`.
+        "#]],
+    );
+    check_hovers(
+        r#"
 small = \x -> assert (not ($5 left x)) "too large"
 smallOrEmpty = \x -> assert (or (not x) (not ($5 left x))) "too large"
 main = \input -> if input
