@@ -4,6 +4,7 @@ mod budgets;
 mod check;
 mod corpus;
 mod run;
+mod tutorial;
 
 use std::io::Write;
 use std::path::Path;
