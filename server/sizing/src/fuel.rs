@@ -7,7 +7,7 @@ use crate::Cause;
 /// Each price covers both time and memory: a unit stands for at most a few nanoseconds and two bytes.
 pub mod price {
     pub const STEP: u64 = 1;
-    pub const CALL: u64 = 12;
+    pub const CALL: u64 = 18;
     pub const VISIT: u64 = 6;
     pub const VALUE: u64 = 18;
     pub const TABLE_ENTRY: u64 = 36;
