@@ -8,7 +8,7 @@ from sandbox import Sandbox, wait_for
 
 COLUMNS = 100
 # The whole program fits, so a hint far from the cursor has no scrolling to refresh it.
-ROWS = 170
+ROWS = 150
 
 
 class Position(NamedTuple):

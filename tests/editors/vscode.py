@@ -20,42 +20,59 @@ from story import Position
 SETTINGS: dict[str, object] = {
     "chat.disableAIFeatures": True,
     "editor.accessibilitySupport": "off",
-    "editor.fontSize": 14,
-    "editor.lineHeight": 19,
+    "editor.autoClosingBrackets": "never",
+    "editor.autoClosingQuotes": "never",
+    "editor.autoSurround": "never",
     "editor.minimap.enabled": False,
+    "editor.scrollBeyondLastLine": False,
     "extensions.autoCheckUpdates": False,
     "files.autoSave": "off",
     "git.enabled": False,
     "telemetry.telemetryLevel": "off",
     "terminal.integrated.gpuAcceleration": "off",
     "workbench.activityBar.location": "hidden",
+    "workbench.editor.useModal": "off",
     "workbench.enableExperiments": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
-# Room for the story's columns at that font size, with the line numbers and the scroll bar.
+# Room for the story's columns at the default font size, with the line numbers and the scroll bar.
 WIDTH = 930
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-lcd-text", "--disable-quic"]
 
 
 def test(box: Sandbox) -> None:
-    with opened(box, SETTINGS, height=story.ROWS * 21) as editor:
+    # Drawing dominates the time, so the text is small. The problems take a third of the window.
+    pixels = 8
+    small_text = {"editor.fontSize": pixels, "editor.lineHeight": pixels}
+    with opened(box, SETTINGS | small_text, height=story.ROWS * pixels * 3 // 2) as editor:
         story.play(editor, box)
         status_shows_the_bound(editor)
         program_runs(editor)
-        settings_reach_the_server(editor, box)
+        settings_reach_the_server(editor)
         flame_graph_opens(editor)
-        missing_binary_is_explained(editor, box)
+        missing_binary_is_explained(editor)
 
 
 def screenshot(box: Sandbox, file: Path, light: bool) -> None:
-    theme = "Default Light Modern" if light else "Default Dark Modern"
+    theme = "Light Modern" if light else "Dark Modern"
     source = box.program.read_text(encoding="utf-8")
-    with opened(box, SETTINGS | {"workbench.colorTheme": theme}, height=760) as editor:
-        editor.go_to(story.find(source, "hasWon = "))
-        story.wait_for_hint(editor, "hasWon = ", "cells")
+    look = {
+        "breadcrumbs.enabled": False,
+        "editor.guides.indentation": False,
+        "editor.stickyScroll.enabled": False,
+        "workbench.colorTheme": theme,
+    }
+    with opened(box, SETTINGS | look, height=700) as editor:
+        story.wait_for_hint(editor, "itemAt = ", "cells")
+        editor.go_to(story.find(source, "dropPiece = "))
+        editor.hover()
+        wait_for("the hover", lambda: editor.text_of(".monaco-hover"), lambda text: "steps" in text)
         status_shows_the_bound(editor)
-        editor.page.screenshot(path=file)
+        # The title bar holds only the browser's own controls.
+        tabs = editor.page.locator(".part.editor").bounding_box()
+        assert tabs
+        editor.page.screenshot(path=file, clip={**tabs, "x": 0, "width": WIDTH, "height": 700})
 
 
 class VsCode:
@@ -90,6 +107,16 @@ class VsCode:
     def show_problems(self) -> None:
         self.command("View: Focus Problems")
 
+    def configure(self, settings: dict[str, object]) -> None:
+        self.command("Preferences: Open Workspace Settings (JSON)")
+        file = self.page.locator(".monaco-editor[data-uri$='settings.json']")
+        file.click()
+        self.page.keyboard.press("Control+A")
+        self.insert(json.dumps(settings))
+        self.page.keyboard.press("Control+S")
+        self.page.locator(".tab.active:not(.dirty)", has_text="settings.json").wait_for()
+        self.command("View: Close Editor")
+
     def command(self, title: str) -> None:
         self.pick(f">{title}", title)
 
@@ -112,8 +139,8 @@ def program_runs(editor: VsCode) -> None:
     wait_for("the move", lambda: editor.text_of(".xterm"), lambda text: ". X . ." in text)
 
 
-def settings_reach_the_server(editor: VsCode, box: Sandbox) -> None:
-    write_settings(box, SETTINGS | {"telomare.hints.steps": False})
+def settings_reach_the_server(editor: VsCode) -> None:
+    editor.configure({"telomare.hints.steps": False})
     wait_for(
         "hints without steps",
         lambda: editor.text_of(".view-line"),
@@ -130,15 +157,15 @@ def flame_graph_opens(editor: VsCode) -> None:
     wait_for("hasWon in the flame graph", graph, lambda text: "hasWon" in text)
 
 
-def missing_binary_is_explained(editor: VsCode, box: Sandbox) -> None:
-    write_settings(box, SETTINGS | {"telomare.server.path": "no-such-server"})
+def missing_binary_is_explained(editor: VsCode) -> None:
+    editor.configure({"telomare.server.path": "no-such-server"})
     message = 'Cannot find the Telomare server "no-such-server"'
     wait_for(message, editor.screen, lambda text: message in text)
 
 
 @contextmanager
 def opened(box: Sandbox, settings: dict[str, object], height: int) -> Iterator[VsCode]:
-    write_settings(box, settings)
+    box.write(".local/share/code-server/User/settings.json", json.dumps(settings))
     with code_server(box) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
@@ -178,7 +205,3 @@ def code_server(box: Sandbox) -> Iterator[str]:
         # The extension host and the language server outlive the page.
         os.killpg(server.pid, signal.SIGKILL)
         server.wait()
-
-
-def write_settings(box: Sandbox, settings: dict[str, object]) -> None:
-    box.write(".local/share/code-server/User/settings.json", json.dumps(settings))

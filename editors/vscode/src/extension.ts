@@ -19,7 +19,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.commands.registerCommand("telomare.restartServer", () => current.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("telomare.server.path")) await current.restart();
-      else if (change.affectsConfiguration("telomare")) await current.sendSettings();
     }),
   );
   await current.restart();

@@ -1,9 +1,5 @@
-import * as vscode from "vscode";
-import {
-  DidChangeConfigurationNotification,
-  ExecuteCommandRequest,
-  LanguageClient,
-} from "vscode-languageclient/node";
+import type * as vscode from "vscode";
+import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import type { Status, StatusItem } from "./status";
 
@@ -35,19 +31,10 @@ export class Server {
     if (client?.isRunning()) await client.dispose();
   }
 
-  async sendSettings(): Promise<void> {
-    await this.client?.sendNotification(DidChangeConfigurationNotification.type, {
-      settings: { telomare: vscode.workspace.getConfiguration().get("telomare") },
-    });
-  }
-
-  /** Runs one of the server's own commands on a file. */
-  async execute(command: string, file: vscode.Uri): Promise<unknown> {
+  /** Runs one of the server's own commands. */
+  async execute(command: string, ...args: string[]): Promise<unknown> {
     if (!this.client) throw new Error("The Telomare server is not running.");
-    return this.client.sendRequest(ExecuteCommandRequest.type, {
-      command,
-      arguments: [file.toString()],
-    });
+    return this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
   }
 
   private async start(): Promise<void> {
