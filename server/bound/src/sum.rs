@@ -84,6 +84,25 @@ impl<A: Clone + Ord> Sum<A> {
             && other.terms.iter().all(|term| self.coefficient(&term.factors) >= term.coefficient)
     }
 
+    /// What each coefficient has over the other's, so that `other + excess` covers this sum.
+    pub fn excess_over(&self, other: &Self) -> Self {
+        let less = |ours: u64, theirs| if ours == OVERFLOW { ours } else { ours.saturating_sub(theirs) };
+        let mut excess = Self::from(less(self.constant, other.constant));
+        for term in &self.terms {
+            excess.combine(less(term.coefficient, other.coefficient(&term.factors)), &term.factors, u64::max);
+        }
+        excess
+    }
+
+    /// Puts an atom in the place of each atom.
+    pub fn map<B: Clone + Ord>(&self, mut replace: impl FnMut(&A) -> B) -> Sum<B> {
+        let mut mapped = Sum::from(self.constant);
+        for term in &self.terms {
+            mapped.add_term(term.coefficient, term.factors.iter().map(&mut replace));
+        }
+        mapped
+    }
+
     /// The constant and the terms that pass the test.
     pub fn filter(&self, mut keep: impl FnMut(&Term<A>) -> bool) -> Self {
         Self {

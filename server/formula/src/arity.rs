@@ -150,7 +150,7 @@ impl Shapes<'_> {
         while shape.is_function() {
             let written = self.binder(shape).unwrap_or_else(|| format!("arg{}", parameters.len() + 1).into());
             let mut name = written.clone();
-            let mut copy = parameters.len();
+            let mut copy = 1;
             while parameters.iter().any(|parameter| parameter.name == name) {
                 copy += 1;
                 name = format!("{written}{copy}").into();

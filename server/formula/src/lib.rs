@@ -1,42 +1,81 @@
 //! Cost formulas for Telomare functions in their own arguments.
+//!
+//! An abstract interpreter calls each definition on unknown arguments. It inlines every call and
+//! solves each loop from one round, so it needs no `main`, no caps and no types.
+//!
+//! | Job | Where |
+//! | --- | --- |
+//! | count the arguments of a call | `arity` |
+//! | call each definition, within its fuel | `definitions` |
+//! | run terms on symbolic values | `interpreter`, `apply`, `heap`, `tally` |
+//! | bound the size of a value | `measure`, `gauge` |
+//! | count a loop's rounds and add up their costs | `loops` |
+//! | fill in the caps, and make the result short | `present`, `shorten` |
 
+mod apply;
 mod arity;
+mod atom;
+mod code;
+mod definitions;
 mod formula;
+mod gauge;
+mod heap;
+mod interpreter;
+mod loops;
+mod measure;
+mod present;
 mod scope;
+mod shorten;
+mod stop;
+mod tally;
 
 pub use arity::Arities;
 pub use formula::{Arity, Caps, Formula, Kind, Parameter, Signature, ValueSize};
+
+use std::collections::BTreeMap;
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_term::indexed::Indexed;
 use telomare_term::{DefinitionId, SiteOrigin};
 
+use definitions::Finding;
+use present::{Labels, Presenter};
+
 /// The formulas of one file, with their caps still open, so that finding them need not wait for sizing.
 #[derive(Clone, Debug)]
 pub struct Formulas {
     arities: Arities,
+    findings: BTreeMap<DefinitionId, Finding>,
+    labels: Labels,
 }
 
 impl Formulas {
     /// Analyses the wanted definitions of a whole file's term.
     pub fn of(
-        _term: &Indexed,
+        term: &Indexed,
         arities: &Arities,
-        _wanted: impl Fn(DefinitionId) -> bool,
+        wanted: impl Fn(DefinitionId) -> bool,
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
-        cancel.check()?;
-        Ok(Self { arities: arities.clone() })
+        let findings = definitions::analyse(term, arities, wanted, cancel)?;
+        Ok(Self { arities: arities.clone(), findings, labels: Labels::of(term) })
     }
 
     pub fn signature(&self, definition: DefinitionId) -> Signature {
-        self.arities.signature(definition)
+        let mut signature = self.arities.signature(definition);
+        let kinds = self.findings.get(&definition).into_iter().flat_map(|finding| &finding.kinds);
+        signature.parameters.iter_mut().zip(kinds).for_each(|(parameter, kind)| parameter.kind = *kind);
+        signature
     }
 
     /// Give every site of the program with its cap if `main` calls the definition, and otherwise
     /// none, for the least caps that suffice.
-    pub fn formula(&self, _definition: DefinitionId, _caps: Option<&[(SiteOrigin, Option<u32>)]>) -> Formula {
-        Formula::unknown("the definition was not analysed")
+    pub fn formula(&self, definition: DefinitionId, caps: Option<&[(SiteOrigin, Option<u32>)]>) -> Formula {
+        match self.findings.get(&definition).map(|finding| &finding.call) {
+            Some(Ok(call)) => Presenter::new(&self.labels, self.signature(definition)).formula(call, caps),
+            Some(Err(reason)) => Formula::unknown(&reason.text(&self.labels)),
+            None => Formula::unknown("nothing uses it, so it is never evaluated"),
+        }
     }
 }
 

@@ -1,0 +1,252 @@
+//! Symbolic values, and the cells that they keep alive.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use telomare_base::id;
+use telomare_bound::PathStep;
+use telomare_term::indexed::TermId;
+
+use crate::atom::{Cost, Subject};
+use crate::gauge::Path;
+use crate::scope::Scope;
+use crate::stop::Reason;
+
+id! {
+    /// A symbolic value. Ids rise with time, so a comparison tells whether a value is new.
+    pub(crate) NodeId
+}
+
+pub(crate) type Nodes = SmallVec<[NodeId; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    Number(u32),
+    /// Some number up to 255.
+    Byte,
+    /// A pair that is written out in full at this term.
+    Literal(TermId),
+    Pair(NodeId, NodeId),
+    /// A projection that cannot be carried out. Each one exists once, so equal parts have equal ids.
+    Part(NodeId, PathStep),
+    /// The result of an `if` whose condition is not known.
+    Choice {
+        condition: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    },
+    /// The result of a check that always fails. It has no cost beyond that of the check.
+    Aborted,
+    /// An argument of the definition that is taken to be data, or a parameter from further out.
+    Unknown(Subject),
+    /// An argument of a loop in any one round. A loop is named by its first `Returned` node.
+    Variable {
+        owner: NodeId,
+        first: NodeId,
+    },
+    /// What a recursive call gives back.
+    Returned {
+        owner: NodeId,
+    },
+    /// What a whole loop gives back.
+    Looped {
+        owner: NodeId,
+    },
+    /// What a function argument gives back.
+    CallResult,
+    Function(Function),
+    /// A site, unless it is one that the definition's caller supplies.
+    Site(Option<TermId>),
+    /// A cell of an environment.
+    Frame,
+    /// A binding that could not be evaluated.
+    Opaque(Reason),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Function {
+    Closure {
+        lambda: TermId,
+        env: Env,
+    },
+    /// A triple that waits for its site. Its environment holds the last, step and test functions.
+    Triple {
+        term: TermId,
+        env: Env,
+    },
+    /// A triple with its site, after `depth` of its levels have been used.
+    Tower {
+        site: TermId,
+        env: Env,
+        depth: u32,
+    },
+    /// The recursive call, inside the one round that stands for all those of a loop.
+    Recur {
+        owner: NodeId,
+        arity: u32,
+    },
+    Numeral(Times),
+    /// A numeral that has its function and waits for a start.
+    Repeat {
+        times: Times,
+        function: NodeId,
+    },
+    /// The result of repeating `wrapper` on the function `innermost`.
+    Wrapped {
+        times: Times,
+        wrapper: NodeId,
+        innermost: NodeId,
+    },
+    /// The definition's argument with this index.
+    Argument(u32),
+}
+
+/// The count of a Church numeral.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Times {
+    Constant(u32),
+    Argument(u32),
+}
+
+/// An environment: its bindings, and the value that keeps them alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Env {
+    pub(crate) scope: Scope,
+    pub(crate) frame: NodeId,
+}
+
+/// Which ways a branch on a value can go. An aborted value takes neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Truth {
+    pub(crate) zero: bool,
+    pub(crate) pair: bool,
+}
+
+struct Node {
+    value: Value,
+    truth: Truth,
+    /// Whether it is data that is known in full.
+    constant: bool,
+    /// The cells that it stands for, beyond those of the nodes that it holds.
+    weight: Cost,
+    holds: Nodes,
+    /// The last traversal that met it.
+    seen: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Heap {
+    nodes: Vec<Node>,
+    parts: FxHashMap<(NodeId, PathStep), NodeId>,
+    traversals: u32,
+    stack: Vec<NodeId>,
+    /// Nodes visited since the interpreter last charged for them.
+    pub(crate) visits: u64,
+}
+
+impl Heap {
+    /// The id that the next node will have.
+    pub(crate) fn now(&self) -> NodeId {
+        NodeId::new(self.nodes.len())
+    }
+
+    pub(crate) fn add(&mut self, value: Value, weight: impl Into<Cost>, holds: &[NodeId]) -> NodeId {
+        let truth = match value {
+            Value::Number(number) => Truth { zero: number == 0, pair: number > 0 },
+            Value::Literal(_) | Value::Pair(..) => Truth { zero: false, pair: true },
+            Value::Aborted => Truth { zero: false, pair: false },
+            Value::Choice { then, otherwise, .. } => {
+                let (then, otherwise) = (self.truth(then), self.truth(otherwise));
+                Truth { zero: then.zero || otherwise.zero, pair: then.pair || otherwise.pair }
+            }
+            _ => Truth { zero: true, pair: true },
+        };
+        let constant = match value {
+            Value::Pair(left, right) => self.is_constant(left) && self.is_constant(right),
+            _ => matches!(value, Value::Number(_) | Value::Literal(_)),
+        };
+        self.nodes.push(Node { value, truth, constant, weight: weight.into(), holds: holds.into(), seen: 0 });
+        NodeId::new(self.nodes.len() - 1)
+    }
+
+    pub(crate) fn truth(&self, node: NodeId) -> Truth {
+        self.nodes[node.index()].truth
+    }
+
+    pub(crate) fn is_constant(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].constant
+    }
+
+    pub(crate) fn holds(&self, node: NodeId) -> &[NodeId] {
+        &self.nodes[node.index()].holds
+    }
+
+    /// The node for a part that has no node of its own. It keeps the whole alive.
+    pub(crate) fn part(&mut self, whole: NodeId, step: PathStep, value: Value) -> NodeId {
+        if let Some(part) = self.known_part(whole, step) {
+            return part;
+        }
+        let node = &self.nodes[whole.index()];
+        // Skipping a whole that is itself only a part keeps long chains cheap to traverse.
+        let keeper = match (node.value, &node.holds[..]) {
+            (Value::Part(..) | Value::Number(_) | Value::Literal(_), [keeper]) => *keeper,
+            _ => whole,
+        };
+        let part = self.add(value, 0, &[keeper]);
+        self.parts.insert((whole, step), part);
+        part
+    }
+
+    pub(crate) fn known_part(&self, whole: NodeId, step: PathStep) -> Option<NodeId> {
+        self.parts.get(&(whole, step)).copied()
+    }
+
+    /// The value that a chain of projections starts from, with their path unless that is too long.
+    pub(crate) fn root(&self, mut node: NodeId) -> (NodeId, Option<Path>) {
+        let mut path = Some(Path::default());
+        while let Value::Part(whole, step) = self[node] {
+            path = path.filter(|path| path.len() < Path::LIMIT).map(|path| path.under(step));
+            node = whole;
+        }
+        (node, path)
+    }
+
+    /// The cells, made at `since` or later, that these values keep alive.
+    pub(crate) fn kept(&mut self, roots: &[NodeId], since: NodeId) -> Cost {
+        self.traverse(roots, since, |_| ())
+    }
+
+    /// The same, with the older values that they hold. Results of recursive calls count as older,
+    /// since what they keep is not yet known.
+    pub(crate) fn kept_and_held(&mut self, roots: &[NodeId], since: NodeId) -> (Cost, Nodes) {
+        let mut held = Nodes::new();
+        (self.traverse(roots, since, |node| held.push(node)), held)
+    }
+
+    fn traverse(&mut self, roots: &[NodeId], since: NodeId, mut older: impl FnMut(NodeId)) -> Cost {
+        self.traversals += 1;
+        let mut total = Cost::default();
+        self.stack.extend(roots);
+        while let Some(id) = self.stack.pop() {
+            self.visits += 1;
+            let node = &mut self.nodes[id.index()];
+            if std::mem::replace(&mut node.seen, self.traversals) == self.traversals {
+                continue;
+            }
+            if id < since || matches!(node.value, Value::Returned { .. }) {
+                older(id);
+            } else {
+                total += &node.weight;
+                self.stack.extend(&node.holds);
+            }
+        }
+        total
+    }
+}
+
+impl std::ops::Index<NodeId> for Heap {
+    type Output = Value;
+
+    fn index(&self, id: NodeId) -> &Value {
+        &self.nodes[id.index()].value
+    }
+}

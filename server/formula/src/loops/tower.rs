@@ -1,0 +1,113 @@
+//! Recursion by `{test, step, last}`. A site builds a tower of `cap + 1` levels, and a call runs down it.
+
+use telomare_term::indexed::TermId;
+
+use crate::apply::values;
+use crate::atom::{Atom, Cost, Count};
+use crate::heap::{Env, Function, NodeId, Value};
+use crate::interpreter::Interpreter;
+use crate::stop::{Outcome, Reason};
+use crate::tally::{Live, Pending};
+
+/// The steps and the cells of a triple, besides its three functions.
+const TRIPLE_COST: u64 = 10;
+/// The steps of building a tower, besides the application and the levels.
+const TOWER_STEPS: u64 = 94;
+const LEVEL_STEPS: u64 = 22;
+const LEVEL_CELLS: u64 = 3;
+/// The cells, beyond the finished tower, that are live as its last level is built.
+const SCAFFOLDING: u64 = 17;
+
+impl Interpreter<'_> {
+    /// The parts come in the order of their evaluation: last, step, test.
+    pub(crate) fn triple(
+        &mut self,
+        term: TermId,
+        parts: [TermId; 3],
+        env: Env,
+        live: Live,
+    ) -> Outcome<NodeId> {
+        let since = self.heap.now();
+        let last = self.evaluate(parts[0], env, live + 1)?;
+        let holding = self.hold(live + 1, &[last], since);
+        let step = self.evaluate(parts[1], env, holding)?;
+        let holding = self.hold(live + 2, &[last, step], since);
+        let test = self.evaluate(parts[2], env, holding)?;
+
+        let empty = self.empty_env();
+        let inner = self.bind(empty, test);
+        let wrapper = Function::Closure { lambda: self.code.level.test_wrapper, env: inner };
+        let test = self.heap.add(Value::Function(wrapper), 2, &[inner.frame]);
+        let empty = self.empty_env();
+        let env = [test, step, last].into_iter().fold(empty, |env, part| self.bind(env, part));
+        let triple = self.heap.add(Value::Function(Function::Triple { term, env }), 2, &[env.frame]);
+        self.step(TRIPLE_COST);
+        self.hold(live, &[triple], since);
+        Ok(triple)
+    }
+
+    pub(crate) fn build_tower(&mut self, triple: TermId, env: Env, site: Pending) -> Outcome<NodeId> {
+        let Value::Site(mention) = self.heap[site.value] else { return Err(Reason::NotAFunction.into()) };
+        let name = mention.unwrap_or(triple);
+        let levels = Cost::atom(Atom::Cap(name)) + 1;
+        self.attempt.tally.path.steps += &(levels.clone() * LEVEL_STEPS + TOWER_STEPS);
+        let tower = Value::Function(Function::Tower { site: name, env, depth: 0 });
+        let tower = self.heap.add(tower, levels * LEVEL_CELLS + 2, &[site.value, env.frame]);
+        self.hold(site.live + SCAFFOLDING, &[tower], site.since);
+        Ok(tower)
+    }
+
+    pub(crate) fn run_tower(
+        &mut self,
+        tower: NodeId,
+        site: TermId,
+        env: Env,
+        depth: u32,
+        arguments: &[Pending],
+    ) -> Outcome<NodeId> {
+        let known = self.heap.is_constant(arguments[0].value);
+        self.attempt.could_unroll |= known;
+        if arguments.len() < self.appetite(tower) || known && self.attempt.unroll {
+            let result = self.run_level(tower, site, env, depth, arguments[0])?;
+            return self.apply(result, &arguments[1..]);
+        }
+        let live = self.hold_arguments(arguments, Some(tower));
+        let round = self.new_round(values(arguments));
+        let recur = self.recursion(&round, tower);
+        let variables = round.variables.clone();
+        let env = self.bind(env, recur);
+        let env = self.bind(env, variables[0]);
+        let level = self.code.level;
+        let (round, (test, step, last)) = self.in_round(round, |this| {
+            let waiting = Live::default() + variables.len() as u64;
+            let mut test = this.apart(|this| this.evaluate(level.test, env, waiting))?;
+            test.1.path.steps += 2;
+            let step = this.arm(&variables, |this, live| this.evaluate(level.step, env, live + 1))?;
+            let last = this.arm(&variables, |this, live| this.evaluate(level.last, env, live + 1))?;
+            Ok((test, step, last))
+        })?;
+        let limit = self.limit(&round, Some(test.0), step.tally.path.recursions)?;
+        self.attempt.tally.demand(site, &(limit.rounds.clone() + (u64::from(depth) + 1)));
+        let solved = self.add_loop(round, Some(test.0), &step, last.result, limit);
+        self.charge_loop(&solved, test.1, step, last, live)
+    }
+
+    /// Runs the top level as ordinary code, with the rest of the tower as its recursive call.
+    fn run_level(
+        &mut self,
+        tower: NodeId,
+        site: TermId,
+        env: Env,
+        depth: u32,
+        argument: Pending,
+    ) -> Outcome<NodeId> {
+        self.attempt.tally.demand(site, &Count::constant(u64::from(depth) + 1));
+        let whole = if depth == 0 { tower } else { self.heap.holds(tower)[0] };
+        let rest =
+            self.heap.add(Value::Function(Function::Tower { site, env, depth: depth + 1 }), 0, &[whole]);
+        let scope = self.scopes.bind(env.scope, rest);
+        let env = self.bind(Env { scope, frame: rest }, argument.value);
+        let live = self.hold(argument.live, &[env.frame], argument.since);
+        self.evaluate(self.code.level.whole, env, live)
+    }
+}

@@ -1,0 +1,207 @@
+//! Random definitions and arguments. Many of the recursions are nearly, but not quite, of a kind that
+//! ends, so that a rule which accepts too much is caught.
+
+use fastrand::Rng;
+use telomare_term::Data;
+
+/// In a template, `E` is any expression, `L` a loop, `V` a variable and `N` a small number. `X`, `Y`, `Z`
+/// and `R` are new names, and `<XY:…>` lets the expressions inside use `X` and `Y`. `T` is a test of `X`,
+/// `P` a projection of it, and `S` something a little smaller or larger.
+const EXPRESSIONS: &[&str] = &[
+    "(E, E)",
+    "(E, V)",
+    "(V, 0)",
+    "[E, N]",
+    "left E",
+    "right E",
+    "if E then E else E",
+    "if V then E else V",
+    "let X = E in <X:E>",
+    "let R = \\X -> <X:E> in (R E, R V)",
+    "(if E then (\\X -> <X:E>) else (\\X -> <X:(X, E)>)) E",
+    "left (if V then ((\\X -> <X:E>), N) else (succ, E)) E",
+    "(\\(X, Y) -> <XY:(Y, (X, E))>) (E, V)",
+    "case V of (X, 0) -> <X:E>",
+    "let X : (\\Y -> if dMinus Y N then (1, Y) else 0) = E in <X:(X, E)>",
+    "if V then E else abort V",
+    "$N (\\X -> <X:E>) E",
+    "$N left E",
+    "$20 right E",
+    "$130 (\\X -> (V, X)) E",
+    "$9 (\\R X -> <X:if X then (E, R S) else E>) (\\X -> <X:E>) E",
+    "truncate $9 E",
+    "let R = dPlus E in (R V, R N)",
+    "and E E",
+    "not E",
+    "dPlus E E",
+    "dMinus E E",
+    "dTimes V V",
+    "dEqual E E",
+    "dDiv E V",
+    "dDiv V N",
+    "dMod V V",
+    "min E E",
+    "range V V",
+    "listPlus E E",
+    "listLength E",
+    "concat E",
+    "d2c E (\\X -> <X:E>) E",
+    "map (\\X -> <X:E>) E",
+    "filter (\\X -> <X:E>) E",
+    "foldr (\\X Y -> <XY:E>) E E",
+    "foldl (\\Y X -> <YX:(E, Y)>) E E",
+    "foldl (\\X Y -> <XY:E>) E E",
+    "zipWith (\\X Y -> <XY:E>) E E",
+];
+
+const LOOPS: &[&str] = &[
+    "{ \\X -> T, \\R X -> <X:let Y = R S in <Y:E>>, \\X -> <X:E> } E",
+    "{ \\X -> T, \\R X -> <X:(E, R S)>, \\X -> <X:E> } E",
+    "{ \\X -> T, \\R X -> <X:if E then (R S, E) else E>, \\X -> <X:E> } V",
+    "{ \\X -> 1, \\R X -> <X:if T then (E, R S) else E>, \\X -> <X:E> } V",
+    "{ \\X -> T, \\R X -> <X:if E then (V, X) else (left X, R S)>, \\X -> (V, 0) } V",
+    "{ \\X -> T, \\R X -> <X:if E then R S else (N, R S)>, \\X -> <X:E> } V",
+    "{ \\X -> T, \\R X Y -> <XY:R S E>, \\X Y -> <XY:E> } E E",
+    "{ \\X -> T, \\R X Y -> <XY:R S ([N, N], Y)>, \\X Y -> Y } V E",
+    "{ \\X -> T, \\R X Y Z -> <XYZ:(E, R S Z (N, Y))>, \\X Y Z -> <XYZ:(Y, E)> } V E E",
+    "let Z = { \\X -> T, \\R X Y -> <XY:R S (E, Y)>, \\X Y -> <XY:E> } V in (Z E, Z N)",
+    "{ \\X -> T, \\R X Y -> (Y (left X), R S Y), \\X Y -> X } V (\\Z -> (Z, V))",
+    "{ \\X -> left X, \\R X -> <X:R (right (left X), (E, right X))>, \\X -> <X:E> } (V, E)",
+    "{ \\X -> T, \\R X -> <X:let Y = R S in (right Y, (E, left Y))>, \\X -> <X:E> } V",
+    "{ \\X -> and (left X) (right X), \\R X -> <X:if E then (N, R (right (left X), right X)) else R (left X, S)>, id } (V, V)",
+    "{ \\X -> X, \\R X Y -> <XY:if Y then (if E then R S Y else (N, R X (right Y))) else E>, \\X Y -> <XY:E> } V V",
+    "{ \\X -> T, \\R X -> <X:(R P, (E, R P))>, \\X -> <X:E> } V",
+    "{ \\X -> X, \\R X -> <X:let Y = R (left X) in let Z = R (right X) in <YZ:E>>, \\X -> <X:E> } V",
+    "{ \\X -> X, \\R X Y -> <XY:R (left X) (E, R (right X) (N, Y))>, \\X Y -> <XY:(N, Y)> } V E",
+    "{ \\X -> dMinus V X, \\R X -> <X:(E, R S)>, \\X -> <X:E> } V",
+    "let Y = V in { \\X -> dMinus Y X, \\R X -> <X:(E, R (X, N))>, \\X -> <X:E> } V",
+    "let Y = V in if Y then { \\X -> dMinus X Y, \\R X -> <X:(E, R (dMinus X Y))>, \\X -> <X:E> } V else E",
+    "let Y = E in { \\X -> T, \\R X -> <X:(E, R (dMinus X Y))>, \\X -> <X:E> } V",
+];
+
+const TESTS: &[&str] = &[
+    "X",
+    "X",
+    "X",
+    "X",
+    "left X",
+    "right X",
+    "$2 left X",
+    "and X V",
+    "or X V",
+    "not (dEqual X 0)",
+    "dMinus X N",
+];
+const PROJECTIONS: &[&str] =
+    &["left X", "right X", "left X", "right X", "left (right X)", "right (right X)", "X"];
+const STEPS: &[&str] = &[
+    "P",
+    "P",
+    "P",
+    "left X",
+    "right X",
+    "$3 left X",
+    "dMinus X N",
+    "filter id (right X)",
+    "if V then left X else right X",
+    "(left (left X), right X)",
+    "(X, 0)",
+];
+
+pub struct Generator {
+    pub random: Rng,
+    names: usize,
+}
+
+impl Generator {
+    pub fn new(seed: u64) -> Self {
+        Self { random: Rng::with_seed(seed), names: 0 }
+    }
+
+    pub fn library(&mut self, definitions: usize) -> String {
+        let mut source = "import Prelude\n".to_owned();
+        for index in 0..definitions {
+            let (heading, template) = self.pick(&[
+                ("a b", "L"),
+                ("a b", "L"),
+                ("a b", "E"),
+                ("a b", "let X = L in <X:E>"),
+                ("f a b", "map (\\X -> <X:if E then f E else E>) E"),
+                ("f a b", "foldl (\\X Y -> <XY:f (X, N) E>) E (f a b, V)"),
+                ("n a b", "n (\\X -> <X:E>) E"),
+                ("n a b", "n (\\R X -> <X:if X then (E, R S) else E>) (\\X -> <X:E>) E"),
+            ]);
+            let depth = self.random.u32(1..4);
+            source += &format!(
+                "d{index} = \\{heading} -> {}\n",
+                self.fill(template, &["a".into(), "b".into()], depth)
+            );
+        }
+        source
+    }
+
+    /// A number, a list or an odd tree, of about this size.
+    pub fn argument(&mut self, size: u64) -> Data {
+        let count = self.random.u64(..=size);
+        match self.random.u8(..6) {
+            0 | 1 => Data::number(count),
+            2 => Data::list((0..count).map(|_| Data::number(size))),
+            3 => Data::list((0..count).map(|_| self.argument(size / 2))),
+            _ => self.tree(2 * count),
+        }
+    }
+
+    fn tree(&mut self, pairs: u64) -> Data {
+        let Some(below) = pairs.checked_sub(1) else { return Data::number(0) };
+        let on_left = self.random.u64(..=below);
+        Data::pair(&self.tree(on_left), &self.tree(below - on_left))
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.random.usize(..choices.len())]
+    }
+
+    fn fill(&mut self, template: &str, outer: &[String], depth: u32) -> String {
+        self.names += 1;
+        let suffix = self.names;
+        self.expand(template, suffix, outer, depth)
+    }
+
+    fn expand(&mut self, template: &str, suffix: usize, outer: &[String], depth: u32) -> String {
+        let name = |symbol: char| format!("{}{suffix}", symbol.to_ascii_lowercase());
+        let (mut text, mut scopes, mut symbols) = (String::new(), vec![outer.to_vec()], template.chars());
+        while let Some(symbol) = symbols.next() {
+            let scope = scopes.last().unwrap().clone();
+            let is_leaf = symbol == 'V' || symbol == 'E' && (depth == 0 || self.random.u8(..3) == 0);
+            match symbol {
+                'A'..='Z' if text.ends_with(char::is_alphabetic) => text.push(symbol),
+                '<' => scopes
+                    .push([scope, symbols.by_ref().take_while(|it| *it != ':').map(name).collect()].concat()),
+                '>' if !text.ends_with('-') => drop(scopes.pop()),
+                'X' | 'Y' | 'Z' | 'R' => text += &name(symbol),
+                'N' => text += &self.random.u8(..4).to_string(),
+                // Later variables are likelier, so that loops use their own.
+                _ if is_leaf => {
+                    text += &scope[self.random.usize(..scope.len()).max(self.random.usize(..scope.len()))]
+                }
+                'E' | 'L' => {
+                    let is_loop = symbol == 'L' || self.random.u8(..8) == 0;
+                    let inner = self.pick(if is_loop { LOOPS } else { EXPRESSIONS });
+                    text += &format!("({})", self.fill(inner, &scope, depth.saturating_sub(1)));
+                }
+                'T' | 'P' | 'S' => {
+                    let inner = self.pick(if symbol == 'T' {
+                        TESTS
+                    } else if symbol == 'P' {
+                        PROJECTIONS
+                    } else {
+                        STEPS
+                    });
+                    text += &format!("({})", self.expand(inner, suffix, &scope, 0));
+                }
+                _ => text.push(symbol),
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,64 @@
+//! No call on the meter takes more than its formula allows.
+
+use std::path::Path;
+
+use telomare_lower::{Module, Modules};
+use telomare_term::Data;
+
+use crate::bench::Bench;
+use crate::generator::Generator;
+use crate::modules;
+
+/// Calls every definition that has a formula, and gives their number and that of the calls checked.
+fn check(library: &Modules, generator: &mut Generator, calls: u64) -> (usize, usize) {
+    let bench = Bench::new(library, || generator.random.u64(..12));
+    for target in 0..bench.targets.len() {
+        for call in 0..calls {
+            let size = [2, 5, 9, 16][call as usize % 4];
+            let arguments: Vec<Data> =
+                (0..bench.parameter_count(target)).map(|_| generator.argument(size)).collect();
+            bench.check(target, &arguments, &mut generator.random);
+        }
+    }
+    (bench.targets.len(), bench.calls_checked.get())
+}
+
+#[test]
+fn the_prelude_keeps_to_its_formulas() {
+    let (definitions, calls) = check(&modules(Module::embedded_prelude().text()), &mut Generator::new(1), 60);
+    assert!(definitions >= 40 && calls >= 2000, "{definitions} definitions, {calls} calls");
+}
+
+#[test]
+fn the_corpus_keeps_to_its_formulas() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus");
+    let (mut generator, mut checked) = (Generator::new(2), 0);
+    let files =
+        |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = files(&corpus).flat_map(|path| files(&path).chain([path])).collect();
+    paths.sort();
+    for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == "tel")) {
+        // The old `main` becomes one more function to call.
+        let library = modules(&std::fs::read_to_string(path).unwrap().replace("\nmain", "\nturn"));
+        let lowered = telomare_lower::lower(&library, &Default::default()).unwrap();
+        if lowered.verdict == telomare_base::Verdict::Ok && lowered.main.is_none() {
+            checked += check(&library, &mut generator, 8).1;
+        }
+    }
+    assert!(checked >= 500, "{checked} calls");
+}
+
+/// `FORMULA_LIBRARIES=5000` makes a longer run.
+#[test]
+fn generated_definitions_keep_to_their_formulas() {
+    const DEFINITIONS: usize = 10;
+    let libraries = std::env::var("FORMULA_LIBRARIES").map_or(300, |count| count.parse().unwrap());
+    let (mut bounded, mut calls) = (0, 0);
+    for seed in 0..libraries {
+        let mut generator = Generator::new(seed as u64);
+        let checked = check(&modules(&generator.library(DEFINITIONS)), &mut generator, 4);
+        (bounded, calls) = (bounded + checked.0, calls + checked.1);
+    }
+    println!("{bounded} of {} definitions have a formula, checked on {calls} calls", libraries * DEFINITIONS);
+    assert!(2 * bounded > libraries * DEFINITIONS && calls > 3 * bounded);
+}
