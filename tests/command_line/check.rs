@@ -18,8 +18,10 @@ fn the_certificate_of_a_program() {
           main input         ≤ +1,196   ≤ 5,197   10
 
           for any arguments
-          digit c: no formula, as the definition was not analysed
-          bar n: no formula, as the definition was not analysed
+          bar n
+              cells ≤ +128·n + 70
+              steps ≤ 238·n + 471
+              provided that no recursion runs past its cap
 
           recursion   at         cap   reaches
           bar         app:6:36   10    10
@@ -52,10 +54,10 @@ fn an_error_is_drawn_on_its_source() {
 fn the_json_of_a_program() {
     expect![[r#"
         {"file":"app.tel", "verdict":"ok", "thorough":false, "prelude":null, "sites":[{"id":0, "module":"app", "line":6, "column":36, "cap":10, "reached":10, "overflows":false}], "program":{"steps":{"text":"|input| + 5,713", "max":[{"constant":5713, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "cells":{"text":"|input| + 1,207", "max":[{"constant":1207, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "valid":{"steps":{"text":"|input| + 5,713", "max":[{"constant":5713, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "cells":{"text":"|input| + 1,207", "max":[{"constant":1207, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}}, "largest":null, "slowest":null}, "functions":[
-        {"name":"digit", "module":"app", "line":1, "column":1, "parameters":["c"], "called":{"iterations":null, "steps":{"text":"1,812", "max":[{"constant":1812, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}}, "general":{"iterations":{"unknown":"the definition was not analysed"}, "steps":{"unknown":"the definition was not analysed"}, "cells":{"unknown":"the definition was not analysed"}, "least_caps":false, "premises":[]}},
-        {"name":"bar", "module":"app", "line":3, "column":1, "parameters":["n"], "called":{"iterations":10, "steps":{"text":"2,613", "max":[{"constant":2613, "terms":[]}]}, "cells":{"text":"1,191", "max":[{"constant":1191, "terms":[]}]}}, "general":{"iterations":{"unknown":"the definition was not analysed"}, "steps":{"unknown":"the definition was not analysed"}, "cells":{"unknown":"the definition was not analysed"}, "least_caps":false, "premises":[]}},
+        {"name":"digit", "module":"app", "line":1, "column":1, "parameters":["c"], "called":{"iterations":null, "steps":{"text":"1,812", "max":[{"constant":1812, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}}, "general":{"iterations":{"text":"0", "max":[{"constant":0, "terms":[]}]}, "steps":{"text":"1,816", "max":[{"constant":1816, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}, "least_caps":false, "premises":[]}},
+        {"name":"bar", "module":"app", "line":3, "column":1, "parameters":["n"], "called":{"iterations":10, "steps":{"text":"2,613", "max":[{"constant":2613, "terms":[]}]}, "cells":{"text":"1,191", "max":[{"constant":1191, "terms":[]}]}}, "general":{"iterations":{"text":"n + 1", "max":[{"constant":1, "terms":[{"coefficient":1, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "steps":{"text":"238·n + 471", "max":[{"constant":471, "terms":[{"coefficient":238, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "cells":{"text":"128·n + 70", "max":[{"constant":70, "terms":[{"coefficient":128, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "least_caps":false, "premises":["no recursion runs past its cap"]}},
         {"name":"main", "module":"app", "line":5, "column":1, "parameters":["input"], "called":{"iterations":10, "steps":{"text":"5,647", "max":[{"constant":5647, "terms":[]}]}, "cells":{"text":"1,196", "max":[{"constant":1196, "terms":[]}]}}, "general":null},
-        {"name":"main.c", "module":"app", "line":5, "column":22, "parameters":[], "called":{"iterations":null, "steps":{"text":"1,836", "max":[{"constant":1836, "terms":[]}]}, "cells":{"text":"454", "max":[{"constant":454, "terms":[]}]}}, "general":{"iterations":{"unknown":"the definition was not analysed"}, "steps":{"unknown":"the definition was not analysed"}, "cells":{"unknown":"the definition was not analysed"}, "least_caps":false, "premises":[]}}], "diagnostics":[]}
+        {"name":"main.c", "module":"app", "line":5, "column":22, "parameters":[], "called":{"iterations":null, "steps":{"text":"1,836", "max":[{"constant":1836, "terms":[]}]}, "cells":{"text":"454", "max":[{"constant":454, "terms":[]}]}}, "general":{"iterations":{"text":"0", "max":[{"constant":0, "terms":[]}]}, "steps":{"text":"1,840", "max":[{"constant":1840, "terms":[]}]}, "cells":{"text":"906", "max":[{"constant":906, "terms":[]}]}, "least_caps":false, "premises":[]}}], "diagnostics":[]}
     "#]].assert_eq(&on(BAR, "check app.tel --json", "").stdout.replace(r#",""#, r#", ""#).replace(r#"{"name""#, "\n{\"name\""));
 }
 
