@@ -9,7 +9,7 @@ use telomare_term::core::{Core, Program};
 
 use crate::assemble::{Compiled, Findings};
 use crate::measure::{SizedCore, arities_by_function};
-use crate::{Report, Tier};
+use crate::{Report, Tier, retained};
 
 /// Analyses one entry file as it changes. An edit that leaves the core term alone is neither sized
 /// nor walked again.
@@ -20,6 +20,18 @@ pub struct Analyzer {
 
 impl Analyzer {
     pub fn analyze(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Report, Cancelled> {
+        let mut report = self.report(modules, tier, cancel)?;
+        if tier == Tier::Thorough {
+            report.diagnostics.extend(retained::find(self, &report, cancel)?);
+            report
+                .diagnostics
+                .sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
+        }
+        Ok(report)
+    }
+
+    /// The analysis without the hints that need trial analyses of their own.
+    pub(crate) fn report(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Report, Cancelled> {
         let draft = &Draft::new(modules, cancel)?;
         std::thread::scope(|scope| {
             // Formulas need no caps, so they are found meanwhile. The walk waits only for the arities.

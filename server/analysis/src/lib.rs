@@ -10,6 +10,7 @@ mod evaluate;
 mod explain;
 mod measure;
 mod report;
+mod retained;
 mod run;
 mod show;
 
