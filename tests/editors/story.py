@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 from sandbox import Sandbox, wait_for
 
+Json = dict[str, Any]
+
 COLUMNS = 100
 # The whole program fits, so a hint far from the cursor has no scrolling to refresh it.
 ROWS = 150
@@ -37,18 +39,17 @@ def play(editor: Editor, box: Sandbox) -> None:
 
 
 def hints_appear(editor: Editor, box: Sandbox, source: str) -> None:
-    report = check(box, source)
-    wait_for_hint(editor, "hasWon = ", f"{called(report, 'hasWon')['cells']:,} cells")
-    wait_for_hint(editor, "updateAt = ", f"cap {called(report, 'updateAt')['cap']}")
+    wait_for_hint(editor, "hasWon = ", f"{bound(box, source, 'hasWon', 'cells')} cells")
+    wait_for_hint(editor, "updateAt = ", f"cap {cap(box, source, 'updateAt')}")
 
 
 def hover_shows_the_bound(editor: Editor, box: Sandbox, source: str) -> None:
     # Hints round the steps, so only the hover has them exactly.
-    steps = f"{called(check(box, source), 'hasWon')['steps']:,}"
-    wait_for("a screen without the hover", editor.screen, lambda text: steps not in text)
+    steps = re.compile(f"{bound(box, source, 'hasWon', 'steps')} steps")
+    wait_for("a screen without the hover", editor.screen, lambda text: not steps.search(text))
     editor.go_to(find(source, "hasWon player board"))
     editor.hover()
-    wait_for(f"{steps} steps in the hover", editor.screen, lambda text: steps in text)
+    wait_for(f"{steps.pattern} in the hover", editor.screen, steps.search)
     editor.close_hover()
 
 
@@ -69,9 +70,8 @@ def diagnostic_follows_the_refinement(editor: Editor, box: Sandbox, source: str)
 
 
 def edit_changes_a_distant_hint(editor: Editor, box: Sandbox, source: str) -> None:
-    before = called(check(box, source), "updateAt")["cap"]
-    after = called(check(box, source.replace("127", "99")), "updateAt")["cap"]
-    assert before != after
+    after = cap(box, source.replace("127", "99"), "updateAt")
+    assert after != cap(box, source, "updateAt")
     editor.go_to(find(source, "127"))
     editor.delete(len("127"))
     editor.insert("99")
@@ -79,23 +79,32 @@ def edit_changes_a_distant_hint(editor: Editor, box: Sandbox, source: str) -> No
 
 
 def wait_for_hint(editor: Editor, line_start: str, hint: str) -> None:
-    pattern = re.compile(rf"{re.escape(line_start)}.*(?<![\d,]){re.escape(hint)}\b")
+    """Waits for a match of the pattern `hint` on the line that holds `line_start`."""
+    pattern = re.compile(rf"{re.escape(line_start)}.*(?<![\d,]){hint}\b")
     wait_for(f"{hint!r} beside {line_start!r}", editor.screen, pattern.search)
 
 
-def check(box: Sandbox, source: str) -> dict[str, Any]:
+def bound(box: Sandbox, source: str, name: str, unit: str) -> str:
+    """A pattern for a function's bound. The thorough tier may tighten it at any moment."""
+    reports = check(box, source), check(box, source, "--thorough")
+    figures = (called(report, name)[unit]["max"][0]["constant"] for report in reports)
+    return "({:,}|{:,})".format(*figures)
+
+
+def cap(box: Sandbox, source: str, name: str) -> int:
+    return int(called(check(box, source), name)["iterations"])
+
+
+def called(report: Json, name: str) -> Json:
+    bounds: Json = next(each["called"] for each in report["functions"] if each["name"] == name)
+    return bounds
+
+
+def check(box: Sandbox, source: str, *options: str) -> Json:
     file = box.write(f"expected/{box.program.name}", source)
-    report: dict[str, Any] = json.loads(
-        box.run("telomare-analyzer", "check", "--json", file, check=False)
-    )
+    output = box.run("telomare-analyzer", "check", "--json", *options, file, check=False)
+    report: Json = json.loads(output)
     return report
-
-
-def called(report: dict[str, Any], name: str) -> dict[str, int]:
-    """The cap of a function, and the constants of its bounds."""
-    bounds = next(each["called"] for each in report["functions"] if each["name"] == name)
-    figures = {unit: bounds[unit]["max"][0]["constant"] for unit in ("cells", "steps")}
-    return figures | {"cap": bounds["iterations"]}
 
 
 def find(source: str, text: str) -> Position:

@@ -122,10 +122,11 @@ class Emacs(Terminal):
             (add-to-list 'load-path "{EDITORS / "emacs"}")
             (require 'telomare-mode)
             (add-hook 'telomare-mode-hook #'eglot-ensure)
-            (setq inhibit-startup-screen t native-comp-jit-compilation nil)
         """
         self.box.write(".emacs.d/init.el", init)
-        return ["emacs", "--no-window-system"]
+        # Compiling in the background opens a window of warnings over the program.
+        self.box.write(".emacs.d/early-init.el", "(setq native-comp-jit-compilation nil)")
+        return ["emacs", "--no-window-system", "--no-splash"]
 
     def go_to(self, position: Position) -> None:
         self.press("M-g", "g", str(position.line), "Enter")
