@@ -82,11 +82,13 @@ fn a_module_shows_its_costs_in_the_first_open_program_by_path() {
     let mut editor = Editor::new(&[("Lib.tel", LIB)]);
     editor.open("Lib.tel");
     let alone = hinted_line(&mut editor, "Lib.tel", "count");
+    assert!(alone.ends_with("⟦cap n + 1⟧"), "{alone}");
     editor.open_text("second.tel", APP);
     assert!(hinted_line(&mut editor, "Lib.tel", "count").ends_with("⟦cap 6⟧"));
     editor.open_text("first.tel", &APP.replace('5', "8"));
     editor.open_text("third.tel", &APP.replace('5', "11"));
     assert!(hinted_line(&mut editor, "Lib.tel", "count").ends_with("⟦cap 9⟧"));
+    assert!(hinted_line(&mut editor, "Lib.tel", "spare").contains("cells"));
     assert!(editor.hover("Lib.tel", "count").contains("under `first`"));
     ["first.tel", "second.tel", "third.tel"].into_iter().for_each(|name| editor.close(name));
     assert_eq!(hinted_line(&mut editor, "Lib.tel", "count"), alone);

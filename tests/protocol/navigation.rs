@@ -80,10 +80,27 @@ fn completion_gives_parameters_and_costs_in_a_half_typed_file() {
     editor.replace("app.tel", "(count n, 0)", "(cou");
     editor.settle();
     let items = ask(&mut editor, "completion", "u\n");
-    let item = items.as_array().unwrap().iter().find(|item| item["label"] == "count").unwrap();
+    let item = items["items"].as_array().unwrap().iter().find(|item| item["label"] == "count").unwrap();
     let detail = item["detail"].as_str().unwrap();
     assert!(detail.starts_with("n: old: ≤ +") && detail.ends_with("cap 21"), "{detail}");
     assert_eq!(item["textEdit"]["range"]["start"], editor.range("app.tel", "cou\n")["start"]);
+}
+
+#[test]
+fn completion_gives_the_formula_of_an_import_that_is_not_used_yet() {
+    let mut editor = editing("import Prelude\nx = lis", &[]);
+    editor.settle();
+    let items = ask(&mut editor, "completion", "is");
+    let item = items["items"].as_array().unwrap().iter().find(|item| item["label"] == "listPlus").unwrap();
+    assert!(item["detail"].as_str().unwrap().contains("·length("), "{item}");
+}
+
+#[test]
+fn a_very_long_list_of_completions_is_narrowed_by_what_is_typed() {
+    let names: String = (0..600).map(|number| format!("name{number} = 0\n")).collect();
+    let mut editor = editing(&format!("{names}x = name59;"), &[]);
+    let list = ask(&mut editor, "completion", ";");
+    assert_eq!((&list["isIncomplete"], list["items"].as_array().unwrap().len()), (&json!(true), 11));
 }
 
 #[test]

@@ -239,7 +239,9 @@ impl LanguageServer for Backend {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let at = params.text_document_position;
-        Ok(self.revision(&at.text_document.uri).map(|it| navigation::completions(&it, at.position).into()))
+        let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
+        let libraries = self.session().libraries(&revision);
+        Ok(Some(navigation::completions(&revision, at.position, &libraries).into()))
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {

@@ -6,6 +6,7 @@ mod convert;
 mod documents;
 pub mod files;
 pub mod frame;
+mod libraries;
 mod lines;
 mod prelude;
 mod progress;

@@ -48,7 +48,7 @@ impl Analysis {
             let (modules, analyzer) = (modules.clone(), analyzer.clone());
             let title = format!("{verb} {}", modules[ModuleId::ENTRY].name());
             worker
-                .submit(priority, title, move |cancel| analyzer.analyze(&modules, tier, cancel).map(Arc::new))
+                .submit(priority, title, move |cancel| analyzer.analyze(&modules, tier, cancel).map(trimmed))
         };
         let (quick_ticket, quick) = submit(Tier::Quick, Priority::Edit, "Analyzing");
         let (thorough_ticket, thorough) = submit(Tier::Thorough, Priority::Idle, "Tightening the bounds of");
@@ -61,6 +61,16 @@ impl Analysis {
             Tier::Thorough => self.thorough.result().await,
         }
     }
+}
+
+/// Drops the imported definitions that a library does not use. With many modules open, they would be
+/// most of the server's memory. Only a program's report refers to definitions by their place.
+fn trimmed(mut report: Report) -> Arc<Report> {
+    if report.program.is_none() {
+        report.functions.retain(|function| function.used);
+        report.functions.shrink_to_fit();
+    }
+    Arc::new(report)
 }
 
 impl Revision {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_analysis::Analyzer;
+use telomare_analysis::{Analyzer, Report};
 use telomare_base::ModuleId;
 use telomare_ide::costs::{History, main_name};
 use telomare_lower::{Module, Modules};
@@ -16,6 +16,7 @@ use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url
 
 use crate::documents::{self, Documents};
 use crate::files::{self, Finder};
+use crate::libraries::Libraries;
 use crate::lines::Lines;
 use crate::publisher::Publisher;
 use crate::revision::{Analysis, Revision};
@@ -28,6 +29,7 @@ pub struct Session {
     pub abilities: Abilities,
     pub roots: Vec<PathBuf>,
     finder: Finder,
+    libraries: Libraries,
     settings: Settings,
     /// In order of path, which decides between programs that import the same module.
     buffers: BTreeMap<PathBuf, Buffer>,
@@ -72,6 +74,7 @@ impl Session {
             abilities: Abilities::default(),
             roots: Vec::new(),
             finder: Finder::default(),
+            libraries: Libraries::default(),
             settings: Settings::default(),
             buffers: BTreeMap::new(),
             publishers: FxHashMap::default(),
@@ -169,6 +172,12 @@ impl Session {
         Workspace::read(&open, &mut self.finder)
     }
 
+    /// The reports on a revision's imports, as far as they have finished.
+    pub fn libraries(&mut self, revision: &Revision) -> Vec<Arc<Report>> {
+        self.libraries.follow(revision.modules(), &self.worker);
+        self.libraries.finished()
+    }
+
     /// The tasks that end once everything about the present texts has been published.
     pub fn publishers(&self) -> Vec<Task<()>> {
         self.publishers.values().cloned().collect()
@@ -200,6 +209,9 @@ impl Session {
             let buffer = &self.buffers[&path];
             let importer = importers.get(buffer.module.location()).filter(|_| !buffer.is_program);
             self.revise(path, importer.cloned());
+        }
+        if let Some(revision) = first.and_then(|path| self.documents.get(path)) {
+            self.libraries.follow(revision.modules(), &self.worker);
         }
     }
 

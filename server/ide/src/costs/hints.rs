@@ -9,7 +9,7 @@ use telomare_bound::{Bound, Estimate, rounded_figure};
 use super::history::Standing;
 use super::shift::Shift;
 use super::view::{View, called};
-use super::wording::{Bounds, Cap, shortened};
+use super::wording::{Bounds, Cap, LONGEST_TEXT, brief, shortened};
 use super::{Costs, History, sites};
 
 /// Details are left out of a line that would be wider than this with them.
@@ -17,9 +17,6 @@ const WINDOW: usize = 100;
 
 /// The columns that an editor leaves before each hint.
 const GAP: usize = 2;
-
-/// The most characters of a formula or a reason in one hint. The hover has the rest.
-const LONGEST_TEXT: usize = 44;
 
 /// A local gets hints when it takes this many steps, and a twentieth of those of its top-level definition.
 const WORTHWHILE_STEPS: u64 = 500;
@@ -115,7 +112,7 @@ fn fit(drafts: &[Draft], room: usize) -> Vec<String> {
         Label::Detail(text) => details.then(|| text.clone()),
         Label::Cap(text, cap) => (cap.is_none() || !site_caps.contains(cap)).then(|| text.clone()),
         Label::Site { name, text, reach, .. } => {
-            let name = if drafts.len() > 1 { format!("{name}: ") } else { String::new() };
+            let name = if site_caps.len() > 1 { format!("{name}: ") } else { String::new() };
             Some(format!("{name}{text}{}", reach.as_deref().filter(|_| details).unwrap_or("")))
         }
     };
@@ -225,20 +222,6 @@ impl Drafter<'_> {
         let whole = whole.and_then(|called| called.cost.steps.known()).map_or(0, Bound::constant_part);
         steps.degree() > 0 || steps.constant_part() >= WORTHWHILE_STEPS.max(whole / 20)
     }
-}
-
-/// A bound short enough for a hint: rounded up, and then cut after a whole term.
-fn brief(bound: &Bound) -> String {
-    let fits = |text: &String| text.chars().count() <= LONGEST_TEXT;
-    let text = Some(bound.short()).filter(fits).unwrap_or_else(|| Bound::from(bound.joined()).short());
-    if fits(&text) {
-        return text;
-    }
-    let is_whole = |start: &&str| start.matches('(').count() == start.matches(')').count();
-    let mut starts = text.match_indices(" + ").map(|(end, _)| &text[..end]).filter(is_whole);
-    let Some(first) = starts.next() else { return text };
-    let longest = starts.take_while(|start| start.chars().count() <= LONGEST_TEXT - 4).last();
-    format!("{} + …", longest.unwrap_or(first))
 }
 
 /// How a figure has moved since the last save: ` ↑240`, or only the arrow when its terms changed.

@@ -1,12 +1,16 @@
 //! Finds the costs of a name in the newest analysis, which may be of an older text.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
-use telomare_analysis::Function;
+use telomare_analysis::{Function, Report};
 use telomare_base::{ModuleId, Span, TextSize};
-use telomare_bound::Bound;
+use telomare_formula::Formula;
 
 use super::history::Standing;
 use super::shift::Shift;
+use super::view::formula;
+use super::wording::{Bounds, brief};
 use super::{Costs, View};
 use crate::navigation::Meaning;
 
@@ -16,6 +20,8 @@ pub struct CostLookup<'a> {
     /// By module of the present text: its place in the view's own report, and the way back to its text there.
     ways_back: Vec<Option<(ModuleId, Shift)>>,
     by_name_start: FxHashMap<(ModuleId, TextSize), &'a Function>,
+    /// By the name in the present text.
+    imported: FxHashMap<Span, &'a Formula>,
 }
 
 impl<'a> Costs<'a> {
@@ -28,17 +34,47 @@ impl<'a> Costs<'a> {
             Some((then, Shift::between(module.text(), analyzed[then].text())))
         });
         let start = |span: Span| (span.module, span.range.start());
-        let by_name_start = view.own().functions.iter().map(|it| (start(it.definition.span), it)).collect();
-        Some(CostLookup { costs: self, view, ways_back: ways_back.collect(), by_name_start })
+        let by_name_start = view
+            .own()
+            .functions
+            .iter()
+            .filter(|it| it.used)
+            .map(|it| (start(it.definition.span), it))
+            .collect();
+        Some(CostLookup {
+            costs: self,
+            view,
+            ways_back: ways_back.collect(),
+            by_name_start,
+            imported: FxHashMap::default(),
+        })
     }
 }
 
 impl<'a> CostLookup<'a> {
+    /// Adds the formulas from reports on imports, for the definitions that the file does not use yet.
+    pub fn with_libraries(mut self, libraries: &'a [Arc<Report>]) -> Self {
+        for library in libraries {
+            let Some(module) = self.costs.modules.find(library.modules.entry().name()) else { continue };
+            let own = library.functions.iter().filter(|it| it.definition.span.module == ModuleId::ENTRY);
+            let formulas =
+                own.filter_map(|it| Some((Span::new(module, it.definition.span.range), formula(it)?)));
+            self.imported.extend(formulas);
+        }
+        self
+    }
+
     /// A definition's bounds on one short line, as completion shows them.
     pub fn brief(&self, meaning: &Meaning) -> Option<String> {
-        let (standing, is_old) = self.standing(self.function(meaning)?);
-        let (Standing::Current(bounds) | Standing::Old(bounds)) = standing else { return None };
-        Some(format!("{}{}", if is_old { "old: " } else { "" }, bounds.line(Bound::short)))
+        let (bounds, is_old) = match self.function(meaning).map(|function| self.standing(function)) {
+            Some((Standing::Current(bounds) | Standing::Old(bounds), is_old)) => (Some(bounds), is_old),
+            _ => (None, false),
+        };
+        // An import's formula says what a new call would cost, and no edit to this file makes it old.
+        Some(match self.imported.get(&meaning.binder?) {
+            Some(formula) => Bounds::of_formula(formula).line(brief),
+            None => format!("{}{}", if is_old { "old: " } else { "" }, bounds?.line(brief)),
+        })
     }
 
     /// Where a place of the present text was in the analysed one.

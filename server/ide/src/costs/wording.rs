@@ -7,6 +7,9 @@ use telomare_formula::Formula;
 use super::sites;
 use super::view::{View, called, formula};
 
+/// The most characters of a formula or a reason in one hint. The hover has the rest.
+pub(super) const LONGEST_TEXT: usize = 44;
+
 /// The three figures of a definition or of a turn.
 #[derive(Clone)]
 pub(super) struct Bounds<'a> {
@@ -111,6 +114,20 @@ impl<'a> Bounds<'a> {
 pub(super) fn is_main(report: &Report, function: &Function) -> bool {
     let main = report.program.as_ref().and_then(|program| program.main);
     main.is_some_and(|main| std::ptr::eq(&report.functions[main.index()], function))
+}
+
+/// A bound short enough for a hint: rounded up, and then cut after a whole term.
+pub(super) fn brief(bound: &Bound) -> String {
+    let fits = |text: &String| text.chars().count() <= LONGEST_TEXT;
+    let text = Some(bound.short()).filter(fits).unwrap_or_else(|| Bound::from(bound.joined()).short());
+    if fits(&text) {
+        return text;
+    }
+    let is_whole = |start: &&str| start.matches('(').count() == start.matches(')').count();
+    let mut starts = text.match_indices(" + ").map(|(end, _)| &text[..end]).filter(is_whole);
+    let Some(first) = starts.next() else { return text };
+    let longest = starts.take_while(|start| start.chars().count() <= LONGEST_TEXT - 4).last();
+    format!("{} + …", longest.unwrap_or(first))
 }
 
 /// Cuts a text to about `limit` characters, at the end of a word.

@@ -1,7 +1,10 @@
 //! Definitions, references, renames, completion and signatures. None of them waits for an analysis.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use telomare_analysis::Report;
+use telomare_base::TextRange;
 use telomare_ide::navigation::{self, Meaning, NameKind, Occurrence, RenameError};
 use telomare_lower::Modules;
 use tower_lsp::jsonrpc::Result;
@@ -10,6 +13,9 @@ use tower_lsp::lsp_types::*;
 use super::failed;
 use crate::convert::{self, ClientFile};
 use crate::revision::Revision;
+
+/// With more names in scope, the list is narrowed by what is typed, and the client asks again as that grows.
+const MOST_COMPLETIONS: usize = 500;
 
 /// The workspace is read only for a name that the file's own imports do not bind.
 pub fn definitions(
@@ -63,10 +69,18 @@ pub fn rename(revision: &Revision, params: &RenameParams, workspace: &[Modules])
     Ok(WorkspaceEdit::new(HashMap::from_iter(changes)))
 }
 
-pub fn completions(revision: &Revision, at: Position) -> Vec<CompletionItem> {
-    let found = navigation::completions(revision.modules(), revision.lines.offset(at));
+pub fn completions(revision: &Revision, at: Position, libraries: &[Arc<Report>]) -> CompletionList {
+    let offset = revision.lines.offset(at);
+    let mut found = navigation::completions(revision.modules(), offset);
+    let is_incomplete = found.items.len() > MOST_COMPLETIONS;
+    if is_incomplete {
+        let typed = &revision.modules().entry().text()[TextRange::new(found.range.start(), offset)];
+        found.items.retain(|item| item.label.contains(typed));
+        found.items.sort_by_key(|item| !item.label.starts_with(typed));
+        found.items.truncate(MOST_COMPLETIONS);
+    }
     let view = revision.finished().next();
-    let costs = revision.costs(view.as_ref()).lookup();
+    let costs = revision.costs(view.as_ref()).lookup().map(|lookup| lookup.with_libraries(libraries));
     let range = revision.lines.range(found.range);
     let item = |(rank, item): (usize, navigation::Completion)| {
         let meaning = item.meaning.as_ref();
@@ -89,7 +103,7 @@ pub fn completions(revision: &Revision, at: Position) -> Vec<CompletionItem> {
             ..CompletionItem::default()
         }
     };
-    found.items.into_iter().enumerate().map(item).collect()
+    CompletionList { is_incomplete, items: found.items.into_iter().enumerate().map(item).collect() }
 }
 
 pub fn signature_help(revision: &Revision, at: Position) -> Option<SignatureHelp> {
