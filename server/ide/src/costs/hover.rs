@@ -91,11 +91,11 @@ impl Costs<'_> {
         };
         if is_old {
             let cause = if self.current.is_none() {
-                "its analysis is still running"
+                "the present one is still being analyzed"
             } else {
-                "a fault leaves none now"
+                "a fault leaves the present one without any"
             };
-            text.paragraph(format!("These bounds are from before the last edit: {cause}."));
+            text.paragraph(format!("These bounds are of an earlier text: {cause}."));
         }
         match scope {
             Some(Scope::Turn) => program::describe(text, report),

@@ -3,6 +3,7 @@
 use telomare_analysis::{ProgramCost, Report, Witness, describe_input};
 use telomare_base::Severity;
 use telomare_bound::{Bound, exact_figure};
+use telomare_term::DefinitionId;
 
 use super::view::formula;
 use super::wording::Bounds;
@@ -40,13 +41,16 @@ pub(super) fn describe(text: &mut Markup, report: &Report) {
     if let Some(largest) = &program.largest {
         text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, program.any.cells.known()));
     }
+    let holder = |&(definition, cells): &(DefinitionId, u64)| {
+        format!("`{}`: {}", report.functions[definition.index()].definition.name, exact_figure(cells))
+    };
+    text.list(
+        "The cells at that peak, by the definition that built them:",
+        program.holders.iter().map(holder),
+    );
     if let Some(slowest) = &program.slowest {
         text.paragraph(bracket("time", "steps", slowest.figures.steps, slowest, program.any.steps.known()));
     }
-    let holder = |&(definition, cells): &(telomare_term::DefinitionId, u64)| {
-        format!("`{}`: {} cells", report.functions[definition.index()].definition.name, exact_figure(cells))
-    };
-    text.list("What holds the peak:", program.holders.iter().map(holder));
 }
 
 fn describe_valid(text: &mut Markup, program: &ProgramCost) {
@@ -63,12 +67,10 @@ fn describe_valid(text: &mut Markup, program: &ProgramCost) {
 
 /// Puts the true worst case between a metered run and the bound at that run's input size.
 fn bracket(what: &str, unit: &str, measured: u64, witness: &Witness, bound: Option<&Bound>) -> String {
-    let limit = bound.and_then(|bound| bound.evaluate(|_| witness.input.size()));
-    let limit = limit.map(|limit| format!(", and at most {} for input of that size", exact_figure(limit)));
+    let limit = bound.and_then(|bound| bound.evaluate(|_| witness.input.size())).map(exact_figure);
+    let limit =
+        limit.map(|limit| format!(" No input of that size takes more than {limit}.")).unwrap_or_default();
     let failing = if witness.valid { "" } else { ", which fails a refinement" };
     let (measured, input) = (exact_figure(measured), describe_input(&witness.input));
-    format!(
-        "The worst {what} is at least {measured} {unit}{}. It is met on {input}{failing}.",
-        limit.unwrap_or_default()
-    )
+    format!("The worst {what} is at least {measured} {unit}, on {input}{failing}.{limit}")
 }

@@ -1,0 +1,47 @@
+use expect_test::{Expect, expect};
+use telomare_ide::costs::budget_fix;
+
+use crate::{File, PROGRAM};
+
+/// Applies the budget action on the line of `needle`, shows the lines that are new, and checks that the budget holds.
+fn check(text: &str, needle: &str, expected: Expect) {
+    let file = File::new(&[text]);
+    let Some(fix) = budget_fix(file.current.as_ref().unwrap().own(), file.offset(needle)) else {
+        return expected.assert_eq("no action");
+    };
+    let fixed = fix.apply(text);
+    assert_eq!(File::new(&[&fixed]).current.unwrap().own().diagnostics, []);
+    let new: Vec<&str> = fixed.split('\n').filter(|line| !text.split('\n').any(|old| old == *line)).collect();
+    expected.assert_eq(&format!("{}: {new:?}", fix.title));
+}
+
+#[test]
+fn a_budget_is_written_from_the_bound() {
+    check(
+        PROGRAM,
+        "input ->",
+        expect![[r#"Add a budget of 2,000 cells and 5,500 steps: ["-- @budget cells 2000 steps 5500"]"#]],
+    );
+    check(
+        &PROGRAM.replace('\n', "\r\n"),
+        "total =",
+        expect![[
+            r#"Add a budget of 160 cells and 3,000 steps: ["      -- @budget cells 160 steps 3000\r"]"#
+        ]],
+    );
+}
+
+#[test]
+fn a_budget_that_is_there_is_updated() {
+    check(
+        &PROGRAM.replace("main =", "-- @budget cells 1\nmain ="),
+        "main",
+        expect![[r#"Set the budget to 2,000 cells and 5,500 steps: ["-- @budget cells 2000 steps 5500"]"#]],
+    );
+}
+
+#[test]
+fn a_definition_without_a_called_bound_gets_none() {
+    check(PROGRAM, "unused", expect!["no action"]);
+    check(&PROGRAM.replace(" : small", ""), "main", expect!["no action"]);
+}

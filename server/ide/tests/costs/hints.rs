@@ -1,0 +1,176 @@
+use expect_test::{Expect, expect};
+use telomare_analysis::Tier;
+use telomare_ide::costs::{HintSettings, History, View};
+
+use crate::{File, PROGRAM, report};
+
+fn spliced(file: &File, settings: HintSettings) -> String {
+    let mut text = file.text().to_owned();
+    for hint in file.costs().hints(settings).iter().rev() {
+        text.insert_str(hint.offset.into(), &format!(" ⟦{}⟧", hint.label));
+    }
+    text
+}
+
+fn check(file: &File, expected: Expect) {
+    expected.assert_eq(&spliced(file, HintSettings::default()));
+}
+
+#[test]
+fn called_bounds_and_sites() {
+    check(
+        &File::new(&[PROGRAM]),
+        expect![[r#"
+            -- Counts `n` down.
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +150 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦≤ +1,810 cells⟧ ⟦≤ 2,357 steps⟧
+            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            main = \input -> ⟦≤ |input| + 1,933 cells⟧ ⟦≤ |input| + 5,485 steps⟧ ⟦cap 21⟧
+              let n : small = left input ⟦≤ +1,812 cells⟧ ⟦≤ 2,379 steps⟧
+                  total = count n ⟦≤ +153 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
+              in (total, 0)
+        "#]],
+    );
+}
+
+#[test]
+fn a_library_shows_formulas_or_why_it_has_none() {
+    let library = r"import Prelude
+double = \list -> listPlus list list
+square = \n -> dTimes n n
+forever = {\n -> n, \again n -> again (n, n), \n -> 0}
+";
+    check(
+        &File::new(&[library]),
+        expect![[r#"
+            import Prelude
+            double = \list -> listPlus list list ⟦≤ +7·length(list) + 56 cells⟧ ⟦≤ 182·length(list) + 491 steps⟧ ⟦cap length(list) + 1⟧
+            square = \n -> dTimes n n ⟦≤ +2·n² + 12·n + 89 cells⟧ ⟦≤ 157·n² + 567·n + 457 steps⟧ ⟦cap n + 1⟧
+            forever = {\n -> n, \again n -> again (n, n), \n -> 0} ⟦no bound: no argument of a recursion is seen to shrink⟧
+        "#]],
+    );
+}
+
+#[test]
+fn a_module_shows_its_costs_in_the_program_that_imports_it() {
+    let library = "import Prelude\ndouble = \\list -> map succ list\nspare = \\n -> (n, n)\n";
+    let program =
+        report(Tier::Quick, &[("app", "import Lib\nmain = \\input -> (double \"ab\", 0)"), ("Lib", library)]);
+    let (own, module) = (report(Tier::Quick, &[("Lib", library)]), program.modules.find("Lib").unwrap());
+    let current = Some(View::new(own.clone(), Some((program, module))));
+    check(
+        &File { modules: own.modules.clone(), current, history: History::default() },
+        expect![[r#"
+            import Prelude
+            double = \list -> map succ list ⟦≤ +56 cells⟧ ⟦≤ 641 steps⟧ ⟦cap 3⟧
+            spare = \n -> (n, n) ⟦≤ +3 cells⟧ ⟦≤ 20 steps⟧
+        "#]],
+    );
+}
+
+#[test]
+fn unbounded_input_leaves_the_old_bounds() {
+    check(
+        &File::new(&[PROGRAM, &PROGRAM.replace(" : small", "")]),
+        expect![[r#"
+            -- Counts `n` down.
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +150 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
+            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            main = \input -> ⟦old: ≤ |input| + 1,933 cells⟧ ⟦old: ≤ |input| + 5,485 steps⟧ ⟦old: cap 21⟧
+              let n = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
+                  total = count n ⟦old: ≤ +153 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦unbounded recursion⟧ ⟦old: cap 21⟧
+              in (total, 0)
+        "#]],
+    );
+}
+
+#[test]
+fn a_syntax_error_leaves_the_old_bounds_where_the_text_went() {
+    let broken = format!("-- A new line.\n{}", PROGRAM.replace("let n", "let (n"));
+    check(
+        &File::new(&[PROGRAM, &broken]),
+        expect![[r#"
+            -- A new line.
+            -- Counts `n` down.
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +150 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
+            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            main = \input -> ⟦old: ≤ |input| + 1,933 cells⟧ ⟦old: ≤ |input| + 5,485 steps⟧ ⟦old: cap 21⟧
+              let (n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
+                  total = count n ⟦old: ≤ +153 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
+              in (total, 0)
+        "#]],
+    );
+}
+
+#[test]
+fn all_hints_are_old_while_the_analysis_runs() {
+    let edited = PROGRAM.replace("unused = \\n -> count n\n", "").replace("count =", "\ncount\n  =");
+    check(
+        &File::new(&[PROGRAM, &edited]).analyzing(),
+        expect![[r#"
+            -- Counts `n` down.
+
+            count ⟦old: ≤ +150 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+              = {\n -> n, \again n -> (again (left n), 0), \n -> 0}
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
+            main = \input -> ⟦old: ≤ |input| + 1,933 cells⟧ ⟦old: ≤ |input| + 5,485 steps⟧ ⟦old: cap 21⟧
+              let n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
+                  total = count n ⟦old: ≤ +153 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
+              in (total, 0)
+        "#]],
+    );
+}
+
+#[test]
+fn figures_show_their_movement_since_the_last_save() {
+    check(
+        &File::new(&[PROGRAM, &PROGRAM.replace("$20", "$30").replace("too large", "no")]),
+        expect![[r#"
+            -- Counts `n` down.
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +210 cells ↑60⟧ ⟦≤ 4,323 steps ↑1,350⟧ ⟦cap 31⟧
+            small = \n -> if $30 left n then (1, "no") else 0 ⟦≤ +452 cells ↓1,358⟧ ⟦≤ 1,219 steps ↓1,138⟧
+            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            main = \input -> ⟦≤ |input| + 605 cells ↓1,328⟧ ⟦≤ |input| + 5,697 steps ↑212⟧ ⟦cap 31⟧
+              let n : small = left input ⟦≤ +454 cells ↓1,358⟧ ⟦≤ 1,241 steps ↓1,138⟧
+                  total = count n ⟦≤ +213 cells ↑60⟧ ⟦≤ 4,335 steps ↑1,350⟧ ⟦cap 31⟧
+              in (total, 0)
+        "#]],
+    );
+}
+
+#[test]
+fn a_cap_that_overflows_is_not_shown_as_holding() {
+    let file = File::new(&[include_str!("../../../../corpus/mistakes/default_width.tel")]);
+    let hints = spliced(&file, HintSettings { cells: false, steps: false, ..HintSettings::default() });
+    let lines: Vec<&str> = hints.lines().filter(|line| line.contains('⟦')).collect();
+    expect![[r#"
+        rule = { \n -> n, \recur n -> (left "=", recur (left n)), \n -> 0 } ⟦cap 4, may overflow⟧
+        main = \input -> if input ⟦cap 4, may overflow⟧
+                         then (rule (if left input then 2 else 9), 0) ⟦cap 4 is too small⟧"#]]
+    .assert_eq(&lines.join("\n"));
+}
+
+#[test]
+fn settings_choose_the_hints() {
+    let settings = HintSettings { cells: false, steps: true, caps: false, locals: false };
+    expect![[r#"
+        -- Counts `n` down.
+        count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ 2,973 steps⟧
+        small = \n -> if $20 left n then (1, "too large") else 0 ⟦≤ 2,357 steps⟧
+        unused = \n -> count n ⟦≤ 135·n + 299 steps⟧
+        main = \input -> ⟦≤ |input| + 5,485 steps⟧
+          let n : small = left input
+              total = count n
+          in (total, 0)
+    "#]]
+    .assert_eq(&spliced(&File::new(&[PROGRAM]), settings));
+}
+
+#[test]
+fn hints_stand_before_a_carriage_return() {
+    let [crlf, lf] = [&PROGRAM.replace('\n', "\r\n"), PROGRAM]
+        .map(|text| spliced(&File::new(&[text]), HintSettings::default()));
+    assert_eq!(crlf, lf.replace('\n', "\r\n"));
+}

@@ -1,0 +1,192 @@
+use expect_test::{Expect, expect};
+use telomare_analysis::Tier;
+
+use crate::{File, PROGRAM};
+
+fn check(file: &File, needle: &str, expected: Expect) {
+    expected.assert_eq(&file.costs().hover(file.offset(needle)).expect("there is a hover").text.plain());
+}
+
+fn check_diagnostics(file: &File, expected: Expect) {
+    let found = file.history.diagnostics(file.current.as_ref().unwrap());
+    let lines: Vec<String> =
+        found.iter().map(|(it, _)| format!("{}: {}", it.code.name(), it.message)).collect();
+    expected.assert_eq(&lines.join("\n"));
+}
+
+#[test]
+fn a_definition() {
+    check(
+        &File::new(&[PROGRAM]),
+        "count =",
+        expect![[r#"
+            `count n`: ≤ +150 cells, ≤ 2,973 steps, cap 21
+
+            Counts `n` down.
+
+            That is its worst under `main`, beyond the cells that are already live.
+
+            For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
+
+            The formula holds provided that no recursion runs past its cap.
+
+            Its result grows: ≤ 2·n + 1 cells.
+
+            Each use has its own cap:
+            - `count`, line 7: cap 21"#]],
+    );
+}
+
+#[test]
+fn a_use_tells_of_its_site() {
+    let program = PROGRAM.replace("total = count n", "total = if $3 left n then 0 else count n");
+    check(
+        &File::new(&[&program]),
+        "count n\n  in",
+        expect![[r#"
+            `count n`: ≤ +103 cells, ≤ 1,052 steps, cap 21
+
+            Counts `n` down.
+
+            The recursion here: cap 21, reaches 4. The cap was set by the calls at line 7 → line 2. Each use pays 51 cells and 374 steps for levels that it never reaches.
+
+            That is its worst under `main`, beyond the cells that are already live.
+
+            For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
+
+            The formula holds provided that no recursion runs past its cap.
+
+            Its result grows: ≤ 2·n + 1 cells.
+
+            Each use has its own cap:
+            - `count`, line 7: cap 21, reaches 4"#]],
+    );
+}
+
+#[test]
+fn main_brackets_the_worst_case() {
+    check(
+        &File::at_tier(Tier::Thorough, &[PROGRAM]),
+        "main",
+        expect![[r#"
+            `main input`: ≤ |input| + 1,933 cells, ≤ |input| + 3,677 steps, cap 21
+
+            That is one turn, on any input.
+
+            On input that passes its refinements: ≤ |input| + 167 cells, ≤ |input| + 3,677 steps.
+
+            The worst peak is at least 2,134 cells, on the line `"a"` in state `1`, which fails a refinement. No input of that size takes more than 2,134.
+
+            The cells at that peak, by the definition that built them:
+            - `main.n`: 1,810
+            - `count`: 104
+            - `main.total`: 6
+            - `main`: 1
+
+            The worst time is at least 3,722 steps, on the input `(20, 1)`. No input of that size takes more than 3,722.
+
+            Recursions in it:
+            - `count`, line 7: cap 21"#]],
+    );
+}
+
+#[test]
+fn a_recursion_a_refinement_a_parameter_and_a_builtin() {
+    let file = File::new(&[PROGRAM]);
+    check(
+        &file,
+        "{",
+        expect![[r#"
+        Each use of this recursion has its own cap:
+        - `count`, line 7: cap 21"#]],
+    );
+    check(&file, ": small", expect!["Sizing learns that the first character of `n` is at most 19."]);
+    check(&file, "input\n", expect!["`input` is a parameter"]);
+    check(
+        &file,
+        "left",
+        expect![[r#"
+        `left p` is built in
+
+        The first part of a pair, or 0 for 0."#]],
+    );
+}
+
+#[test]
+fn a_formula_with_its_premises() {
+    check(
+        &File::new(&["import Prelude\nall = \\test list -> foldr and 1 (map test list)"]),
+        "all",
+        expect![[r#"
+            `all test list`: ≤ +length(list)·(result(test) + 11) + cells(test) + 64 cells, ≤ length(list)·(steps(test) + 329) + 810 steps, cap length(list) + 1
+
+            The formula holds provided that `test` takes 1 argument and does not abort or need a larger cap.
+
+            It counts the least caps that suffice. Another caller in a program can raise them.
+
+            Its result is small: ≤ 3 cells."#]],
+    );
+}
+
+#[test]
+fn old_figures_say_so() {
+    let edited = format!("spare = 0\n{}", PROGRAM.replace(" : small", ""));
+    check(
+        &File::new(&[PROGRAM, &edited]),
+        "main",
+        expect![[r#"
+            `main input`: old: ≤ |input| + 1,933 cells, ≤ |input| + 5,485 steps, cap 21
+
+            These bounds are of an earlier text: a fault leaves the present one without any."#]],
+    );
+    check(
+        &File::new(&[PROGRAM, &edited]).analyzing(),
+        "main",
+        expect![[r#"
+            `main input`: old: ≤ |input| + 1,933 cells, ≤ |input| + 5,485 steps, cap 21
+
+            These bounds are of an earlier text: the present one is still being analyzed.
+
+            That is one turn, on any input.
+
+            On input that passes its refinements: ≤ |input| + 1,825 cells, ≤ |input| + 5,485 steps.
+
+            Recursions in it:
+            - `count`, line 7: cap 21"#]],
+    );
+    check(&File::new(&[PROGRAM, &edited]).analyzing(), "spare", expect!["`spare` is being analyzed"]);
+}
+
+#[test]
+fn a_comment_stays_text_in_markdown() {
+    let file = File::new(&["-- # <b>*x*</b> [a](b) `<i>` ``<u>``\n-- 1. ![c](d) &amp; `\n-- ---\nx = 0"]);
+    let markdown = file.costs().hover(file.offset("x =")).unwrap().text.markdown();
+    expect![[r#"
+        \# \<b>\*x\*\</b> \[a](b) `<i>` \`\`\<u>\`\`
+        1\. !\[c](d) \&amp; \`
+        \---"#]]
+    .assert_eq(markdown.split("\n\n").nth(1).unwrap());
+}
+
+#[test]
+fn a_diagnostic_gives_the_bound_that_the_edit_lost() {
+    let unbounded = PROGRAM.replace(" : small", "");
+    let file = File::new(&[PROGRAM, &unbounded, &format!("{unbounded}-- Still unbounded.")]);
+    let found = file.history.diagnostics(file.current.as_ref().unwrap());
+    expect!["Before the edit, a turn took ≤ |input| + 1,933 cells and ≤ |input| + 5,485 steps."]
+        .assert_eq(found[0].0.message.lines().last().unwrap());
+}
+
+#[test]
+fn a_library_definition_that_loses_its_formula_is_warned_of() {
+    let good = r"count = {\n -> n, \again n -> (again (left n), 0), \n -> 0}";
+    let (broken, bad) = (good.replace("(left n)", "(n,"), good.replace("(left n)", "(n, n)"));
+    check_diagnostics(
+        &File::new(&[good, &broken, &bad, &format!("{bad} ")]),
+        expect![[r#"
+        bound-unknown: `count` has lost its formula: no argument of a recursion is seen to shrink.
+        Before the edit, it took ≤ +6·n + 43 cells and ≤ 135·n + 273 steps."#]],
+    );
+    check_diagnostics(&File::new(&[good, &bad, good]), expect![[""]]);
+    check_diagnostics(&File::new(&[&bad]), expect![[""]]);
+}
