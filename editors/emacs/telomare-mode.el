@@ -89,6 +89,17 @@ It has no public function for this."
         (without-restriction
           (eglot--update-hints-1 (point-min) (point-max)))))))
 
+(cl-defmethod eglot-handle-notification
+  ((server telomare-eglot-server) (method (eql textDocument/publishDiagnostics)) &rest parameters)
+  "Decode the accents in the URI of PARAMETERS, which SERVER sent to METHOD.
+Eglot leaves them as bytes, and then finds no buffer for the diagnostics."
+  (let ((uri (replace-regexp-in-string
+              (rx (+ "%" (any "89A-Fa-f") xdigit))
+              (lambda (escapes)
+                (save-match-data (decode-coding-string (url-unhex-string escapes) 'utf-8)))
+              (plist-get parameters :uri) t t)))
+    (apply #'cl-call-next-method server method (plist-put parameters :uri uri))))
+
 (defun telomare--server-contact (&rest _context)
   "Tell Eglot how to start the server."
   (list 'telomare-eglot-server telomare-analyzer-program))

@@ -17,8 +17,8 @@ PATIENCE_SECONDS = 60
 class Sandbox:
     def __init__(self, folder: Path) -> None:
         self.home = folder
-        # Each editor spells a space and brackets differently in a URI.
-        self.program = folder / "my [game]" / "connect_three.tel"
+        # Each editor spells a space, brackets and an accent differently in a URI.
+        self.program = folder / "my [gäme]" / "connect_three.tel"
         self.program.parent.mkdir()
         shutil.copy(ROOT / "corpus" / self.program.name, self.program)
         # The server stands where `cargo install` puts it.
