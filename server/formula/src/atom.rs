@@ -3,7 +3,7 @@
 use telomare_bound::{Bound, Measure, Sum};
 use telomare_term::indexed::TermId;
 
-use crate::gauge::{Gauge, Path};
+use crate::gauge::{Along, Gauge, Path};
 use crate::heap::NodeId;
 
 /// Steps or cells. Alternatives are joined coefficient by coefficient, so a cost stays one sum.
@@ -20,8 +20,8 @@ pub(crate) enum Atom {
     Call(u32, Measure),
     /// The cap of a site, named by its `Site` term, or by its triple if the caller supplies it.
     Cap(TermId),
-    /// One over the value of a part of an argument, or 0 if that is 0. It cancels against that value.
-    PerArgument(u32, Path),
+    /// One over the value of a part of a tree, or 0 if that is 0. It cancels against that value.
+    PerValue(Subject, Path),
     /// One over a number.
     Per(u32),
     /// 1 in the round that ends the innermost loop, and 0 in the others.
@@ -68,6 +68,31 @@ pub(crate) fn pruned(count: Count) -> Count {
         }
     }
     Count::largest(kept.into_iter().cloned())
+}
+
+/// Removes the reciprocals of some subjects. Each cancels against its value, or else is at most 1.
+pub(crate) fn cancelled(sum: &Cost, chosen: impl Fn(Subject) -> bool) -> Cost {
+    let value_under = |atom: &Atom| match *atom {
+        Atom::PerValue(subject, path) if chosen(subject) => {
+            Some(Atom::Reading(subject, Gauge { path, along: Along::Left }))
+        }
+        _ => None,
+    };
+    if sum.atoms().all(|atom| value_under(atom).is_none()) {
+        return sum.clone();
+    }
+    let mut result = Cost::from(sum.constant);
+    for term in sum.terms() {
+        let mut factors = term.factors.clone();
+        factors.retain(|atom| value_under(atom).is_none());
+        for value in term.factors.iter().filter_map(value_under) {
+            if let Some(at) = factors.iter().position(|factor| *factor == value) {
+                factors.remove(at);
+            }
+        }
+        result.add_term(term.coefficient, factors);
+    }
+    result
 }
 
 pub(crate) fn joined(mut first: Cost, second: &Cost) -> Cost {

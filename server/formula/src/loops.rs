@@ -6,6 +6,7 @@
 mod church;
 mod costs;
 mod facts;
+mod remainder;
 mod rounds;
 mod solve;
 mod tower;

@@ -10,7 +10,7 @@ use telomare_bound::{Bound, Estimate, Factor, Measure, Sum};
 use telomare_term::SiteOrigin;
 use telomare_term::indexed::{self, Indexed, Term, TermId};
 
-use crate::atom::{Atom, Cost, Count, Subject, pruned};
+use crate::atom::{Atom, Cost, Count, Subject, cancelled, pruned};
 use crate::definitions::CallCost;
 use crate::gauge::{Along, Gauge};
 use crate::shorten::{MAX_TERMS, figure_at_middling_size, shortened, term_count};
@@ -150,7 +150,8 @@ impl<'l> Presenter<'l> {
             Atom::Reading(subject, gauge) => Atom::Reading(subject, gauge.closed()),
             other => other,
         };
-        let closed = pruned(Count::largest(count.sums().iter().map(|sum| cancelled(sum).map(close))));
+        let closed =
+            pruned(Count::largest(count.sums().iter().map(|sum| without_reciprocals(sum).map(close))));
         if closed.sums().iter().map(term_count).sum::<usize>() <= MAX_TERMS {
             let named: Option<Vec<Sum>> = closed.sums().iter().map(|sum| self.named(sum)).collect();
             return named.map(Bound::largest);
@@ -220,25 +221,14 @@ fn with_whole_calls(peak: &Cost) -> Cost {
     peak.excess_over(&included)
 }
 
-/// Removes the reciprocals. Each cancels against its value where it can, and is at most 1 otherwise.
-fn cancelled(sum: &Cost) -> Cost {
+fn without_reciprocals(sum: &Cost) -> Cost {
+    let sum = cancelled(sum, |_| true);
     let mut result = Cost::from(sum.constant);
     for term in sum.terms() {
-        let (mut coefficient, mut factors) = (term.coefficient, term.factors.clone());
-        factors.retain(|atom| !matches!(atom, Atom::Per(_) | Atom::PerArgument(..)));
-        for atom in &term.factors {
-            match *atom {
-                Atom::Per(divisor) => coefficient = divided(coefficient, divisor.into()),
-                Atom::PerArgument(index, path) => {
-                    let value = Atom::Reading(Subject::Argument(index), Gauge { path, along: Along::Left });
-                    if let Some(at) = factors.iter().position(|factor| *factor == value) {
-                        factors.remove(at);
-                    }
-                }
-                _ => {}
-            }
-        }
-        result.add_term(coefficient, factors);
+        let divisor =
+            |atom: &Atom| if let Atom::Per(divisor) = *atom { Some(u64::from(divisor)) } else { None };
+        let coefficient = term.factors.iter().filter_map(divisor).fold(term.coefficient, divided);
+        result.add_term(coefficient, term.factors.iter().copied().filter(|atom| divisor(atom).is_none()));
     }
     result
 }

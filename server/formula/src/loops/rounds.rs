@@ -159,7 +159,7 @@ impl Interpreter<'_> {
         Ok(Change::Falls((stride > 1).then_some(Atom::Per(stride))))
     }
 
-    /// The fall, if the call passes the place less some amount that is not zero.
+    /// The fall, if the call passes the place less some amount that is not zero, or a remainder by it.
     fn subtraction(
         &mut self,
         round: &Round,
@@ -168,6 +168,9 @@ impl Interpreter<'_> {
         place: Place,
     ) -> Outcome<Option<Change>> {
         let passed = self.passed(call, place)?;
+        if self.is_remainder(passed, place.node)? {
+            return Ok(Some(Change::Falls(None)));
+        }
         let Some(Difference { from, amount }) = self.difference(passed) else { return Ok(None) };
         let fixed = self.invariant(round, amount)?;
         if from != place.node || !self.is_pair(round, facts, amount, fixed)? {
@@ -179,7 +182,8 @@ impl Interpreter<'_> {
         let stride = fixed.filter(|_| leaves_some).and_then(|fixed| match self.heap.root(fixed) {
             (root, Some(path)) => match self.heap[root] {
                 Value::Number(number) => Some(Atom::Per(number)),
-                Value::Unknown(Subject::Argument(index)) => Some(Atom::PerArgument(index, path)),
+                Value::Unknown(subject @ Subject::Argument(_)) => Some(Atom::PerValue(subject, path)),
+                Value::Variable { .. } => Some(Atom::PerValue(Subject::Round(root), path)),
                 _ => None,
             },
             _ => None,
@@ -314,7 +318,7 @@ fn rank(rounds: &Count) -> (usize, u64) {
     let weight = |atom: &Atom| match *atom {
         Atom::Reading(_, Gauge { along: Along::Both, .. }) => 128.0,
         Atom::Per(divisor) => 1.0 / f64::from(divisor),
-        Atom::PerArgument(..) => 0.5,
+        Atom::PerValue(..) => 0.5,
         _ => 64.0,
     };
     let sum = rounds.joined();

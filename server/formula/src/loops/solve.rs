@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use telomare_bound::{PathStep, Term};
 
 use super::Loop;
-use crate::atom::{Atom, Cost, Count, Subject, pruned};
+use crate::atom::{Atom, Cost, Count, Subject, cancelled, pruned};
 use crate::gauge::{Along, Gauge, Path};
 use crate::heap::{NodeId, Value};
 use crate::interpreter::Interpreter;
@@ -67,6 +67,10 @@ impl Interpreter<'_> {
                     }
                 }
                 let rest = update.filter(|term| !in_group(term));
+                // A step that does not recur may hide under this update, and then only the rest is left.
+                if !sources.is_empty() && key.0 == round.owner && !solved.limit.covers_steps {
+                    starts.push(rest.clone());
+                }
                 match (sources.len(), solved.limit.countdown) {
                     // The rounds above and the countdown together never exceed the limit.
                     (0, Some(countdown)) if only_results => {
@@ -120,7 +124,7 @@ impl Interpreter<'_> {
         let mut updates = Vec::new();
         for &source in &sources {
             for sum in self.measure(source, key.1)?.sums() {
-                let sum = self.without_separate_parts(solved, key, sum);
+                let sum = self.without_separate_parts(solved, key, &self.without_reciprocals(solved, sum));
                 updates.push(sum.map(|atom| self.close(solved, key, *atom)));
             }
         }
@@ -192,10 +196,11 @@ impl Interpreter<'_> {
 
     /// Bounds a figure of one round in terms of values outside the loop.
     pub(super) fn settle(&mut self, solved: &Loop, figure: &Cost) -> Outcome<Cost> {
+        let figure = self.without_reciprocals(solved, figure);
         if figure.atoms().all(|atom| self.key(solved, *atom).is_none()) {
-            return Ok(figure.clone());
+            return Ok(figure);
         }
-        self.afford_settling(solved, figure)?;
+        self.afford_settling(solved, &figure)?;
         figure.substitute(|atom| Ok(self.outer_bound(solved, *atom)?.joined()))
     }
 
@@ -203,16 +208,24 @@ impl Interpreter<'_> {
     pub(super) fn settle_count(&mut self, solved: &Loop, sums: &[Cost]) -> Outcome<Count> {
         let mut largest = Count::default();
         for sum in sums {
+            let sum = self.without_reciprocals(solved, sum);
             if sum.atoms().all(|atom| self.key(solved, *atom).is_none()) {
-                largest.include(sum.clone());
+                largest.include(sum);
             } else {
-                self.afford_settling(solved, sum)?;
-                largest = largest
-                    .max(&Count::from(sum.clone()).substitute(|atom| self.outer_bound(solved, *atom))?);
+                self.afford_settling(solved, &sum)?;
+                largest = largest.max(&Count::from(sum).substitute(|atom| self.outer_bound(solved, *atom))?);
             }
             largest = pruned(largest);
         }
         Ok(largest)
+    }
+
+    /// One over a variable differs from round to round, so it must cancel within one.
+    fn without_reciprocals(&self, solved: &Loop, sum: &Cost) -> Cost {
+        cancelled(
+            sum,
+            |subject| matches!(subject, Subject::Round(node) if self.belongs_to(node, &solved.round)),
+        )
     }
 
     fn outer_bound(&mut self, solved: &Loop, atom: Atom) -> Outcome<Count> {

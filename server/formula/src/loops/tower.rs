@@ -67,7 +67,8 @@ impl Interpreter<'_> {
     ) -> Outcome<NodeId> {
         let known = self.heap.is_constant(arguments[0].value);
         self.attempt.could_unroll |= known;
-        if arguments.len() < self.appetite(tower) || known && self.attempt.unroll {
+        let unrolls = known && self.attempt.unroll && self.test_is_decided(env, arguments[0].value)?;
+        if unrolls || arguments.len() < self.appetite(tower) {
             let result = self.run_level(tower, site, env, depth, arguments[0])?;
             return self.apply(result, &arguments[1..]);
         }
@@ -90,6 +91,16 @@ impl Interpreter<'_> {
         self.attempt.tally.demand(site, &(limit.rounds.clone() + (u64::from(depth) + 1)));
         let solved = self.add_loop(round, Some(test.0), &step, last.result, limit);
         self.charge_loop(&solved, test.1, step, last, live)
+    }
+
+    /// A loop that counts up from a constant to an unknown would be unrolled without end.
+    fn test_is_decided(&mut self, env: Env, argument: NodeId) -> Outcome<bool> {
+        // The test cannot reach the next level, so any value will do in its place.
+        let env = self.bind(env, argument);
+        let env = self.bind(env, argument);
+        let (test, _) = self.apart(|this| this.evaluate(this.code.level.test, env, Live::default()))?;
+        let truth = self.heap.truth(test);
+        Ok(!(truth.zero && truth.pair))
     }
 
     /// Runs the top level as ordinary code, with the rest of the tower as its recursive call.

@@ -11,7 +11,7 @@ use telomare_machine::{Executable, Meter, Outcome, RunLimits, Turn, Usage};
 use telomare_term::core::Program;
 use telomare_term::{Data, DefinitionId};
 
-use crate::File;
+use crate::{File, describe};
 
 /// Stand-ins for function arguments, by their number of arguments. Each keeps `GIVEN_RESULT` new cells,
 /// and all its arguments.
@@ -113,8 +113,8 @@ impl Bench {
             };
             assert!(
                 size.is_none_or(|size| result.size() <= size),
-                "{result} is over {:?}: {}",
-                least.value,
+                "{result} is over {}: {}",
+                describe(&least.value),
                 context()
             );
         }

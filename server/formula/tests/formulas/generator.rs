@@ -40,6 +40,7 @@ const EXPRESSIONS: &[&str] = &[
     "dDiv E V",
     "dDiv V N",
     "dMod V V",
+    "gcd V V",
     "min E E",
     "range V V",
     "listPlus E E",
@@ -106,6 +107,8 @@ const STEPS: &[&str] = &[
     "if V then left X else right X",
     "(left (left X), right X)",
     "(X, 0)",
+    "dMod V X",
+    "dMinus V (dTimes V (dDiv V X))",
 ];
 
 pub struct Generator {

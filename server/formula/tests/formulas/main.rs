@@ -1,12 +1,15 @@
 //! Formulas as a user sees them, and held against the machine's meter.
 
 mod bench;
+mod costs;
 mod examples;
 mod generator;
+mod prelude;
 mod soundness;
 
 use telomare_base::{Cancel, ModuleId};
-use telomare_formula::{Arities, Formulas};
+use telomare_bound::exact_figure;
+use telomare_formula::{Arities, Formulas, Kind, ValueSize};
 use telomare_lower::{Draft, Modules};
 use telomare_term::{Definition, DefinitionId};
 
@@ -28,11 +31,30 @@ impl File {
         Self { draft, arities, formulas }
     }
 
+    /// A definition's name followed by its parameters, with `$` before a Church numeral.
+    fn heading(&self, id: DefinitionId) -> String {
+        let mut heading = self.draft.definitions[id.index()].name.clone();
+        for parameter in self.formulas.signature(id).parameters {
+            heading +=
+                &format!(" {}{}", if parameter.kind == Kind::Church { "$" } else { "" }, parameter.name);
+        }
+        heading
+    }
+
     fn own_definitions(&self) -> impl Iterator<Item = (DefinitionId, &Definition)> {
         let all = (0..).map(DefinitionId).zip(&self.draft.definitions);
         all.filter(|(id, definition)| {
             definition.span.module == ModuleId::ENTRY && Some(*id) != self.draft.main
         })
+    }
+}
+
+fn describe(value: &ValueSize) -> String {
+    match value {
+        ValueSize::Small(cells) => format!("small, {cells}"),
+        ValueSize::Large(cells) => format!("large, {}", exact_figure(*cells)),
+        ValueSize::Growing(bound) => bound.to_string(),
+        ValueSize::Unknown => "unknown".to_owned(),
     }
 }
 

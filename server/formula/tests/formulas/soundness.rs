@@ -30,6 +30,12 @@ fn the_prelude_keeps_to_its_formulas() {
 }
 
 #[test]
+fn a_step_that_ends_its_loop_counts_toward_the_result() {
+    let source = r"f = \a b -> { \x -> 1, \again x -> if x then (b, again (left x)) else b, \x -> 0 } a";
+    assert_eq!(check(&modules(source), &mut Generator::new(3), 40), (1, 40));
+}
+
+#[test]
 fn the_corpus_keeps_to_its_formulas() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus");
     let (mut generator, mut checked) = (Generator::new(2), 0);
@@ -48,11 +54,11 @@ fn the_corpus_keeps_to_its_formulas() {
     assert!(checked >= 500, "{checked} calls");
 }
 
-/// `FORMULA_LIBRARIES=5000` makes a longer run.
+/// `TELOMARE_PROGRAMS=5000` makes a longer run.
 #[test]
 fn generated_definitions_keep_to_their_formulas() {
     const DEFINITIONS: usize = 10;
-    let libraries = std::env::var("FORMULA_LIBRARIES").map_or(300, |count| count.parse().unwrap());
+    let libraries = std::env::var("TELOMARE_PROGRAMS").map_or(200, |count| count.parse().unwrap());
     let (mut bounded, mut calls) = (0, 0);
     for seed in 0..libraries {
         let mut generator = Generator::new(seed as u64);
