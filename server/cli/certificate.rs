@@ -19,10 +19,8 @@ const MOST_DIAGNOSTICS: usize = 100;
 pub fn write(out: &mut dyn Write, path: &Path, report: &Result<Report, String>) -> io::Result<()> {
     let report = match report {
         Ok(report) => report,
-        Err(reason) => {
-            let title = Level::ERROR
-                .primary_title(format!("{}: {reason}", path.display()))
-                .id(Code::Unreadable.name());
+        Err(message) => {
+            let title = Level::ERROR.primary_title(message).id(Code::Unreadable.name());
             return writeln!(out, "{}\n", Renderer::styled().render(&[Group::with_title(title)]));
         }
     };

@@ -59,7 +59,8 @@ pub fn check(options: &Options) -> io::Result<bool> {
         let mut finder = options.libraries.finder(root);
         for path in files {
             progress.set_message(path.display().to_string());
-            let report = finder.load_file(&path).map(|modules| analyze(&modules, options));
+            let unreadable = |reason| format!("Cannot read `{}`: {reason}.", path.display());
+            let report = finder.load_file(&path).map(|it| analyze(&it, options)).map_err(unreadable);
             progress.suspend(|| {
                 let print = if options.json { json::write_check } else { certificate::write };
                 print(&mut out, &path, &report).and_then(|()| out.flush())

@@ -15,7 +15,7 @@ use telomare_term::Data;
 pub fn write_check(out: &mut dyn Write, path: &Path, report: &Result<Report, String>) -> io::Result<()> {
     let file = match report {
         Ok(report) => File::of(path, report),
-        Err(reason) => File::unreadable(path, reason),
+        Err(message) => File::unreadable(path, message),
     };
     write_line(out, &file)
 }
@@ -158,10 +158,10 @@ impl<'a> File<'a> {
         }
     }
 
-    fn unreadable(path: &'a Path, reason: &'a str) -> Self {
+    fn unreadable(path: &'a Path, message: &'a str) -> Self {
         let place =
             Place { module: path.file_stem().and_then(|stem| stem.to_str()), line: Some(1), column: Some(1) };
-        let note = Note { place, message: reason };
+        let note = Note { place, message };
         Self {
             file: path.display().to_string(),
             verdict: Verdict::Unknown,

@@ -119,7 +119,7 @@ fn a_file_that_is_not_text_says_so() {
     std::fs::write(project.path().join("app.tel"), b"a = 0\n-- caf\xe9\n").unwrap();
     let checked = call(&project, "check app.tel --json", "");
     expect![[r#"
-        app:1 unreadable: line 2 is not UTF-8; save the file in that encoding
+        app:1 unreadable: Cannot read `app.tel`: line 2 is not UTF-8; save the file in that encoding.
     "#]]
     .assert_eq(&checked.diagnostics());
     assert_eq!(checked.code, 1);

@@ -107,17 +107,17 @@ fn what_cannot_run_says_why() {
         "--json",
         "",
         expect![[r#"
-        {"turns":[],"functions":[]}
-        error[unresolved]: unknown name `greting`; did you mean `greeting`?
-         --> app.tel:1:19
-          |
-        1 | main = \input -> (greting, 0)
-          |                   ^^^^^^^
-          |
-          = help: Change to `greeting`
+            {"turns":[],"functions":[]}
+            error[unresolved]: Unknown name `greting`. Did you mean `greeting`?
+             --> app.tel:1:19
+              |
+            1 | main = \input -> (greting, 0)
+              |                   ^^^^^^^
+              |
+              = help: Change to `greeting`
 
-        exit 1
-    "#]],
+            exit 1
+        "#]],
     );
 }
 

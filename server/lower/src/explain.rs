@@ -9,6 +9,7 @@ mod unknown_name;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
+use telomare_bound::exact_figure;
 use telomare_syntax::line_break;
 use telomare_term::Definition;
 
@@ -19,7 +20,7 @@ use crate::modules::{Modules, Unloaded};
 use crate::named::Binding;
 use echoes::Echoes;
 
-const TRIPLE_ADVICE: &str = "Telomare's only recursion is the triple `{test, \\recur x -> step, last}`";
+const TRIPLE_ADVICE: &str = "Telomare's only recursion is the triple `{test, \\recur x -> step, last}`.";
 
 /// `kept` holds the top-level bindings that the program builds.
 pub fn explain(
@@ -61,7 +62,7 @@ impl Explainer<'_> {
         faults.for_each(|fault| self.fault(fault));
         for mut diagnostic in self.diagnostics.split_off(start) {
             diagnostic.severity = Severity::Warning;
-            diagnostic.message += " (the compiler skips this, since `main` does not use it)";
+            diagnostic.message += " The compiler skips this, since `main` does not use it.";
             self.diagnostics.extend((diagnostic.span.module == ModuleId::ENTRY).then_some(diagnostic));
         }
     }
@@ -79,7 +80,7 @@ impl Explainer<'_> {
             Fault::Misshapen(message, span) => Diagnostic::error(Code::ListDefinition, *span, message),
             &Fault::Unscanned(span) => self.unscanned(span),
             &Fault::ImportCycle(span) => {
-                Diagnostic::error(Code::Cycle, span, "this import leads back to the module that it stands in")
+                Diagnostic::error(Code::Cycle, span, "This import leads back to its own module.")
             }
             &Fault::Unbound(_, name, span) => return self.unknown_name(name, span),
             Fault::Cycle(_, members) => return self.cycle(members),
@@ -90,8 +91,8 @@ impl Explainer<'_> {
                 Diagnostic { code: Code::Type, severity: Severity::Error, ..self.mistake(mistake) }
             }
             Fault::TriplesInMain(triples) => {
-                let message = "`main` can hold only one triple directly; give this one a name with `let` \
-                               or at the top level";
+                let message = "`main` can hold only one triple directly. Give this one a name with `let` \
+                               or at the top level.";
                 for &triple in triples {
                     self.report(Diagnostic::error(Code::TriplesInMain, self.first_line(triple), message));
                 }
@@ -107,32 +108,35 @@ impl Explainer<'_> {
     fn unloaded(&self, why: &Unloaded, span: Span) -> Diagnostic {
         let (name, module) = (self.modules.text(span), &self.modules[span.module]);
         let (code, mut message) = match why {
-            Unloaded::Missing => (Code::Unresolved, format!("cannot find `{name}.tel`")),
-            Unloaded::Unreadable(reason) => (Code::Unreadable, format!("cannot read `{name}.tel`: {reason}")),
-            Unloaded::NotAName => (Code::Unresolved, format!("`{name}` is not a module name")),
-            Unloaded::TooMany => {
-                (Code::Limit, format!("this program imports more than {} modules", limits::MODULES))
+            Unloaded::Missing => (Code::Unresolved, format!("Cannot find `{name}.tel`.")),
+            Unloaded::Unreadable(reason) => {
+                (Code::Unreadable, format!("Cannot read `{name}.tel`: {reason}."))
             }
+            Unloaded::NotAName => (Code::Unresolved, format!("`{name}` is not a module name.")),
+            Unloaded::TooMany => (
+                Code::Limit,
+                format!("This program is past the limit of {} modules.", figure(limits::MODULES)),
+            ),
         };
         match module.surface().import_at(span.range.start()) {
             Some(import) if import.range.contains_range(span.range) => {}
             Some(import) => {
-                message += "; the compiler takes everything up to the next space as the name";
+                message += " The compiler takes everything up to the next space as the name.";
                 let gap =
                     Fix::replace("Put a space after the name", TextRange::empty(import.range.end()), " ");
                 return Diagnostic::error(code, span, message).with_fix(gap);
             }
             _ => {
-                message += "; the compiler loads a module for every line that begins with `import`, even in \
-                            a comment or a string"
+                message += " The compiler loads a module for every line that begins with `import`, even in \
+                            a comment or a string."
             }
         }
         Diagnostic::error(code, span, message)
     }
 
     fn unscanned(&self, span: Span) -> Diagnostic {
-        let message = "the compiler finds an import only when it begins its line and has the module's \
-                       name on that line";
+        let message = "The compiler finds an import only when it begins its line and has the module's \
+                       name on that line.";
         let module = &self.modules[span.module];
         let fixes = module.surface().import_at(span.range.start()).map(|import| {
             let line = match &import.qualifier {
@@ -155,17 +159,17 @@ impl Explainer<'_> {
             let diagnostic = if members.len() > 1 {
                 let way_back = if members.len() == 2 { "uses" } else { "leads back to" };
                 let message =
-                    format!("`{name}` uses `{next_name}`, which {way_back} `{name}`; {TRIPLE_ADVICE}");
+                    format!("`{name}` uses `{next_name}`, which {way_back} `{name}`. {TRIPLE_ADVICE}");
                 Diagnostic::error(Code::Cycle, member.span, message)
                     .with_related(next.span, format!("`{next_name}` is defined here"))
             } else if member.parent.is_some() {
                 let message = format!(
-                    "`{name}` uses itself; to use an outer `{name}`, give this one another name. \
+                    "`{name}` uses itself. To use an outer `{name}`, give this one another name. \
                      {TRIPLE_ADVICE}"
                 );
                 Diagnostic::error(Code::Cycle, member.span, message)
             } else {
-                Diagnostic::error(Code::Cycle, member.span, format!("`{name}` uses itself; {TRIPLE_ADVICE}"))
+                Diagnostic::error(Code::Cycle, member.span, format!("`{name}` uses itself. {TRIPLE_ADVICE}"))
             };
             self.report(diagnostic);
         }
@@ -178,14 +182,14 @@ impl Explainer<'_> {
         for (id, module) in self.modules.iter() {
             if module.parse().has_byte_order_mark() {
                 let mark = TextRange::up_to(TextSize::of('\u{feff}'));
-                let message = "the compiler refuses a file that begins with a byte order mark; save it as \
-                               UTF-8 without one";
+                let message = "The compiler refuses a file that begins with a byte order mark. Save it as \
+                               UTF-8 without one.";
                 let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);
                 self.report(warning.with_fix(Fix::replace("Remove the byte order mark", mark, "")));
             }
             if let Some(import) = self.modules.entry_import(id).filter(|_| module.is_embedded()) {
-                let message = "this uses the analyzer's own Prelude; the compiler needs a `Prelude.tel` \
-                               beside the file, and the figures depend on which one it is";
+                let message = "This uses the analyzer's own Prelude. The compiler needs a `Prelude.tel` \
+                               beside the file, and the figures depend on which one it is.";
                 self.report(Diagnostic::new(Code::EmbeddedPrelude, Severity::Information, import, message));
             }
         }
@@ -203,7 +207,7 @@ impl Explainer<'_> {
         let note = |(import, inner): (Span, &Diagnostic)| {
             let module = &self.modules[inner.span.module];
             let line = module.position(inner.span.range.start()).line;
-            let message = format!("in `{}`, line {line}: {}", module.name(), inner.message);
+            let message = format!("In `{}`, line {line}: {}", module.name(), inner.message);
             Diagnostic::new(inner.code, inner.severity, import, message)
                 .with_related(inner.span, "the fault is here")
         };
@@ -221,15 +225,15 @@ impl Explainer<'_> {
 fn mismatch_message(mismatch: Mismatch) -> &'static str {
     match mismatch {
         Mismatch::Inconsistent => {
-            "this uses data as a function, or a function as data; look for a missing or extra argument"
+            "This uses data as a function, or a function as data. Look for a missing or extra argument."
         }
         Mismatch::Recursive => {
-            "the compiler finds a type that contains itself; that mostly comes of an `if` that \
-             chooses between functions, so move the call into its arms"
+            "The compiler finds a type that contains itself. The usual cause is an `if` that \
+             chooses between functions; move the call into its arms."
         }
         Mismatch::NotAProgram => {
-            "`main` must be a function from its input to data, with no function in either; look \
-             for a missing argument"
+            "`main` must be a function from its input to data, with no function in either. Look \
+             for a missing argument."
         }
     }
 }
@@ -237,39 +241,44 @@ fn mismatch_message(mismatch: Mismatch) -> &'static str {
 fn limit_message(limit: Limit) -> String {
     match limit {
         Limit::File => format!(
-            "this file is too large to analyse: the limits are {} bytes, and {} terms once list \
-             definitions are written out",
-            limits::FILE_BYTES,
-            limits::TERMS
+            "This file is too large to analyse. The limits are {} MiB, and {} terms once list \
+             definitions are written out.",
+            limits::FILE_BYTES >> 20,
+            figure(limits::TERMS)
         ),
         Limit::Bindings => format!(
-            "the imports bring in more than {} definitions; a module is copied once for each \
-             chain of imports that reaches it",
-            limits::BINDINGS
+            "The imports bring in more than {} definitions. A module is copied once for each \
+             chain of imports that reaches it.",
+            figure(limits::BINDINGS)
         ),
         Limit::Literal => format!(
-            "this literal is too large to analyse: the limits are {} for a number, `${}`, and {} \
-             elements for a list or a string",
-            limits::NUMBER,
+            "This literal is too large to analyse. The limits are {} for a number, `${}` for a Church \
+             numeral, and {} elements for a list or a string.",
+            exact_figure(limits::NUMBER.into()),
             limits::CHURCH,
-            limits::LIST_LENGTH
+            figure(limits::LIST_LENGTH)
         ),
         Limit::Qualified => {
-            "the qualified imports are nested too deeply to analyse: each one renames all that is behind it"
+            "The qualified imports are nested too deeply to analyse: each one renames all that is behind it."
                 .into()
         }
         Limit::Terms => format!(
-            "the program grows past {} terms here; a `case` copies its scrutinee at every use, so \
-             give a large one a name",
-            limits::TERMS
+            "The program grows past the limit of {} terms here. A `case` copies the value that it matches \
+             for every test, so give a large one a name.",
+            figure(limits::TERMS)
         ),
         Limit::Hash => format!(
-            "the terms under `#` are too large to analyse: their text passes {} bytes",
-            limits::HASHED_BYTES
+            "The terms under `#` are too large to analyse: their text passes {} MiB.",
+            limits::HASHED_BYTES >> 20
         ),
         Limit::TypeWork => {
-            "the type check was given up: like the compiler's, it grows with every use of every definition"
+            "This is too large to type check: like the compiler's, the check grows with every use of every \
+             definition."
                 .into()
         }
     }
+}
+
+fn figure(limit: usize) -> String {
+    exact_figure(limit as u64)
 }

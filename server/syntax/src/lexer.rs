@@ -120,7 +120,7 @@ impl Lexer<'_> {
                 [] => {
                     self.errors.push(Problem::error(
                         text_range(start, start + 2),
-                        "this comment has no closing `-}`",
+                        "This comment has no closing `-}`.",
                     ));
                     break;
                 }
@@ -134,7 +134,7 @@ impl Lexer<'_> {
     fn number(&mut self, start: usize) -> usize {
         let end = self.end_of_run(start, |c| c.is_ascii_digit());
         if number_value(&self.text[start..end]).is_none() {
-            let message = format!("this number is too large: the largest is {}", i64::MAX);
+            let message = format!("This number is too large: the largest is {}.", i64::MAX);
             self.errors.push(Problem::error(text_range(start, end), message));
         }
         end
@@ -147,8 +147,7 @@ impl Lexer<'_> {
                 break;
             }
             if value.is_none() {
-                let message =
-                    "this is not an escape that a string can hold; a backslash itself is written `\\\\`";
+                let message = "A string cannot hold this escape. Write `\\\\` for a backslash itself.";
                 let fix = Fix::replace("Double the backslash", text_range(end, end), "\\");
                 self.errors.push(Problem::error(text_range(end, start + range.end), message).with_fix(fix));
             }
@@ -158,7 +157,7 @@ impl Lexer<'_> {
             return end + 1;
         }
         self.met_open_string = true;
-        self.errors.push(Problem::error(text_range(start, end), "this string has no closing `\"`"));
+        self.errors.push(Problem::error(text_range(start, end), "This string has no closing `\"`."));
         end
     }
 
@@ -166,14 +165,14 @@ impl Lexer<'_> {
         let is_operator = |c| "+*/<>&|!%^".contains(c);
         let (end, advice) = match first {
             _ if is_operator(first) => {
-                (self.end_of_run(start, is_operator), ": there are no operators, so call a function instead")
+                (self.end_of_run(start, is_operator), " There are no operators, so call a function instead.")
             }
-            '-' => (start + 1, ": there are no operators or negative numbers"),
-            '$' => (start + 1, ": a Church numeral is `$` and then digits, such as `$3`"),
+            '-' => (start + 1, " There are no operators or negative numbers."),
+            '$' => (start + 1, " A Church numeral is `$` and then digits, such as `$3`."),
             '\'' | '‘' | '’' | '“' | '”' => {
-                (start + first.len_utf8(), ": text goes in straight double quotes")
+                (start + first.len_utf8(), " Text goes in straight double quotes.")
             }
-            ';' => (start + 1, ": each definition goes on its own line"),
+            ';' => (start + 1, " Each definition goes on its own line."),
             _ => (self.end_of_run(start, |c| c == first), ""),
         };
         let shown = if first.is_ascii_graphic() && first != '`' {
@@ -181,7 +180,7 @@ impl Lexer<'_> {
         } else {
             format!("character U+{:04X}", u32::from(first))
         };
-        self.errors.push(Problem::error(text_range(start, end), format!("unexpected {shown}{advice}")));
+        self.errors.push(Problem::error(text_range(start, end), format!("Unexpected {shown}.{advice}")));
         end
     }
 }

@@ -1,6 +1,7 @@
 //! The diagnostic for each way in which sizing fails.
 
 use telomare_base::{Code, Diagnostic, ModuleId, Severity, Verdict};
+use telomare_bound::exact_figure;
 use telomare_sizing::{BUDGET, Cause, ChainId, Computed, Crash, Outcome};
 use telomare_term::core::SiteId;
 
@@ -23,7 +24,10 @@ impl Explainer<'_> {
         let subject = self.subject(&calls);
         let why = match stuck {
             true => "never stops: its recursion passes its argument on unchanged".to_owned(),
-            false => format!("does not stop within the compiler's budget of {BUDGET} levels"),
+            false => format!(
+                "does not stop within the compiler's budget of {} levels",
+                exact_figure(BUDGET.into())
+            ),
         };
         let advice = match triple.module {
             ModuleId::ENTRY => "Each level must pass on a smaller value, such as `left n` or `right list`.",

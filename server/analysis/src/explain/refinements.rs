@@ -35,7 +35,8 @@ impl Explainer<'_> {
             it.warns && (it.branches || matches!(it.flaw, Some(Flaw::Unenforced(_) | Flaw::OneArm(_))))
         };
         if let Some(it) = suspects.clone().find(misleads) {
-            return format!("See the refinement on line {}. {}", self.line(it.span), self.learned(it));
+            let line = self.line(it.span);
+            return format!("The likely cause is the refinement on line {line}, as its warning explains.");
         }
         let mut advice =
             "When an argument comes out of an `if` on the input, the compiler can size the recursion \

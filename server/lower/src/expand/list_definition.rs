@@ -61,7 +61,7 @@ impl Expander<'_> {
         if list.slots.len() != definitions.len() {
             let (names, slots) = (definitions.len(), list.slots.len());
             return Err(format!(
-                "this defines {}, but its list has {}",
+                "This defines {}, but its list has {}.",
                 count(names, "name"),
                 count(slots, "element")
             ));
@@ -97,15 +97,15 @@ impl Expander<'_> {
         let wanted = count(names.len() - 1, "element");
         let list = self.unwrap_list(body, false).ok_or_else(|| {
             format!(
-                "the type `{type_name}` must be defined as `\\tag -> [ … ]`: one parameter, then a \
-                 list of {wanted}"
+                "The type `{type_name}` must be defined as `\\tag -> [ … ]`: one parameter, then a \
+                 list of {wanted}."
             )
         })?;
         if list.slots.len() != names.len() - 1 {
             let found = list.slots.len();
             return Err(format!(
-                "the list of the type `{type_name}` needs {wanted}, one for each name after the \
-                 first, but has {found}"
+                "The list of the type `{type_name}` needs {wanted}, one for each name after the \
+                 first, but has {found}."
             ));
         }
         self.adopt_locals(definitions[0], &definitions[1..], &list.slots);

@@ -51,21 +51,21 @@ impl Explainer<'_> {
             (ModuleId::ENTRY, ModuleId::ENTRY) => return self.defined_twice(running, ignored),
             (_, ModuleId::ENTRY) => {
                 let message = format!(
-                    "this `{name}` never runs: the one in `{running_module}` comes first, and \
-                     every use gets that"
+                    "This `{name}` never runs: the one in `{running_module}` comes first, and \
+                     every use gets that."
                 );
                 (ignored, running, message)
             }
             (ModuleId::ENTRY, _) => {
                 let message = format!(
-                    "`{ignored_module}` defines `{name}` too; this one comes first, so it runs \
-                     instead, even inside `{ignored_module}`"
+                    "`{ignored_module}` defines `{name}` too. This one comes first, so it runs \
+                     instead, even inside `{ignored_module}`."
                 );
                 (running, ignored, message)
             }
             _ => {
                 let message = format!(
-                    "the `{name}` of `{ignored_module}` never runs: the one in `{running_module}` comes first"
+                    "The `{name}` of `{ignored_module}` never runs: the one in `{running_module}` comes first."
                 );
                 (self.entry_line(later), running, message)
             }
@@ -90,7 +90,7 @@ impl Explainer<'_> {
         let (name, line) =
             (self.modules.text(ignored), self.modules.entry().position(running.range.start()).line);
         let message =
-            format!("this `{name}` never runs: the one on line {line} comes first, and every use gets that");
+            format!("This `{name}` never runs: the one on line {line} comes first, and every use gets that.");
         let mut warning = Diagnostic::warning(Code::Duplicate, ignored, message)
             .with_related(running, format!("the other `{name}`"));
         warning.fixes.extend(self.rename(&[ignored.range], []));
@@ -127,7 +127,7 @@ impl Explainer<'_> {
             [running, ignored].map(|span| self.modules[span.module].name());
         let message = format!(
             "`{running_module}` and `{ignored_module}` have list definitions at the same line and \
-             column, so the compiler gives both the list from `{running_module}`"
+             column, so the compiler gives both the list from `{running_module}`."
         );
         let warning = match [(running, ignored), (ignored, running)]
             .into_iter()
@@ -164,7 +164,7 @@ impl Explainer<'_> {
         };
         let message = format!(
             "`{name}` is imported more than once, so every turn builds {extra} of its \
-             definitions; imports pass on what they import"
+             definitions. A module passes on all that it imports."
         );
         let mut remark = Diagnostic::new(Code::ImportedTwice, Severity::Information, place, message);
         remark.fixes.extend(

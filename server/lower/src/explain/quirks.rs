@@ -41,10 +41,10 @@ impl Explainer<'_> {
     }
 
     fn endless_recursion(&mut self, call: Span) {
-        let subject = self.quote(call, "this call");
+        let subject = self.quote(call, "This call");
         let message = format!(
             "{subject} passes on unchanged what the test looks at, so the recursion never ends \
-             once it starts; pass a smaller part of it"
+             once it starts. Pass a smaller part of it."
         );
         self.report(Diagnostic::warning(Code::EndlessRecursion, self.first_line(call), message));
     }
@@ -55,8 +55,8 @@ impl Explainer<'_> {
         if entry.text()[range.end().into()..].starts_with(char::is_alphanumeric) {
             return;
         }
-        let message = "a `_` parameter runs a whole `case` on every call, which takes thousands of steps; a \
-                       name costs nothing";
+        let message = "A `_` parameter runs a whole `case` on every call, which takes thousands of steps. A \
+                       name costs nothing.";
         let mut warning = Diagnostic::warning(Code::WildcardParameter, own(range), message);
         if self.has_time_for_fixes() {
             let surface = entry.surface();
@@ -76,8 +76,8 @@ impl Explainer<'_> {
     fn dropped_annotations(&mut self, pattern: &Pattern) {
         for annotation in pattern.annotations() {
             let span = self.first_line(own(self.modules.entry().surface()[annotation].range));
-            let message = "this annotation is ignored: the compiler applies one only to a lambda's whole \
-                           parameter, as in `\\(x : T) ->`";
+            let message = "This annotation is ignored: the compiler applies one only to a lambda's whole \
+                           parameter, as in `\\(x : T) ->`.";
             self.report(Diagnostic::warning(Code::IgnoredAnnotation, span, message));
         }
     }
@@ -102,8 +102,8 @@ impl Explainer<'_> {
         };
         let (captor_name, victim) = (&names[captor], &names[victim]);
         let message = format!(
-            "this `{captor_name}` hides the one that is being matched, so the compiler takes \
-             `{victim}` from this part instead of from the whole"
+            "This `{captor_name}` hides the one that is being matched, so the compiler takes \
+             `{victim}` from this part instead of from the whole."
         );
         let mut warning = Diagnostic::warning(Code::CapturedScrutinee, own(range), message);
         let binders: Vec<_> =
@@ -117,8 +117,8 @@ impl Explainer<'_> {
         for (name, range) in entry.scanned_imports() {
             if self.modules.find(name).is_some() && entry.surface().import_at(range.start()).is_none() {
                 let message = format!(
-                    "the compiler loads `{name}.tel` for this line, although it is in a comment \
-                     or a string, and fails without it"
+                    "The compiler loads `{name}.tel` for this line, although it is in a comment \
+                     or a string, and fails without it."
                 );
                 self.report(Diagnostic::warning(Code::MisleadingSyntax, own(range), message));
             }

@@ -23,12 +23,12 @@ impl<'a> Explainer<'a> {
         } else if written != text {
             self.with_prelude_import(unresolved(self.missing_support(written)))
         } else {
-            let mut diagnostic = unresolved(format!("unknown name `{text}`"));
+            let mut diagnostic = unresolved(format!("Unknown name `{text}`."));
             if self.modules.find(PRELUDE).is_none() && defines(&Module::embedded_prelude(), text) {
-                diagnostic.message += "; it is in the Prelude, which this file does not import";
+                diagnostic.message += " It is in the Prelude, which this file does not import.";
                 diagnostic = self.with_prelude_import(diagnostic);
             } else if let Some(nearest) = is_early.then(|| self.nearest(text, locals)).flatten() {
-                diagnostic.message += &format!("; did you mean `{nearest}`?");
+                diagnostic.message += &format!(" Did you mean `{nearest}`?");
                 diagnostic.fixes.extend(self.replacement(
                     format!("Change to `{nearest}`"),
                     &[span.range],
@@ -46,14 +46,14 @@ impl<'a> Explainer<'a> {
         let Some(last) = self.redefinition_of(span) else {
             let message = format!(
                 "`{lost}` is out of reach: the name defined here is defined again, and the compiler keeps \
-                 only what the last definition uses"
+                 only what the last definition uses."
             );
             return Diagnostic::error(Code::Unresolved, self.first_line(span), message);
         };
         let name = self.modules.text(last);
         let message = format!(
-            "this second `{name}` breaks the first: the compiler runs that one, but keeps only what this \
-             one uses, and so loses `{lost}`"
+            "This second `{name}` breaks the first: the compiler runs that one, but keeps only what this \
+             one uses, and so loses `{lost}`."
         );
         Diagnostic::error(Code::Unresolved, last, message)
             .with_related(span, format!("the first `{name}` uses `{lost}`"))
@@ -76,14 +76,14 @@ impl<'a> Explainer<'a> {
     fn missing_support(&self, written: &str) -> String {
         let case_support = CASE_SUPPORT.map(|(name, _)| name);
         let (construct, needed) = match written.chars().next() {
-            Some('[') => ("a user-defined type", &[Symbol::D_EQUAL, Symbol::ABORT][..]),
-            Some('\\') => ("a parameter that is a pattern or `_`", &case_support[..]),
+            Some('[') => ("A user-defined type", &[Symbol::D_EQUAL, Symbol::ABORT][..]),
+            Some('\\') => ("A parameter that is a pattern or `_`", &case_support[..]),
             _ => ("`case`", &case_support[..]),
         };
         let missing = needed.iter().filter(|&&name| self.linked.first(name).is_none());
         let missing: Vec<_> = missing.map(|&name| format!("`{}`", self.linked.names[name])).collect();
         format!(
-            "{construct} needs {} at the top level, without a qualifier; the Prelude has all that it needs",
+            "{construct} needs {} at the top level, without a qualifier. The Prelude has all that it needs.",
             missing.join(", ")
         )
     }

@@ -9,9 +9,9 @@ fn a_missing_module_hides_unknown_names() {
     check(
         "import Absent\nmain = \\i -> (itsName, 0)\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:8 "Absent": cannot find `Absent.tel`
-    "#]],
+            ResolveError
+            Error unresolved Main:1:8 "Absent": Cannot find `Absent.tel`.
+        "#]],
     );
 }
 
@@ -25,9 +25,9 @@ fn an_error_in_an_import_is_noted_on_the_import_line() {
         ],
         expect![[r#"
             ResolveError
-            Error unresolved Main:1:8 "Relay": in `Base`, line 2: unknown name `lost`
+            Error unresolved Main:1:8 "Relay": In `Base`, line 2: Unknown name `lost`.
               Base:2:7 "lost": the fault is here
-            Error unresolved Base:2:7 "lost": unknown name `lost`
+            Error unresolved Base:2:7 "lost": Unknown name `lost`.
         "#]],
     );
 }
@@ -37,11 +37,11 @@ fn an_import_cycle_is_an_error() {
     check_modules(
         &[("Main", "import Loop\nmain = \\i -> i\n"), ("Loop", "import Main\n")],
         expect![[r#"
-        ResolveError
-        Error cycle Main:1:8 "Loop": in `Loop`, line 1: this import leads back to the module that it stands in
-          Loop:1:1 "import Main": the fault is here
-        Error cycle Loop:1:1 "import Main": this import leads back to the module that it stands in
-    "#]],
+            ResolveError
+            Error cycle Main:1:8 "Loop": In `Loop`, line 1: This import leads back to its own module.
+              Loop:1:1 "import Main": the fault is here
+            Error cycle Loop:1:1 "import Main": This import leads back to its own module.
+        "#]],
     );
 }
 
@@ -54,7 +54,7 @@ main = \i -> (succ i, 0)
 ",
         expect![[r#"
             ResolveError
-            Error unresolved Main:1:1 "import\n  Prelude": the compiler finds an import only when it begins its line and has the module's name on that line
+            Error unresolved Main:1:1 "import\n  Prelude": The compiler finds an import only when it begins its line and has the module's name on that line.
               Put the import on a line of its own gives Ok:
               | import Prelude
               | main = \i -> (succ i, 0)
@@ -63,21 +63,21 @@ main = \i -> (succ i, 0)
     check(
         "a = 0 import Prelude\r\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:7 "import Prelude": the compiler finds an import only when it begins its line and has the module's name on that line
-          Put the import on a line of its own gives Ok:
-          | a = 0
-          | import Prelude
-    "#]],
+            ResolveError
+            Error unresolved Main:1:7 "import Prelude": The compiler finds an import only when it begins its line and has the module's name on that line.
+              Put the import on a line of its own gives Ok:
+              | a = 0
+              | import Prelude
+        "#]],
     );
     check(
         "import Prelude-- lists\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:8 "Prelude--": `Prelude--` is not a module name; the compiler takes everything up to the next space as the name
-          Put a space after the name gives Ok:
-          | import Prelude -- lists
-    "#]],
+            ResolveError
+            Error unresolved Main:1:8 "Prelude--": `Prelude--` is not a module name. The compiler takes everything up to the next space as the name.
+              Put a space after the name gives Ok:
+              | import Prelude -- lists
+        "#]],
     );
 }
 
@@ -90,7 +90,7 @@ import Absent
 ",
         expect![[r#"
             ResolveError
-            Error unresolved Main:2:8 "Absent": cannot find `Absent.tel`; the compiler loads a module for every line that begins with `import`, even in a comment or a string
+            Error unresolved Main:2:8 "Absent": Cannot find `Absent.tel`. The compiler loads a module for every line that begins with `import`, even in a comment or a string.
         "#]],
     );
     check(
@@ -100,7 +100,7 @@ import Prelude
 ",
         expect![[r#"
             Ok
-            Warning misleading-syntax Main:2:8 "Prelude": the compiler loads `Prelude.tel` for this line, although it is in a comment or a string, and fails without it
+            Warning misleading-syntax Main:2:8 "Prelude": The compiler loads `Prelude.tel` for this line, although it is in a comment or a string, and fails without it.
         "#]],
     );
 }
@@ -110,11 +110,11 @@ fn a_byte_order_mark_only_warns() {
     check(
         "\u{feff}main = \\i -> i\r\n",
         expect![[r#"
-        Ok
-        Warning byte-order-mark Main:1:1 "\u{feff}": the compiler refuses a file that begins with a byte order mark; save it as UTF-8 without one
-          Remove the byte order mark gives Ok:
-          | main = \i -> i
-    "#]],
+            Ok
+            Warning byte-order-mark Main:1:1 "\u{feff}": The compiler refuses a file that begins with a byte order mark. Save it as UTF-8 without one.
+              Remove the byte order mark gives Ok:
+              | main = \i -> i
+        "#]],
     );
 }
 
@@ -127,7 +127,7 @@ main = \i -> k 0
 ",
         expect![[r#"
             ParseError
-            Error syntax Main:3:14 "1": this is indented too little to be an argument of `k`: it must start right of column 14
+            Error syntax Main:3:14 "1": This is indented too little to be an argument of `k`: it must start right of column 14.
               Indent to column 16 gives Ok:
               | k = \a b -> a
               | main = \i -> k 0
@@ -148,11 +148,11 @@ fn only_plain_names_are_looked_up_and_each_once() {
     check_loaded(
         &modules,
         expect![[r#"
-        ResolveError
-        Error unresolved Main:2:8 "../secret": `../secret` is not a module name; the compiler loads a module for every line that begins with `import`, even in a comment or a string
-        Error unreadable Main:4:8 "Latin": cannot read `Latin.tel`: it is not UTF-8
-        Error unreadable Main:5:8 "Latin": cannot read `Latin.tel`: it is not UTF-8
-    "#]],
+            ResolveError
+            Error unresolved Main:2:8 "../secret": `../secret` is not a module name. The compiler loads a module for every line that begins with `import`, even in a comment or a string.
+            Error unreadable Main:4:8 "Latin": Cannot read `Latin.tel`: it is not UTF-8.
+            Error unreadable Main:5:8 "Latin": Cannot read `Latin.tel`: it is not UTF-8.
+        "#]],
     );
 }
 

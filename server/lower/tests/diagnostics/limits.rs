@@ -35,10 +35,10 @@ fn huge_literals_are_not_built() {
     check(
         "spare = 9000000000000\nmain = \\i -> ($9000000000000 left i, 0)\n",
         expect![[r#"
-        Unknown
-        Warning limit Main:1:9 "9000000000000": this literal is too large to analyse: the limits are 2000000 for a number, `$100000`, and 20000 elements for a list or a string (the compiler skips this, since `main` does not use it)
-        Error limit Main:2:15 "$9000000000000": this literal is too large to analyse: the limits are 2000000 for a number, `$100000`, and 20000 elements for a list or a string
-    "#]],
+            Unknown
+            Warning limit Main:1:9 "9000000000000": This literal is too large to analyse. The limits are 2,000,000 for a number, `$100000` for a Church numeral, and 20,000 elements for a list or a string. The compiler skips this, since `main` does not use it.
+            Error limit Main:2:15 "$9000000000000": This literal is too large to analyse. The limits are 2,000,000 for a number, `$100000` for a Church numeral, and 20,000 elements for a list or a string.
+        "#]],
     );
     let long = format!("main = \\i -> (\"{}\", 0)\n", "a".repeat(limits::LIST_LENGTH + 1));
     assert_eq!(verdict(&[("Main", &long)]), Verdict::Unknown);

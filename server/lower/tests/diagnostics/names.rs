@@ -7,22 +7,22 @@ fn a_slip_gets_the_nearest_name() {
     check(
         "main = \\i -> let total = left i in (totl, 0)\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:37 "totl": unknown name `totl`; did you mean `total`?
-          Change to `total` gives Ok:
-          | main = \i -> let total = left i in (total, 0)
-    "#]],
+            ResolveError
+            Error unresolved Main:1:37 "totl": Unknown name `totl`. Did you mean `total`?
+              Change to `total` gives Ok:
+              | main = \i -> let total = left i in (total, 0)
+        "#]],
     );
     check(
         "import Prelude\nmain = \\i -> (listlength i, nothingLikeIt)\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:2:15 "listlength": unknown name `listlength`; did you mean `listLength`?
-          Change to `listLength` gives ResolveError:
-          | import Prelude
-          | main = \i -> (listLength i, nothingLikeIt)
-        Error unresolved Main:2:29 "nothingLikeIt": unknown name `nothingLikeIt`
-    "#]],
+            ResolveError
+            Error unresolved Main:2:15 "listlength": Unknown name `listlength`. Did you mean `listLength`?
+              Change to `listLength` gives ResolveError:
+              | import Prelude
+              | main = \i -> (listLength i, nothingLikeIt)
+            Error unresolved Main:2:29 "nothingLikeIt": Unknown name `nothingLikeIt`.
+        "#]],
     );
 }
 
@@ -31,12 +31,12 @@ fn a_name_behind_a_qualifier_is_found() {
     check(
         "import qualified Prelude as P\nmain = \\i -> (succ i, 0)\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:2:15 "succ": unknown name `succ`; did you mean `P.succ`?
-          Change to `P.succ` gives Ok:
-          | import qualified Prelude as P
-          | main = \i -> (P.succ i, 0)
-    "#]],
+            ResolveError
+            Error unresolved Main:2:15 "succ": Unknown name `succ`. Did you mean `P.succ`?
+              Change to `P.succ` gives Ok:
+              | import qualified Prelude as P
+              | main = \i -> (P.succ i, 0)
+        "#]],
     );
 }
 
@@ -50,7 +50,7 @@ main = \i -> (frst 0 0, let a = 0
 ",
         expect![[r#"
             ResolveError
-            Error unresolved Main:2:15 "frst": unknown name `frst`; did you mean `first`?
+            Error unresolved Main:2:15 "frst": Unknown name `frst`. Did you mean `first`?
               Change to `first` gives Ok:
               | first = \a b -> a
               | main = \i -> (first 0 0, let a = 0
@@ -65,14 +65,14 @@ fn a_prelude_name_offers_the_import() {
     check(
         "-- Adds.\nmain = \\i -> (dPlus 1 2, 0)\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:2:15 "dPlus": unknown name `dPlus`; it is in the Prelude, which this file does not import
-          Add `import Prelude` gives Ok:
-          | import Prelude
-          |
-          | -- Adds.
-          | main = \i -> (dPlus 1 2, 0)
-    "#]],
+            ResolveError
+            Error unresolved Main:2:15 "dPlus": Unknown name `dPlus`. It is in the Prelude, which this file does not import.
+              Add `import Prelude` gives Ok:
+              | import Prelude
+              |
+              | -- Adds.
+              | main = \i -> (dPlus 1 2, 0)
+        "#]],
     );
 }
 
@@ -82,7 +82,7 @@ fn sugar_says_what_it_needs() {
         "foldl = \\f b l -> b\nmain = \\i -> case i of (a, b) -> a\n",
         expect![[r#"
             ResolveError
-            Error unresolved Main:2:14 "case i of (a, b) -> a": `case` needs `and`, `listEqual`, `abort` at the top level, without a qualifier; the Prelude has all that it needs
+            Error unresolved Main:2:14 "case i of (a, b) -> a": `case` needs `and`, `listEqual`, `abort` at the top level, without a qualifier. The Prelude has all that it needs.
               Add `import Prelude` gives Ok:
               | import Prelude
               |
@@ -93,24 +93,24 @@ fn sugar_says_what_it_needs() {
     check(
         "main = \\(a, b) -> a\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:8 "\\(a, b) -> a": a parameter that is a pattern or `_` needs `and`, `foldl`, `listEqual`, `abort` at the top level, without a qualifier; the Prelude has all that it needs
-          Add `import Prelude` gives Ok:
-          | import Prelude
-          |
-          | main = \(a, b) -> a
-    "#]],
+            ResolveError
+            Error unresolved Main:1:8 "\\(a, b) -> a": A parameter that is a pattern or `_` needs `and`, `foldl`, `listEqual`, `abort` at the top level, without a qualifier. The Prelude has all that it needs.
+              Add `import Prelude` gives Ok:
+              | import Prelude
+              |
+              | main = \(a, b) -> a
+        "#]],
     );
     check(
         "[T, make] = \\h -> [\\x -> (h, x)]\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:1 "[T, make] = \\h -> [\\x -> (h, x)]": a user-defined type needs `dEqual`, `abort` at the top level, without a qualifier; the Prelude has all that it needs
-          Add `import Prelude` gives Ok:
-          | import Prelude
-          |
-          | [T, make] = \h -> [\x -> (h, x)]
-    "#]],
+            ResolveError
+            Error unresolved Main:1:1 "[T, make] = \\h -> [\\x -> (h, x)]": A user-defined type needs `dEqual`, `abort` at the top level, without a qualifier. The Prelude has all that it needs.
+              Add `import Prelude` gives Ok:
+              | import Prelude
+              |
+              | [T, make] = \h -> [\x -> (h, x)]
+        "#]],
     );
 }
 
@@ -123,9 +123,9 @@ main = \i -> i
 ",
         expect![[r#"
             Ok
-            Warning unresolved Main:1:10 "lost": unknown name `lost` (the compiler skips this, since `main` does not use it)
-            Warning unresolved Main:1:16 "gone": unknown name `gone` (the compiler skips this, since `main` does not use it)
-            Warning type Main:2:7 "0": `0` is data, but it is called as a function (the compiler skips this, since `main` does not use it)
+            Warning unresolved Main:1:10 "lost": Unknown name `lost`. The compiler skips this, since `main` does not use it.
+            Warning unresolved Main:1:16 "gone": Unknown name `gone`. The compiler skips this, since `main` does not use it.
+            Warning type Main:2:7 "0": `0` is data, but it is called as a function. The compiler skips this, since `main` does not use it.
         "#]],
     );
 }
@@ -135,16 +135,16 @@ fn all_of_a_library_counts() {
     check(
         "a = lost\n",
         expect![[r#"
-        ResolveError
-        Error unresolved Main:1:5 "lost": unknown name `lost`
-    "#]],
+            ResolveError
+            Error unresolved Main:1:5 "lost": Unknown name `lost`.
+        "#]],
     );
     check(
         "a = \\x -> if x then 0 x else 0\nfine = 0\n",
         expect![[r#"
-        TypeError
-        Error type Main:1:21 "0": `0` is data, but it is called as a function
-    "#]],
+            TypeError
+            Error type Main:1:21 "0": `0` is data, but it is called as a function.
+        "#]],
     );
 }
 
@@ -158,25 +158,25 @@ main = \i -> user i
 ",
         expect![[r#"
             ResolveError
-            Error cycle Main:1:1 "even": `even` uses `odd`, which uses `even`; Telomare's only recursion is the triple `{test, \recur x -> step, last}`
+            Error cycle Main:1:1 "even": `even` uses `odd`, which uses `even`. Telomare's only recursion is the triple `{test, \recur x -> step, last}`.
               Main:2:1 "odd": `odd` is defined here
-            Error cycle Main:2:1 "odd": `odd` uses `even`, which uses `odd`; Telomare's only recursion is the triple `{test, \recur x -> step, last}`
+            Error cycle Main:2:1 "odd": `odd` uses `even`, which uses `odd`. Telomare's only recursion is the triple `{test, \recur x -> step, last}`.
               Main:1:1 "even": `even` is defined here
         "#]],
     );
     check(
         "count = \\n -> count (left n)\nmain = \\i -> count i\n",
         expect![[r#"
-        ResolveError
-        Error cycle Main:1:1 "count": `count` uses itself; Telomare's only recursion is the triple `{test, \recur x -> step, last}`
-    "#]],
+            ResolveError
+            Error cycle Main:1:1 "count": `count` uses itself. Telomare's only recursion is the triple `{test, \recur x -> step, last}`.
+        "#]],
     );
     check(
         "main = \\i -> let i = left i in i\n",
         expect![[r#"
-        ResolveError
-        Error cycle Main:1:18 "i": `i` uses itself; to use an outer `i`, give this one another name. Telomare's only recursion is the triple `{test, \recur x -> step, last}`
-    "#]],
+            ResolveError
+            Error cycle Main:1:18 "i": `i` uses itself. To use an outer `i`, give this one another name. Telomare's only recursion is the triple `{test, \recur x -> step, last}`.
+        "#]],
     );
 }
 
@@ -185,10 +185,10 @@ fn a_cycle_does_not_hide_an_unknown_name_elsewhere() {
     check(
         "spare = let x = x in x\nmain = \\i -> x\n",
         expect![[r#"
-        ResolveError
-        Warning cycle Main:1:13 "x": `x` uses itself; to use an outer `x`, give this one another name. Telomare's only recursion is the triple `{test, \recur x -> step, last}` (the compiler skips this, since `main` does not use it)
-        Error unresolved Main:2:14 "x": unknown name `x`
-    "#]],
+            ResolveError
+            Warning cycle Main:1:13 "x": `x` uses itself. To use an outer `x`, give this one another name. Telomare's only recursion is the triple `{test, \recur x -> step, last}`. The compiler skips this, since `main` does not use it.
+            Error unresolved Main:2:14 "x": Unknown name `x`.
+        "#]],
     );
 }
 
@@ -197,10 +197,10 @@ fn a_broken_definition_hides_only_its_own_names() {
     check(
         "a = (\\x x, )\nb = lost\n",
         expect![[r#"
-        ParseError
-        Error syntax Main:1:10 ",": expected `->`, but found `,`
-        Error unresolved Main:2:5 "lost": unknown name `lost`
-    "#]],
+            ParseError
+            Error syntax Main:1:10 ",": Expected `->`, but found `,`.
+            Error unresolved Main:2:5 "lost": Unknown name `lost`.
+        "#]],
     );
 }
 
@@ -209,10 +209,10 @@ fn main_holds_one_triple_at_most() {
     check(
         "main = \\i -> ({left, \\r x -> 0, left} i, {right, \\r x -> 0, left} i)\n",
         expect![[r#"
-        ResolveError
-        Error triples-in-main Main:1:15 "{left, \\r x -> 0, left}": `main` can hold only one triple directly; give this one a name with `let` or at the top level
-        Error triples-in-main Main:1:42 "{right, \\r x -> 0, left}": `main` can hold only one triple directly; give this one a name with `let` or at the top level
-    "#]],
+            ResolveError
+            Error triples-in-main Main:1:15 "{left, \\r x -> 0, left}": `main` can hold only one triple directly. Give this one a name with `let` or at the top level.
+            Error triples-in-main Main:1:42 "{right, \\r x -> 0, left}": `main` can hold only one triple directly. Give this one a name with `let` or at the top level.
+        "#]],
     );
 }
 
@@ -225,9 +225,9 @@ fn a_list_definition_must_fit() {
 ",
         expect![[r#"
             ExpandError
-            Error list-definition Main:1:1 "[a, b]": this defines 2 names, but its list has 1 element
-            Error list-definition Main:2:1 "[T, c]": the type `T` must be defined as `\tag -> [ … ]`: one parameter, then a list of 1 element
-            Error list-definition Main:3:1 "[U, d]": the list of the type `U` needs 1 element, one for each name after the first, but has 2
+            Error list-definition Main:1:1 "[a, b]": This defines 2 names, but its list has 1 element.
+            Error list-definition Main:2:1 "[T, c]": The type `T` must be defined as `\tag -> [ … ]`: one parameter, then a list of 1 element.
+            Error list-definition Main:3:1 "[U, d]": The list of the type `U` needs 1 element, one for each name after the first, but has 2.
         "#]],
     );
 }

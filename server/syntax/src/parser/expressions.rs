@@ -128,7 +128,7 @@ impl Parser<'_> {
         let paren = self.bump();
         let parts = self.separated(Context::under(paren), CloseParen);
         if parts > 2 {
-            self.report_parts(paren, "a pair has two parts: nest pairs, as in `(a, (b, c))`, or use a list");
+            self.report_parts(paren, "A pair has two parts. Nest pairs, as in `(a, (b, c))`, or use a list.");
         }
         self.expect(CloseParen, paren);
         if parts == 1 { Paren } else { Pair }
@@ -148,7 +148,7 @@ impl Parser<'_> {
     fn recursion(&mut self) -> SyntaxKind {
         let brace = self.bump();
         if self.separated(Context::under(brace), CloseBrace) != 3 {
-            self.report_parts(brace, "a recursion has three parts: `{test, step, last}`");
+            self.report_parts(brace, "A recursion has three parts: `{test, step, last}`.");
         }
         self.expect(CloseBrace, brace);
         Recursion

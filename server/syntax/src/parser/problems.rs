@@ -24,7 +24,7 @@ impl Parser<'_> {
         let previous = self.previous();
         self.report(Problem::error(
             previous.range,
-            format!("expected {what} after {}", self.describe(previous)),
+            format!("Expected {what} after {}.", self.describe(previous)),
         ));
     }
 
@@ -32,7 +32,7 @@ impl Parser<'_> {
         let token = self.token();
         self.report(Problem::error(
             token.range,
-            format!("expected {expected}, but found {}", self.describe(token)),
+            format!("Expected {expected}, but found {}.", self.describe(token)),
         ));
     }
 
@@ -45,7 +45,7 @@ impl Parser<'_> {
         } else {
             self.report(Problem::error(
                 opener.range,
-                format!("this {} has no {missing}", self.describe(opener)),
+                format!("This {} has no {missing}.", self.describe(opener)),
             ));
         }
     }
@@ -59,18 +59,18 @@ impl Parser<'_> {
     pub(super) fn report_trailing_comma(&mut self) {
         let comma = self.previous().range;
         let fix = Fix::replace("Remove the comma", comma, "");
-        self.report(Problem::error(comma, "nothing follows this comma").with_fix(fix));
+        self.report(Problem::error(comma, "Nothing follows this comma.").with_fix(fix));
     }
 
     pub(super) fn report_missing_comma(&mut self) {
         let fix = Fix::replace("Add a comma", TextRange::empty(self.previous().range.end()), ",");
-        self.report(Problem::error(self.token().range, "expected `,` before this item").with_fix(fix));
+        self.report(Problem::error(self.token().range, "Expected `,` before this item.").with_fix(fix));
     }
 
     pub(super) fn report_unqualified_alias(&mut self) {
         let fix =
             Fix::replace("Add `qualified`", TextRange::empty(self.previous().range.start()), "qualified ");
-        self.report(Problem::error(self.token().range, "`as` needs `import qualified`").with_fix(fix));
+        self.report(Problem::error(self.token().range, "`as` needs `import qualified`.").with_fix(fix));
     }
 
     /// Reports `f x y = …`, if that is what follows the name.
@@ -85,7 +85,7 @@ impl Parser<'_> {
             vec![insert(parameters.start(), "= \\"), Edit { range: rest[count].range, text: "->".into() }];
         let name = self.text_of(self.previous());
         let message =
-            format!("parameters go after the `=`, in a lambda: `{name} = \\{} -> …`", self.text_of(rest[0]));
+            format!("Parameters go after the `=`, in a lambda: `{name} = \\{} -> …`.", self.text_of(rest[0]));
         self.report(
             Problem::error(parameters, message).with_fix(Fix { title: "Write a lambda".into(), edits }),
         );
@@ -94,14 +94,14 @@ impl Parser<'_> {
     /// Reports the lambda, `let`, `if` or `case` that was just read.
     pub(super) fn report_bare_argument(&mut self, first: Token) {
         let message =
-            format!("as an argument, this {} needs parentheses around it", self.describe_form(first));
+            format!("As an argument, this {} needs parentheses around it.", self.describe_form(first));
         self.report(Problem::error(first.range, message).with_fix(self.parenthesise(first)));
     }
 
     pub(super) fn report_too_deep(&mut self) {
         let message = format!(
-            "this is nested past the analyzer's limit of {NESTING_LIMIT} levels, where a bracket counts as two and \
-             an argument as one: split it into several definitions"
+            "This is nested past the analyzer's limit of {NESTING_LIMIT} levels, where a bracket counts as two and \
+             an argument as one. Split it into several definitions."
         );
         self.problems.push(Problem { code: Code::Limit, ..Problem::error(self.token().range, message) });
     }
@@ -111,7 +111,7 @@ impl Parser<'_> {
 impl Parser<'_> {
     pub(super) fn report_indented_too_little(&mut self, function: Token, first_argument: Option<Token>) {
         let message = format!(
-            "this is indented too little to be an argument of {}: it must start right of column {}",
+            "This is indented too little to be an argument of {}: it must start right of column {}.",
             self.describe_function(function),
             function.column
         );
@@ -123,18 +123,18 @@ impl Parser<'_> {
         let token = self.token();
         if token.kind == End {
             let last_line = self.text.rfind('\n').map_or(0, |newline| newline + 1);
-            let message = "the compiler refuses a file that ends like this, without a final line break";
+            let message = "The compiler refuses a file that ends like this, without a final line break.";
             let fix = Fix::replace("End the file with a line break", token.range, self.line_break);
             return self
                 .report(Problem::error(text_range(last_line, self.text.len()), message).with_fix(fix));
         }
         if !token.starts_line {
-            let message = "the compiler takes the unusual white space here for a line break";
+            let message = "The compiler takes the unusual white space here for a line break.";
             return self.report_gap(message, "Use a plain space", " ");
         }
         let message = format!(
-            "{} is indented too far: after {}, a line that is no argument must start in column {} or left of it",
-            self.describe(token),
+            "This {} is indented too far: after {}, a line that is no argument must start in column {} or left of it.",
+            if token.kind == StringToken { "string".into() } else { self.describe(token) },
             self.describe_function(function),
             function.column
         );
@@ -145,7 +145,7 @@ impl Parser<'_> {
 
     pub(super) fn report_misaligned(&mut self, first: Token) {
         let message = format!(
-            "the definitions of a `let` must line up: the first starts in column {}, and this one in column {}",
+            "The definitions of a `let` must line up: the first starts in column {}, and this one in column {}.",
             first.column,
             self.token().column
         );
@@ -154,7 +154,7 @@ impl Parser<'_> {
 
     pub(super) fn report_definition_as_argument(&mut self, function: Token) {
         let message = format!(
-            "this definition is indented so far that it is read as an argument of {}",
+            "This definition is indented so far that it is read as an argument of {}.",
             self.describe_function(function)
         );
         self.report_column(message, self.definition_column().min(function.column));
@@ -162,7 +162,7 @@ impl Parser<'_> {
 
     pub(super) fn report_pattern_as_argument(&mut self, function: Token, alternatives: u32) {
         let message = format!(
-            "this alternative is read as part of the one before: start it on its own line, in column {} or left of it",
+            "This alternative is read as part of the one before. Start it on its own line, in column {} or left of it.",
             function.column
         );
         self.report_column(message, alternatives.min(function.column));
@@ -191,12 +191,12 @@ impl Parser<'_> {
 /// Gaps that the reference refuses for no reason of grammar.
 impl Parser<'_> {
     pub(super) fn report_broken_empty_list(&mut self) {
-        self.report_gap("the compiler refuses a line break inside an empty list", "Write `[]`", "");
+        self.report_gap("The compiler refuses a line break inside an empty list.", "Write `[]`", "");
     }
 
     pub(super) fn report_parameter_gap(&mut self, after: &str, allowed: &str) {
         let refused = if allowed.is_empty() { "any space" } else { "a line break" };
-        let message = format!("between a lambda's parameters, the compiler refuses {refused} after {after}");
+        let message = format!("Between a lambda's parameters, the compiler refuses {refused} after {after}.");
         self.report_gap(&message, "Join the parameters", allowed);
     }
 
@@ -204,13 +204,13 @@ impl Parser<'_> {
         let arrow = self.previous().range;
         let fix = Fix::replace("Add a space", TextRange::empty(arrow.end()), " ");
         self.report(
-            Problem::error(arrow, "the `->` of a `case` alternative needs a space after it").with_fix(fix),
+            Problem::error(arrow, "The `->` of a `case` alternative needs a space after it.").with_fix(fix),
         );
     }
 
     pub(super) fn report_open_refinement(&mut self, first: Token) {
         let message = format!(
-            "on the line after its `:`, this {} needs parentheses around it",
+            "On the line after its `:`, this {} needs parentheses around it.",
             self.describe_form(first)
         );
         self.report(Problem::error(first.range, message).with_fix(self.parenthesise(first)));
@@ -228,7 +228,7 @@ impl Parser<'_> {
 impl Parser<'_> {
     pub(super) fn warn_of_split_definition(&mut self, function: Token, sign: Token) {
         let message = format!(
-            "this is not an argument of {}: the {} below makes it the start of a new definition",
+            "This is not an argument of {}: the {} below makes it the start of a new definition.",
             self.describe_function(function),
             self.describe(sign)
         );
@@ -237,8 +237,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn warn_of_captured_alternative(&mut self, inner_case: Token) {
-        let message = "this lines up with the outer `case`, but is an alternative of the inner one, which takes \
-                       all that follow it";
+        let message = "This lines up with the outer `case`, but is an alternative of the inner one, which takes \
+                       all that follow it.";
         let fix =
             Fix { title: "Put the inner `case` in parentheses".into(), ..self.parenthesise(inner_case) };
         self.problems.push(Problem::warning(self.token().range, message).with_fix(fix));
@@ -246,7 +246,7 @@ impl Parser<'_> {
 
     pub(super) fn warn_of_underscore_prefix(&mut self) {
         let (underscore, name) = (self.previous().range, self.text_of(self.token()));
-        let message = format!("`_{name}` is two parameters, `_` and `{name}`: a name cannot begin with `_`");
+        let message = format!("`_{name}` is two parameters, `_` and `{name}`: a name cannot begin with `_`.");
         let fix = Fix::replace("Remove the `_`", underscore, "");
         self.problems.push(Problem::warning(underscore.cover(self.token().range), message).with_fix(fix));
     }

@@ -89,15 +89,15 @@ fn an_unfinished_definition_leaves_the_next_alone() {
             import
             Definition(h "abc)
             Definition(i "s")
-            error: expected an expression after `=`
-            error: this `(` has no `)`
-            error: expected `->` after `x`
-            error: expected an expression after `then`
-            error: this `let` has no `in`
-            error: expected `=` after `f`
-            error: expected an expression after `,`
-            error: expected the name of a module after `import`
-            error: this string has no closing `"`"#]],
+            error: Expected an expression after `=`.
+            error: This `(` has no `)`.
+            error: Expected `->` after `x`.
+            error: Expected an expression after `then`.
+            error: This `let` has no `in`.
+            error: Expected `=` after `f`.
+            error: Expected an expression after `,`.
+            error: Expected the name of a module after `import`.
+            error: This string has no closing `"`."#]],
     );
 }
 
@@ -107,9 +107,9 @@ fn an_unfinished_local_leaves_its_block_alone() {
         "f = let a = g (h\n        b =\n        c\n        d = case a of\n        e = let x = 1\n        y = 2\n    in a",
         expect![[r#"
             Definition(f Let(Definition(a Application(g Paren(h))) Definition(b c) Definition(d Case(a)) Definition(e Let(Definition(x 1))) Definition(y 2) a))
-            error: this `(` has no `)`
-            error: expected a pattern after `of`
-            error: this `let` has no `in`"#]],
+            error: This `(` has no `)`.
+            error: Expected a pattern after `of`.
+            error: This `let` has no `in`."#]],
     );
 }
 
@@ -119,7 +119,7 @@ fn an_unfinished_alternative_leaves_the_next_alone() {
         "f = case a of\n  0 ->\n  x\n  1 -> f\n  y\n  (p, q) -> p",
         expect![[r#"
             Definition(f Case(a Alternative(0 x) Alternative(1 f) Alternative(y) Alternative(PairPattern(p q) p)))
-            error: expected `->` after `y`"#]],
+            error: Expected `->` after `y`."#]],
     );
 }
 
