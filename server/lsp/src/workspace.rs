@@ -15,6 +15,9 @@ const ENTRY_LIMIT: usize = 50_000;
 /// How much closed source is parsed, in bytes.
 const BYTE_LIMIT: usize = 4 << 20;
 
+/// How many modules the programs may hold together. Each program has its own list of its imports.
+const MODULE_LIMIT: usize = 500_000;
+
 pub struct Workspace {
     pub programs: Vec<Modules>,
     /// False if a limit left files out.
@@ -33,14 +36,16 @@ impl Workspace {
         let beside = beside.into_iter().flat_map(|folder| files::entries(folder, 1));
         let mut entries = beside.chain(searched.iter().flat_map(|folder| files::entries(folder, usize::MAX)));
 
-        let mut bytes = 0;
+        let (mut bytes, mut modules) = (0, 0);
         for entry in entries.by_ref().take(ENTRY_LIMIT).filter(files::is_source) {
             let Lookup::Found(module) = finder.read(entry.path()) else { continue };
             if seen.insert(module.location().clone()) {
                 bytes += module.text().len();
-                programs.push(finder.load(module, entry.path().parent()));
+                let program = finder.load(module, entry.path().parent());
+                modules += program.iter().len();
+                programs.push(program);
             }
-            if bytes > BYTE_LIMIT {
+            if bytes > BYTE_LIMIT || modules > MODULE_LIMIT {
                 break;
             }
         }
