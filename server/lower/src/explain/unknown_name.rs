@@ -128,6 +128,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// The visible name that differs only by a qualifier or by capitals, or by a few typing slips.
+    /// Failing that, one that ends in the wanted word, as `listLength` does in `length`.
     fn nearest(&self, wanted: &str, locals: Vec<&'a str>) -> Option<&'a str> {
         let names = &self.linked.names;
         let top_level = self.linked.bindings.iter().map(|binding| binding.name).chain(BUILTINS);
@@ -141,7 +142,10 @@ impl<'a> Explainer<'a> {
                 return Some(0);
             }
             let is_comparable = name.len().abs_diff(wanted.len()) <= allowed && name.len() < 100;
-            is_comparable.then(|| strsim::osa_distance(name, wanted)).filter(|&distance| distance <= allowed)
+            let slips = is_comparable.then(|| strsim::osa_distance(name, wanted));
+            let last_word = name.rfind(char::is_uppercase).map(|start| &name[start..]);
+            let ends_in_it = last_word.is_some_and(|word| word.eq_ignore_ascii_case(wanted));
+            slips.filter(|&slips| slips <= allowed).or(ends_in_it.then_some(allowed + 1))
         };
         let scored = locals.into_iter().chain(top_level).filter_map(|name| Some((distance(name)?, name)));
         scored.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)

@@ -231,3 +231,17 @@ fn a_list_definition_must_fit() {
         "#]],
     );
 }
+
+#[test]
+fn a_name_is_found_by_its_last_word() {
+    check(
+        "import Prelude\nsize = length \"abc\"\n",
+        expect![[r#"
+        ResolveError
+        Error unresolved Main:2:8 "length": Unknown name `length`. Did you mean `listLength`?
+          Change to `listLength` gives Ok:
+          | import Prelude
+          | size = listLength "abc"
+    "#]],
+    );
+}

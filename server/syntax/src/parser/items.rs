@@ -13,7 +13,10 @@ impl Parser<'_> {
             {
                 self.definition();
             } else {
-                self.report_stray("a definition or an import");
+                match self.kind() {
+                    CloseParen | CloseBracket | CloseBrace => self.report_unopened(),
+                    _ => self.report_stray("a definition or an import"),
+                }
                 self.skip_until(Self::at_recovery_point);
             }
         }

@@ -50,6 +50,12 @@ impl Parser<'_> {
         }
     }
 
+    pub(super) fn report_unopened(&mut self) {
+        let (range, closer) = (self.token().range, self.describe(self.token()));
+        let fix = Fix::replace(format!("Remove the {closer}"), range, "");
+        self.report(Problem::error(range, format!("This {closer} closes nothing.")).with_fix(fix));
+    }
+
     pub(super) fn report_parts(&mut self, opener: Token, message: &str) {
         if matches!(self.kind(), CloseParen | CloseBrace) {
             self.report(Problem::error(opener.range, message));

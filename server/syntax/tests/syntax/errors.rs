@@ -332,3 +332,16 @@ fn trees_that_are_not_what_they_look() {
         "#]],
     );
 }
+
+#[test]
+fn a_closer_too_many() {
+    check(
+        "a = (f x))\nb = 1\n",
+        expect![[r#"
+        1:10 syntax «)» This `)` closes nothing.
+        a = (f x)
+        b = 1
+
+    "#]],
+    );
+}
