@@ -3,6 +3,7 @@
 mod budgets;
 mod check;
 mod corpus;
+mod limits;
 mod run;
 mod tutorial;
 

@@ -4,6 +4,7 @@ mod actions;
 mod files;
 mod imports;
 mod life_cycle;
+mod limits;
 mod navigation;
 mod settings;
 mod story;

@@ -113,10 +113,7 @@ impl Explainer<'_> {
                 (Code::Unreadable, format!("Cannot read `{name}.tel`: {reason}."))
             }
             Unloaded::NotAName => (Code::Unresolved, format!("`{name}` is not a module name.")),
-            Unloaded::TooMany => (
-                Code::Limit,
-                format!("This program is past the limit of {} modules.", figure(limits::MODULES)),
-            ),
+            Unloaded::TooMuch => (Code::Limit, limit_message(Limit::Imports)),
         };
         match module.surface().import_at(span.range.start()) {
             Some(import) if import.range.contains_range(span.range) => {}
@@ -187,6 +184,7 @@ impl Explainer<'_> {
                 let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);
                 self.report(warning.with_fix(Fix::replace("Remove the byte order mark", mark, "")));
             }
+            self.diagnostics.extend(bare_carriage_returns(id, module.text()));
             if let Some(import) = self.modules.entry_import(id).filter(|_| module.is_embedded()) {
                 let message = "This uses the analyzer's own Prelude. The compiler needs a `Prelude.tel` \
                                beside the file, and the figures depend on which one it is.";
@@ -222,6 +220,18 @@ impl Explainer<'_> {
     }
 }
 
+/// Editors end a line at a carriage return, so such a file can look right and be one long comment.
+fn bare_carriage_returns(module: ModuleId, text: &str) -> Option<Diagnostic> {
+    let is_bare = |offset: &usize| text[offset + 1..].starts_with(|next| next != '\n' && next != '\r');
+    let first = text.match_indices('\r').map(|(offset, _)| offset).find(is_bare)?;
+    let message = "This line ends with a carriage return alone, which the compiler does not take for a line \
+                   break. Save the file with LF or CRLF line ends.";
+    let place = TextRange::at(TextSize::new(first as u32), TextSize::of('\r'));
+    let mended = text.replace("\r\n", "\n").replace('\r', "\n");
+    let fix = Fix::replace("End each line with LF", TextRange::up_to(TextSize::of(text)), mended);
+    Some(Diagnostic::warning(Code::MisleadingSyntax, Span::new(module, place), message).with_fix(fix))
+}
+
 fn mismatch_message(mismatch: Mismatch) -> &'static str {
     match mismatch {
         Mismatch::Inconsistent => {
@@ -241,10 +251,18 @@ fn mismatch_message(mismatch: Mismatch) -> &'static str {
 fn limit_message(limit: Limit) -> String {
     match limit {
         Limit::File => format!(
-            "This file is too large to analyse. The limits are {} MiB, and {} terms once list \
-             definitions are written out.",
+            "This file is too large to analyse. The limits are {} MiB, {} definitions, and {} terms once \
+             list definitions are written out.",
             limits::FILE_BYTES >> 20,
+            figure(limits::DEFINITIONS),
             figure(limits::TERMS)
+        ),
+        Limit::Imports => format!(
+            "With this import, the program is too large to analyse. The limits are {} modules, {} MiB and {} \
+             definitions.",
+            figure(limits::MODULES),
+            limits::LOADED_BYTES >> 20,
+            figure(limits::DEFINITIONS)
         ),
         Limit::Bindings => format!(
             "The imports bring in more than {} definitions. A module is copied once for each \

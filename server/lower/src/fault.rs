@@ -52,6 +52,7 @@ pub enum Mismatch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     File,
+    Imports,
     Bindings,
     Qualified,
     Literal,
@@ -90,7 +91,7 @@ impl Stage {
 impl Fault {
     pub fn stage(&self) -> Stage {
         match self {
-            Self::Unloaded(Unloaded::TooMany, _) | Self::Limit(Limit::File, _) => Stage::ReadingLimit,
+            Self::Unloaded(Unloaded::TooMuch, _) | Self::Limit(Limit::File, _) => Stage::ReadingLimit,
             Self::Unloaded(..) => Stage::Load,
             &Self::Syntax(stage, _) | &Self::Unbound(stage, ..) | &Self::Cycle(stage, _) => stage,
             Self::Misshapen(..) => Stage::Expand,

@@ -6,6 +6,13 @@ pub const FILE_BYTES: usize = 1 << 20;
 /// The modules that one entry file loads, itself included.
 pub const MODULES: usize = 2_000;
 
+/// The bytes of those modules together.
+pub const LOADED_BYTES: usize = 3 << 20;
+
+/// The definitions of one file, and of those modules together, locals included. An editor holds several
+/// reports on each.
+pub const DEFINITIONS: usize = 40_000;
+
 /// The top-level bindings of a program. As in the reference, a module counts once for each chain of
 /// imports that reaches it.
 pub const BINDINGS: usize = 100_000;

@@ -29,19 +29,25 @@ impl Module {
     pub const EMBEDDED_LOCATION: &str = "embedded:Prelude.tel";
 
     /// The name is the file's, without folder and extension. The location, such as a path or a URI,
-    /// is only handed back. A text past [`limits::FILE_BYTES`] is not parsed, and lowering says so.
+    /// is only handed back. A text past a limit is taken as empty, and lowering says so.
     pub fn new(
         name: impl Into<Arc<str>>,
         location: impl Into<Arc<str>>,
         text: impl Into<Arc<str>>,
     ) -> Arc<Self> {
         let text: Arc<str> = text.into();
-        let too_large = text.len() > limits::FILE_BYTES;
-        let read = if too_large { "" } else { &text };
-        let parse = parse(read);
-        let mut surface = expand(&parse);
-        surface.too_large |= too_large;
-        let scanned_imports = scan_imports(read).iter().map(|import| import.range).collect();
+        let parsed = (text.len() <= limits::FILE_BYTES).then(|| parse(&text));
+        let expanded = parsed.map(|parse| (expand(&parse), parse));
+        let (surface, parse, scanned) = match expanded {
+            Some((surface, parse)) if surface.definitions.len() <= limits::DEFINITIONS => {
+                (surface, parse, scan_imports(&text))
+            }
+            _ => {
+                let empty = parse("");
+                (Surface { too_large: true, ..expand(&empty) }, empty, Vec::new())
+            }
+        };
+        let scanned_imports = scanned.iter().map(|import| import.range).collect();
         Arc::new(Self { name: name.into(), location: location.into(), text, parse, surface, scanned_imports })
     }
 

@@ -26,6 +26,9 @@ struct Loaded {
     /// By module: the name in the entry's import line that first led to it.
     entry_imports: Vec<Option<Span>>,
     by_name: FxHashMap<Box<str>, Result<ModuleId, Unloaded>>,
+    /// Of all the modules found, the one that passed a limit included.
+    bytes: usize,
+    definitions: usize,
 }
 
 /// Why an import gave no module.
@@ -34,7 +37,8 @@ pub(crate) enum Unloaded {
     Missing,
     Unreadable(String),
     NotAName,
-    TooMany,
+    /// The modules together are past a limit.
+    TooMuch,
 }
 
 impl Modules {
@@ -43,7 +47,9 @@ impl Modules {
     /// so `NAME.tel` is always a plain file name. A missing `Prelude` becomes the embedded one.
     pub fn load(entry: Arc<Module>, mut find: impl FnMut(&Module, &str) -> Lookup) -> Self {
         let by_name = FxHashMap::from_iter([(entry.name().into(), Ok(ModuleId::ENTRY))]);
-        let mut loaded = Loaded { modules: vec![entry], entry_imports: vec![None], by_name };
+        let (bytes, definitions) = (entry.text().len(), entry.surface().definitions.len());
+        let mut loaded =
+            Loaded { modules: vec![entry], entry_imports: vec![None], by_name, bytes, definitions };
         let mut next = 0;
         while let Some(importer) = loaded.modules.get(next).cloned() {
             for (name, range) in importer.scanned_imports() {
@@ -115,19 +121,26 @@ impl Modules {
 }
 
 impl Loaded {
-    fn look_up(&self, name: &str, find: impl FnOnce() -> Lookup) -> Result<Arc<Module>, Unloaded> {
+    fn look_up(&mut self, name: &str, find: impl FnOnce() -> Lookup) -> Result<Arc<Module>, Unloaded> {
         if !is_name(name) {
             return Err(Unloaded::NotAName);
         }
-        if self.by_name.len() >= limits::MODULES {
-            return Err(Unloaded::TooMany);
+        if self.by_name.len() >= limits::MODULES || self.is_too_large() {
+            return Err(Unloaded::TooMuch);
         }
-        match find() {
-            Lookup::Found(module) => Ok(module),
-            Lookup::Missing if name == PRELUDE => Ok(Module::embedded_prelude()),
-            Lookup::Missing => Err(Unloaded::Missing),
-            Lookup::Unreadable(reason) => Err(Unloaded::Unreadable(reason)),
-        }
+        let module = match find() {
+            Lookup::Found(module) => module,
+            Lookup::Missing if name == PRELUDE => Module::embedded_prelude(),
+            Lookup::Missing => return Err(Unloaded::Missing),
+            Lookup::Unreadable(reason) => return Err(Unloaded::Unreadable(reason)),
+        };
+        self.bytes += module.text().len();
+        self.definitions += module.surface().definitions.len();
+        if self.is_too_large() { Err(Unloaded::TooMuch) } else { Ok(module) }
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.bytes > limits::LOADED_BYTES || self.definitions > limits::DEFINITIONS
     }
 }
 

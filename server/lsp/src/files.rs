@@ -15,9 +15,6 @@ use walkdir::{DirEntry, WalkDir};
 
 const EXTENSION: &str = "tel";
 
-/// The most text that one entry file's imports may add up to, in bytes.
-pub const IMPORTED_BYTES: usize = 4 << 20;
-
 /// Remembers what it has read, so it touches the disk only for a new path or when told to look again.
 #[derive(Default)]
 pub struct Finder {
@@ -61,14 +58,7 @@ impl Finder {
     pub fn load(&mut self, entry: Arc<Module>, folder: Option<&Path>) -> Modules {
         let mut homes = FxHashMap::from_iter(folder.map(|it| (entry.name().to_owned(), it.to_owned())));
         let folders = self.folders.clone();
-        let mut bytes = 0;
         Modules::load(entry, |importer, name| {
-            if bytes > IMPORTED_BYTES {
-                return Lookup::Unreadable(format!(
-                    "the imports add up to more than {} MiB",
-                    IMPORTED_BYTES >> 20
-                ));
-            }
             // `Modules::load` passes only names without separators, so each path stays in its folder.
             let file_name = format!("{name}.{EXTENSION}");
             let mut candidates = homes.get(importer.name()).into_iter().chain(&folders);
@@ -78,9 +68,6 @@ impl Finder {
             });
             let Some((home, lookup)) = found else { return Lookup::Missing };
             homes.insert(name.to_owned(), home);
-            if let Lookup::Found(module) = &lookup {
-                bytes += module.text().len();
-            }
             lookup
         })
     }
@@ -185,7 +172,8 @@ fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limits::FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20)));
+        // This much is enough for lowering to refuse it. The cut may fall inside a character.
+        return Ok(String::from_utf8_lossy(&bytes).into_owned());
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
@@ -249,7 +237,6 @@ mod tests {
     fn a_file_that_cannot_be_read_says_why() {
         check(&[], expect!["there is no such file"]);
         check(&[("app/main.tel/inside", b"")], expect!["it is not a regular file"]);
-        check(&[("app/main.tel", &vec![b' '; limits::FILE_BYTES + 1])], expect!["it is larger than 1 MiB"]);
         check(
             &[("app/main.tel", b"a = 0\n-- caf\xe9")],
             expect!["line 2 is not UTF-8; save the file in that encoding"],

@@ -170,3 +170,17 @@ fn the_embedded_prelude_is_clean_and_announced() {
     assert_eq!(codes(&[("Main", "import Prelude\n")]), [Code::EmbeddedPrelude]);
     assert_eq!(codes(&[("Main", "import Prelude\n"), ("Prelude", "")]), []);
 }
+
+#[test]
+fn carriage_returns_alone_do_not_end_lines() {
+    check(
+        "-- Echoes.\rmain = \\i -> i\r",
+        expect![[r#"
+        Ok
+        Warning misleading-syntax Main:1:11 "\r": This line ends with a carriage return alone, which the compiler does not take for a line break. Save the file with LF or CRLF line ends.
+          End each line with LF gives Ok:
+          | -- Echoes.
+          | main = \i -> i
+    "#]],
+    );
+}
