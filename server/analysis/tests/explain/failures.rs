@@ -119,7 +119,7 @@ up = {\n -> n, \recur n -> recur (succ n), \n -> 0}
 main = \input -> (up 1, 0)",
         expect![[r#"
             over-budget at «up 1»
-              `up` does not stop within the compiler's budget of 65536 levels, so the program does not compile.
+              `up` does not stop within the compiler's budget of 65,536 levels, so the program does not compile.
               Each level must pass on a smaller value, such as `left n` or `right list`.
               - «{\n -> n, \recur n -> recur (succ n), \n -> 0}» the recursion
         "#]],
@@ -127,10 +127,10 @@ main = \input -> (up 1, 0)",
     check(
         r"main = \input -> (left (d2c 70000 succ 0, 0), 0)",
         expect![[r#"
-        over-budget at «d2c 70000 succ 0»
-          `d2c` does not stop within the compiler's budget of 65536 levels, so the program does not compile.
-          Pass it a smaller argument, or tighten the refinements on the input behind it.
-    "#]],
+            over-budget at «d2c 70000 succ 0»
+              `d2c` does not stop within the compiler's budget of 65,536 levels, so the program does not compile.
+              Pass it a smaller argument, or tighten the refinements on the input behind it.
+        "#]],
     );
     check(
         r"main = \input -> ({\n -> n, \recur n -> recur (left (succ n)), \n -> 0} 1, 0)",

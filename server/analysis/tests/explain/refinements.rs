@@ -209,10 +209,7 @@ main = \input -> let n : (\x -> assert (or (right x) (not ($5 left x))) "e") = r
               With `or`, or an `if` whose arms both accept, the compiler assumes the limits of both at once.
               Refine with one limit that covers every case, and tell the cases apart with a plain `if`.
             cap-too-small at «dPlus 48 n»
-              See the refinement on line 2.
-              Sizing assumes that `n` is at most 5, but the validator also accepts other input, on which a cap can overflow.
-              With `or`, or an `if` whose arms both accept, the compiler assumes the limits of both at once.
-              Refine with one limit that covers every case, and tell the cases apart with a plain `if`.
+              The likely cause is the refinement on line 2, as its warning explains.
         "#]],
     );
 }
@@ -231,9 +228,7 @@ main = \input -> if left input
               Move it above the `if`.
               - «dPlus 48 (right input)» this call runs unchecked
             cap-too-small at «dPlus 48 (right input)»
-              See the refinement on line 4.
-              Sizing assumes in both arms of the `if` that `n` is at most 5, but this refinement runs in only one, so a cap can overflow in the other.
-              Move it above the `if`.
+              The likely cause is the refinement on line 4, as its warning explains.
         "#]],
     );
 }
