@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use telomare_base::id;
 use telomare_term::DefinitionId;
 use telomare_term::indexed::{self, Indexed, Term, TermId};
@@ -146,12 +147,12 @@ impl Shapes<'_> {
         for _ in 0..sites {
             shape = self.apply(shape, ThunkId::OTHER);
         }
-        let mut parameters: Vec<Parameter> = Vec::new();
+        let (mut parameters, mut names) = (Vec::new(), FxHashSet::default());
         while shape.is_function() {
             let written = self.binder(shape).unwrap_or_else(|| format!("arg{}", parameters.len() + 1).into());
             let mut name = written.clone();
             let mut copy = 1;
-            while parameters.iter().any(|parameter| parameter.name == name) {
+            while !names.insert(name.clone()) {
                 copy += 1;
                 name = format!("{written}{copy}").into();
             }

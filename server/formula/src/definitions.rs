@@ -20,8 +20,9 @@ use crate::{Arities, Arity, Kind};
 /// Inlining can take exponential time, so each definition has a ration of the file's fuel.
 const DEFINITION_FUEL: u64 = 600_000;
 const FILE_FUEL: u64 = 8_000_000;
-/// What a definition still gets once the file's fuel is spent: enough for a simple one.
-const RESERVE_FUEL: u64 = 2000;
+/// The last of the file's fuel is dealt out in small rations, so that simple definitions still get some.
+const RESERVE_FUEL: u64 = 2_000_000;
+const RESERVE_RATION: u64 = 2000;
 
 /// What the analysis finds for one definition.
 #[derive(Clone, Debug)]
@@ -143,10 +144,11 @@ impl Analysis<'_> {
     }
 
     fn rationed<T>(&mut self, work: impl FnOnce(&mut Interpreter) -> Outcome<T>) -> Outcome<T> {
-        let ration = self.fuel.clamp(RESERVE_FUEL, DEFINITION_FUEL);
+        let ration =
+            self.fuel.saturating_sub(RESERVE_FUEL).clamp(RESERVE_RATION, DEFINITION_FUEL).min(self.fuel);
         self.interpreter.attempt.fuel = ration;
         let outcome = work(&mut self.interpreter);
-        self.fuel = self.fuel.saturating_sub(ration - self.interpreter.attempt.fuel);
+        self.fuel -= ration - self.interpreter.attempt.fuel;
         outcome
     }
 }

@@ -158,17 +158,20 @@ impl<'l> Presenter<'l> {
         }
         // Each candidate puts one more subject's size in the place of all its measures.
         let mut sum = closed.joined();
-        let mut candidates = vec![shortened(self.named(&sum)?)];
+        let mut candidates = Vec::new();
         while let Some(widest) = most_measured(&sum) {
-            let widen = |atom: &Atom| match *atom {
+            // A long sum loses much in merging, and takes long.
+            if term_count(&sum) <= 2 * MAX_TERMS {
+                candidates.push(shortened(self.named(&sum)?));
+            }
+            sum = sum.map(|atom| match *atom {
                 Atom::Reading(subject, _) if subject == widest => Atom::Reading(subject, Gauge::PAIRS),
                 other => other,
-            };
-            sum = sum.map(widen);
-            candidates.push(shortened(self.named(&sum)?));
+            });
         }
-        let figure = |sum: &Sum| figure_at_middling_size(sum);
-        candidates.into_iter().flatten().min_by(|a, b| figure(a).total_cmp(&figure(b))).map(Bound::from)
+        candidates.push(shortened(self.named(&sum)?));
+        let by_figure = |a: &Sum, b: &Sum| figure_at_middling_size(a).total_cmp(&figure_at_middling_size(b));
+        candidates.into_iter().flatten().min_by(by_figure).map(Bound::from)
     }
 
     /// Writes counts of pairs as sizes in cells, which are twice as many and one more.
