@@ -164,7 +164,14 @@ impl Heap {
             Value::Pair(left, right) => self.is_constant(left) && self.is_constant(right),
             _ => matches!(value, Value::Number(_) | Value::Literal(_)),
         };
-        self.nodes.push(Node { value, truth, constant, weight: weight.into(), holds: holds.into(), seen: 0 });
+        self.nodes.push(Node {
+            value,
+            truth,
+            constant,
+            weight: weight.into(),
+            holds: Nodes::from_slice(holds),
+            seen: 0,
+        });
         NodeId::new(self.nodes.len() - 1)
     }
 

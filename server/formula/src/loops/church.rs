@@ -138,7 +138,7 @@ impl Interpreter<'_> {
 
     /// The environment in which a numeral's closure runs.
     fn extend_frame(&mut self, closure: NodeId, argument: NodeId) -> NodeId {
-        let mut holds = Nodes::from(self.heap.holds(closure));
+        let mut holds = Nodes::from_slice(self.heap.holds(closure));
         holds.push(argument);
         self.heap.add(Value::Frame, 1, &holds)
     }
