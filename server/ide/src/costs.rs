@@ -4,6 +4,7 @@ mod actions;
 mod hints;
 mod history;
 mod hover;
+mod layout;
 mod lookup;
 mod markup;
 mod program;

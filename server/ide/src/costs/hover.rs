@@ -8,6 +8,7 @@ use telomare_formula::{Caps, Formula, ValueSize};
 use telomare_syntax::SyntaxKind::{Colon, OpenBrace};
 
 use super::history::Standing;
+use super::layout::OLD;
 use super::lookup::CostLookup;
 use super::view::formula;
 use super::wording::{Bounds, Scope};
@@ -53,7 +54,7 @@ impl Costs<'_> {
         let standing = lookup.zip(function).map(|(lookup, function)| lookup.standing(function));
         let key_figures = match &standing {
             Some((Standing::Current(bounds) | Standing::Old(bounds), is_old)) => {
-                format!(": {}{}", if *is_old { "old: " } else { "" }, bounds.line(Bound::to_string))
+                format!(": {}{}", if *is_old { OLD } else { "" }, bounds.line(Bound::to_string))
             }
             Some((Standing::Unknown(reason), _)) => format!(" has no bound: {reason}"),
             None if meaning.binder.is_none() => " is built in".to_owned(),

@@ -8,6 +8,7 @@ use telomare_base::{ModuleId, Span, TextSize};
 use telomare_formula::Formula;
 
 use super::history::Standing;
+use super::layout::OLD;
 use super::shift::Shift;
 use super::view::formula;
 use super::wording::{Bounds, brief};
@@ -73,7 +74,7 @@ impl<'a> CostLookup<'a> {
         // An import's formula says what a new call would cost, and no edit to this file makes it old.
         Some(match self.imported.get(&meaning.binder?) {
             Some(formula) => Bounds::of_formula(formula).line(brief),
-            None => format!("{}{}", if is_old { "old: " } else { "" }, bounds?.line(brief)),
+            None => format!("{}{}", if is_old { OLD } else { "" }, bounds?.line(brief)),
         })
     }
 

@@ -153,6 +153,24 @@ fn a_cap_that_overflows_is_not_shown_as_holding() {
 }
 
 #[test]
+fn a_crowded_line_names_its_subjects_and_drops_details() {
+    let library = r"import Prelude
+[twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}]
+main = \input -> let shifted = map succ [1, 2, 3]
+                 in (map (\n -> d2c n succ 0) shifted, 0)
+";
+    check(
+        &File::new(&[library]),
+        expect![[r#"
+        import Prelude
+        [twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}] ⟦twice: ≤ +7·n + 53 cells⟧ ⟦≤ 157·n + 460 steps⟧ ⟦cap n + 1⟧ ⟦forever: no bound⟧
+        main = \input -> let shifted = map succ [1, 2, 3] ⟦main: ≤ |input| + 164 cells⟧ ⟦≤ |input| + 4,229 steps⟧ ⟦cap 5⟧ ⟦shifted: ≤ +77 cells⟧ ⟦map: cap 4⟧
+                         in (map (\n -> d2c n succ 0) shifted, 0) ⟦map: cap 4⟧ ⟦d2c: cap 5⟧
+    "#]],
+    );
+}
+
+#[test]
 fn settings_choose_the_hints() {
     let settings = HintSettings { cells: false, steps: true, caps: false, locals: false };
     expect![[r#"

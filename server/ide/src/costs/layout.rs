@@ -1,0 +1,84 @@
+//! Lays out the hints that share a line, so that they stay readable and do not bury the code.
+
+/// Details are left out of a line that would be wider than this with them.
+const WINDOW: usize = 100;
+
+/// The columns that an editor leaves before each hint.
+const GAP: usize = 2;
+
+/// Marks an old hint. It does not count toward a line's width, or details would come and go with each fault.
+pub(super) const OLD: &str = "old: ";
+
+/// Something that a line's hints tell of.
+pub(super) struct Subject {
+    pub name: String,
+    pub old: bool,
+    pub facts: Facts,
+}
+
+pub(super) enum Facts {
+    /// The figures that the settings allow, cells first, and then the cap with its number if it has one.
+    Definition {
+        figures: Vec<String>,
+        cap: Option<(String, Option<u32>)>,
+        is_local: bool,
+    },
+    /// Why a definition has no bound.
+    Unbounded(String),
+    Site {
+        cap: Option<u32>,
+        text: String,
+        reach: Option<String>,
+    },
+    Fault(&'static str),
+}
+
+/// The labels to put after a line of this many columns.
+pub(super) fn labels(subjects: &[Subject], columns: usize) -> Vec<String> {
+    let detailed = Line { subjects, details: true }.labels();
+    let width: usize = detailed.iter().map(|label| GAP + label.trim_start_matches(OLD).chars().count()).sum();
+    if columns + width <= WINDOW { detailed } else { Line { subjects, details: false }.labels() }
+}
+
+struct Line<'a> {
+    subjects: &'a [Subject],
+    details: bool,
+}
+
+impl Line<'_> {
+    fn labels(&self) -> Vec<String> {
+        let site_cap = |it: &Subject| if let Facts::Site { cap, .. } = it.facts { Some(cap) } else { None };
+        let site_caps: Vec<Option<u32>> = self.subjects.iter().filter_map(site_cap).collect();
+        let is_definition =
+            |it: &&Subject| matches!(it.facts, Facts::Definition { .. } | Facts::Unbounded(_));
+        let is_shared = self.subjects.iter().filter(is_definition).count() > 1;
+
+        let mut labels = Vec::new();
+        for (index, subject) in self.subjects.iter().enumerate() {
+            let (mut texts, is_named) = match &subject.facts {
+                Facts::Definition { figures, cap, is_local } => {
+                    let cap = cap.as_ref().filter(|(_, cap)| cap.is_none() || !site_caps.contains(cap));
+                    let count = if self.details || index == 0 && !is_local { usize::MAX } else { 1 };
+                    (
+                        figures.iter().chain(cap.map(|(text, _)| text)).take(count).cloned().collect(),
+                        is_shared,
+                    )
+                }
+                Facts::Unbounded(_) if is_shared && !self.details => (vec!["no bound".to_owned()], true),
+                Facts::Unbounded(reason) => (vec![format!("no bound: {reason}")], is_shared),
+                Facts::Site { text, reach, .. } => {
+                    let reach = reach.as_deref().filter(|_| self.details).unwrap_or("");
+                    (vec![format!("{text}{reach}")], site_caps.len() > 1 || is_shared)
+                }
+                Facts::Fault(text) => (vec![(*text).to_owned()], false),
+            };
+            if let Some(first) = texts.first_mut().filter(|_| is_named) {
+                *first = format!("{}: {first}", subject.name);
+            }
+            labels.extend(
+                texts.into_iter().map(|text| if subject.old { format!("{OLD}{text}") } else { text }),
+            );
+        }
+        labels
+    }
+}
