@@ -66,7 +66,9 @@ Otherwise the bracket of a pair pattern would not count as one."
               syntax-propertize-function #'telomare--mark-lambdas
               ;; Columns carry meaning, so nothing may indent a line again.
               electric-indent-inhibit t
-              indent-tabs-mode nil))
+              indent-tabs-mode nil
+              ;; A long hint would otherwise wrap and push aligned lines apart.
+              truncate-lines t))
 
 ;;;###autoload
 (add-to-list 'auto-mode-alist '("\\.tel\\'" . telomare-mode))

@@ -2,7 +2,9 @@ vim.bo.commentstring = "-- %s"
 vim.bo.comments = "s1:{-,mb:-,ex:-},:--"
 -- Columns carry meaning, and the compiler counts a tab as up to eight of them.
 vim.bo.expandtab = true
-vim.b.undo_ftplugin = "setlocal commentstring< comments< expandtab<"
+-- A long hint would otherwise wrap and push aligned lines apart. The memory bound comes first.
+vim.opt_local.wrap = false
+vim.b.undo_ftplugin = "setlocal commentstring< comments< expandtab< wrap<"
 
 -- The grammar is optional, since it has to be compiled.
 if vim.treesitter.language.add("telomare") then
