@@ -54,7 +54,7 @@ impl Costs<'_> {
         let standing = lookup.zip(function).map(|(lookup, function)| lookup.standing(function));
         let key_figures = match &standing {
             Some((Standing::Current(bounds) | Standing::Old(bounds), is_old)) => {
-                format!(": {}{}", if *is_old { OLD } else { "" }, bounds.line(Bound::to_string))
+                format!(": {}{}", if *is_old { OLD } else { "" }, bounds.line(exact))
             }
             Some((Standing::Unknown(reason), _)) => format!(" has no bound: {reason}"),
             None if meaning.binder.is_none() => " is built in".to_owned(),
@@ -103,7 +103,7 @@ impl Costs<'_> {
             Some(Scope::Called) => {
                 let program = if here == ModuleId::ENTRY { "main" } else { report.modules.entry().name() };
                 text.paragraph(format!(
-                    "That is its worst under `{program}`, beyond the cells that are already live."
+                    "These bounds cover every call under `{program}`. The cells are on top of those already live."
                 ));
             }
             Some(Scope::General) | None => {}
@@ -182,7 +182,7 @@ fn describe_formula(text: &mut Markup, formula: &Formula, shown: Option<Scope>, 
         (None, Some(Scope::General)) => {}
         (None, _) => {
             let lead = if is_value { "As a formula" } else { "For any arguments" };
-            text.paragraph(format!("{lead}: {}.", Bounds::of_formula(formula).line(Bound::to_string)));
+            text.paragraph(format!("{lead}: {}.", Bounds::of_formula(formula).line(exact)));
         }
     }
     if !formula.premises.is_empty() {
@@ -199,9 +199,15 @@ fn describe_formula(text: &mut Markup, formula: &Formula, shown: Option<Scope>, 
         ValueSize::Large(cells) => {
             text.paragraph(format!("{subject} is a large constant: ≤ {} cells.", exact_figure(*cells)));
         }
-        ValueSize::Growing(cells) => text.paragraph(format!("{subject} grows: ≤ {cells} cells.")),
+        ValueSize::Growing(cells) => text.paragraph(format!("{subject} grows: ≤ {} cells.", exact(cells))),
         ValueSize::Unknown => {}
     }
+}
+
+/// A path through list elements has a `*`. Outside code it needs a backslash, which Neovim would show.
+fn exact(bound: &Bound) -> String {
+    let text = bound.to_string();
+    if text.contains('*') { format!("`{text}`") } else { text }
 }
 
 fn sentence(clause: &str) -> String {

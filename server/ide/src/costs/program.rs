@@ -36,7 +36,7 @@ pub(super) fn describe(text: &mut Markup, report: &Report) {
     let Some(program) = report.program.as_ref().filter(|program| program.any.cells.known().is_some()) else {
         return;
     };
-    text.paragraph("That is one turn, on any input.");
+    text.paragraph("These bounds cover one turn, on any input.");
     describe_valid(text, program);
     if let Some(largest) = &program.largest {
         text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, program.any.cells.known()));

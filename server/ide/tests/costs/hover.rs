@@ -24,7 +24,7 @@ fn a_definition() {
 
             Counts `n` down.
 
-            That is its worst under `main`, beyond the cells that are already live.
+            These bounds cover every call under `main`. The cells are on top of those already live.
 
             For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
 
@@ -34,6 +34,24 @@ fn a_definition() {
 
             Each use has its own cap:
             - `count`, line 7: cap 21"#]],
+    );
+}
+
+#[test]
+fn a_bound_with_a_star_is_code() {
+    let library = r"
+count = {\n -> n, \again n -> (again (left n), 0), \n -> 0}
+each = {\l -> l, \again l -> (count (left l), again (right l)), \l -> 0}
+";
+    check(
+        &File::new(&[library]),
+        "each =",
+        expect![[r#"
+        `each l`: ≤ +`2·length(l)·value(l.*) + 7·length(l) + 4·value(l.*) + 74` cells, ≤ `135·length(l)·value(l.*) + 420·length(l) + 273` steps, cap `max(value(l.*) + 1, length(l) + 1)`
+
+        It counts the least caps that suffice. Another caller in a program can raise them.
+
+        Its result grows: ≤ `2·length(l)·value(l.*) + 2·length(l) + 1` cells."#]],
     );
 }
 
@@ -50,7 +68,7 @@ fn a_use_tells_of_its_site() {
 
             The recursion here: cap 21, reaches 4. The cap was set by the calls at line 7 → line 2. Each use pays 51 cells and 374 steps for levels that it never reaches.
 
-            That is its worst under `main`, beyond the cells that are already live.
+            These bounds cover every call under `main`. The cells are on top of those already live.
 
             For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
 
@@ -71,7 +89,7 @@ fn main_brackets_the_worst_case() {
         expect![[r#"
             `main input`: ≤ |input| + 1,933 cells, ≤ |input| + 3,677 steps, cap 21
 
-            That is one turn, on any input.
+            These bounds cover one turn, on any input.
 
             On input that passes its refinements: ≤ |input| + 167 cells, ≤ |input| + 3,677 steps.
 
@@ -147,7 +165,7 @@ fn old_figures_say_so() {
 
             These bounds are of an earlier text: the present one is still being analyzed.
 
-            That is one turn, on any input.
+            These bounds cover one turn, on any input.
 
             On input that passes its refinements: ≤ |input| + 1,825 cells, ≤ |input| + 5,485 steps.
 
