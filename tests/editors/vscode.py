@@ -60,6 +60,7 @@ def screenshot(box: Sandbox, file: Path, light: bool) -> None:
     look = {
         "breadcrumbs.enabled": False,
         "editor.guides.indentation": False,
+        "editor.lightbulb.enabled": "off",
         "editor.stickyScroll.enabled": False,
         "workbench.colorTheme": theme,
     }
