@@ -53,16 +53,15 @@ async fn storms_have_no_race_and_end_as_a_fresh_server_does() {
         let folder = tempfile::tempdir().unwrap();
         let mut stormed = Harness::start(folder.path(), |_| {}).await;
         stormed.storm(seed).await;
-        let mut fresh = Harness::start(folder.path(), |_| {}).await;
-        for (&file, text) in stormed.open.iter().rev() {
-            fresh.open(file, text.clone()).await;
-        }
-        let (after_storm, when_fresh) = (stormed.shown().await, fresh.shown().await);
-        for ((name, ours), theirs) in after_storm.iter().zip(when_fresh.values()) {
-            // Old hints stand in for those that a fault takes away, and a fresh server has none.
-            if !ours.contains("old: ") {
-                assert_eq!(ours, theirs, "{name}, seed {seed}");
+        // Old hints stand in for those that a fault takes away, and depend on what came before it.
+        for (name, ours, fresh) in stormed.beside_a_fresh_server().await {
+            if !ours.contains("old: ") && !fresh.contains("old: ") {
+                assert_eq!(ours, fresh, "{name}, seed {seed}");
             }
+        }
+        stormed.mend().await;
+        for (name, ours, fresh) in stormed.beside_a_fresh_server().await {
+            assert_eq!(ours, fresh, "{name} once mended, seed {seed}");
         }
         let graph = stormed.graph.lock().unwrap();
         assert_eq!(Vec::from_iter(graph.races()), [""; 0], "seed {seed}");
@@ -124,6 +123,27 @@ impl Harness<'_> {
                 (_, true) => self.edit(file, text).await,
             }
         }
+    }
+
+    /// Gives every file its sound text, on disk and in its buffer if it is open.
+    async fn mend(&mut self) {
+        for (file, lines) in FILES {
+            let text = lines.iter().map(|choices| choices[0]).collect::<Vec<_>>().join("\n");
+            self.write(file, Some(text.clone())).await;
+            if self.open.contains_key(file) {
+                self.edit(file, text).await;
+            }
+        }
+    }
+
+    /// Each thing shown, with what a server shows that has only opened the same texts.
+    async fn beside_a_fresh_server(&mut self) -> Vec<(String, String, String)> {
+        let mut fresh = Harness::start(self.folder, |_| {}).await;
+        for (&file, text) in self.open.iter().rev() {
+            fresh.open(file, text.clone()).await;
+        }
+        let (ours, fresh) = futures::join!(self.shown(), fresh.shown());
+        ours.into_iter().zip(fresh.into_values()).map(|((name, ours), fresh)| (name, ours, fresh)).collect()
     }
 
     /// What each open file shows once both tiers have finished, less what tells of history.
