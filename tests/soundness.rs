@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use telomare_analysis::{Analyzer, Function, Outcome, Reply, Report, RunLimits, Runnable, Tier, Turn};
+use telomare_analysis::{Analyzer, Function, Reply, Report, RunLimits, Runnable, Tier, Turn};
 use telomare_base::{Cancel, Verdict};
 use telomare_bound::{Estimate, Factor};
+use telomare_formula::Kind;
 use telomare_generate::{Flavour, for_seeds, measure, program, trees};
 use telomare_lower::Modules;
 use telomare_lsp::files::{Finder, source_files};
@@ -13,19 +14,19 @@ use telomare_term::Data;
 #[test]
 fn generated_programs_keep_within_their_bounds_on_all_small_inputs() {
     let inputs = trees(4);
-    let accepted = for_seeds(2_000, |seed| {
+    let has_formula = for_seeds(2_000, |seed| {
         let source = program(seed, Flavour::Sizable);
-        let Some(subject) = Subject::new(&Modules::from_sources(&[("generated", &source)])) else {
-            return false;
-        };
+        let subject = Subject::new(&Modules::from_sources(&[("generated", &source)]))?;
         for input in &inputs {
             subject.run(input);
         }
-        true
+        let probe = subject.reports[0].functions.iter().find(|it| it.definition.name == "probe").unwrap();
+        Some(probe.general.as_ref().unwrap().steps.known().is_some())
     });
-    let count = accepted.iter().filter(|&&accepted| accepted).count();
-    println!("{count} of {} programs compile", accepted.len());
-    assert!(count * 2 > accepted.len());
+    let compiled: Vec<bool> = has_formula.iter().flatten().copied().collect();
+    let (all, formulas) = (has_formula.len(), compiled.iter().filter(|&&known| known).count());
+    println!("{} of {all} programs compile, and {formulas} of those have a formula", compiled.len());
+    assert!(formulas * 2 > all);
 }
 
 #[test]
@@ -128,18 +129,15 @@ impl Run<'_> {
         self.hold(name, cells, &called.cost.cells, &[("input", self.input)]);
         assert!(called.cost.steps.known().is_none() || iterations <= called.iterations.unwrap_or(0));
 
-        // A formula speaks of calls on data that fit their caps. Only the arguments of `play` are known here.
-        let Some(formula) = function.general.as_ref().filter(|formula| formula.premises.is_empty()) else {
-            return;
-        };
-        if !self.turn.valid || !matches!(self.turn.outcome, Outcome::Data(_)) {
-            return;
-        }
+        // A formula speaks of calls on data that fit their caps. Only the arguments of `probe` are known here.
+        let takes_data = function.signature.parameters.iter().all(|parameter| parameter.kind == Kind::Data);
+        let premises_hold = takes_data && self.turn.valid && !self.turn.overflowed;
+        let Some(formula) = function.general.as_ref().filter(|_| premises_hold) else { return };
         let (left, right) = self.input.as_pair().unwrap_or((Data::number(0), Data::number(0)));
         let parameters = function.signature.parameters.iter().map(|parameter| &*parameter.name);
-        let arguments: Vec<_> = parameters.zip([&left, &right]).filter(|_| name == "play").collect();
+        let arguments: Vec<_> = parameters.zip([&left, &right]).filter(|_| name == "probe").collect();
         for (measured, estimate) in [(steps, &formula.steps), (cells, &formula.cells)] {
-            if name == "play" || estimate.known().is_some_and(|bound| bound.as_constant().is_some()) {
+            if name == "probe" || estimate.known().is_some_and(|bound| bound.as_constant().is_some()) {
                 self.hold(&format!("the formula of {name}"), measured, estimate, &arguments);
             }
         }

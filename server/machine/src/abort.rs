@@ -27,7 +27,8 @@ pub(crate) enum AtCheck {
 #[derive(Clone, Default)]
 pub(crate) struct Aborts {
     pub at_check: AtCheck,
-    pub checks_failed: u64,
+    pub check_failed: bool,
+    pub overflowed: bool,
     /// Parts of the unknown input that were copied into payloads. Each is at most the whole input,
     /// and is taken to stay live.
     pub input_copies: u32,
@@ -137,7 +138,8 @@ impl Machine<'_> {
             Origin::Overflow(site) => Some((site, self.guards.and(self.path, fails, Purse::Forks))),
             Origin::Check => None,
         };
-        self.aborts.checks_failed += u64::from(overflow.is_none());
+        self.aborts.check_failed |= overflow.is_none();
+        self.aborts.overflowed |= overflow.is_some();
         let payload = if self.aborts.keeps_payloads { Some(self.read(payload)?) } else { None };
         Ok((weight, Detail { overflow, payload }))
     }

@@ -63,6 +63,8 @@ pub struct Turn {
     pub peak: u64,
     /// Whether it passed every refinement, even those whose failure would go unnoticed.
     pub valid: bool,
+    /// Whether any site ran past its cap, noticed or not.
+    pub overflowed: bool,
     /// By function.
     pub functions: Vec<CallRecord>,
     /// By site: the most tests that one call ran.
@@ -92,7 +94,8 @@ impl<'a> Meter<'a> {
             steps: machine.steps,
             built: machine.built,
             peak: machine.heap.peak,
-            valid: machine.aborts.checks_failed == 0,
+            valid: !machine.aborts.check_failed,
+            overflowed: machine.aborts.overflowed,
             reached: machine.reached(),
             functions: machine.calls.records,
         })

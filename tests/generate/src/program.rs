@@ -10,7 +10,7 @@ pub enum Flavour {
     Wild,
 }
 
-/// A self-contained program. A sizable one has a `play` that `main` calls once, on the two parts of
+/// A self-contained program. A sizable one has a `probe` that `main` calls once, on the two parts of
 /// the input. Each definition is one line, so layout plays no part.
 pub fn program(seed: u64, flavour: Flavour) -> String {
     let mut generator = Generator { random: Rng::with_seed(seed), flavour, scope: Vec::new(), names: 0 };
@@ -52,7 +52,7 @@ impl Generator {
         let result = format!("({}, {})", self.data(2), self.data(depth));
         match self.flavour {
             Flavour::Sizable => {
-                format!("play = \\{refined} -> {result}\nmain = \\{input} -> {lets}play{refined}\n")
+                format!("probe = \\{refined} -> {result}\nmain = \\{input} -> {lets}probe{refined}\n")
             }
             Flavour::Wild => format!("main = \\{input} -> {lets}{result}\n"),
         }

@@ -286,12 +286,15 @@ fn a_long_list_does_not_overflow_the_stack() {
 
 #[test]
 fn a_hash_counts_as_the_largest_that_it_could_be() {
-    check("tag = # 1", expect![[r#"
+    check(
+        "tag = # 1",
+        expect![[r#"
         tag
           steps 4,097
           cells 4,097; cap 0
           size large, 4,097
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
