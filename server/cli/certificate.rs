@@ -177,7 +177,11 @@ fn site_row(report: &Report, site: &Site) -> [String; 4] {
     [
         name.to_owned(),
         format!("{}:{}:{}", module.name(), position.line, position.column),
-        if site.overflows { format!("{cap}, too small") } else { cap },
+        match (site.overflows, site.may_overflow) {
+            (true, _) => format!("{cap}, too small"),
+            (_, true) => format!("{cap}, may overflow"),
+            _ => cap,
+        },
         site.reached.map_or("unknown".to_owned(), |reached| reached.to_string()),
     ]
 }

@@ -22,7 +22,7 @@ impl Analyzer {
     pub fn analyze(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Report, Cancelled> {
         let mut report = self.report(modules, tier, cancel)?;
         if tier == Tier::Thorough {
-            report.diagnostics.extend(retained::find(self, &report, cancel)?);
+            report.diagnostics.extend(retained::find(&report, cancel)?);
             report
                 .diagnostics
                 .sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));

@@ -136,13 +136,17 @@ impl Findings<'_> {
                     general: (Some(id) != self.draft.main).then(|| self.formulas.formula(id, real_caps)),
                 }
             };
-        self.draft.definitions.iter().enumerate().zip(self.called()).map(function).collect()
+        self.draft.definitions.iter().enumerate().zip(self.called(sites)).map(function).collect()
     }
 
     /// By definition.
-    fn called(&self) -> Vec<Option<Called>> {
+    fn called(&self, sites: &[Site]) -> Vec<Option<Called>> {
         let walk = self.walk();
-        let unknown = walk.err().map(|reason| Called { iterations: None, cost: Cost::unknown(reason) });
+        let unknown = walk.err().map(|reason| Called {
+            iterations: None,
+            may_overflow: false,
+            cost: Cost::unknown(reason),
+        });
         let Some(program) = &self.draft.program else {
             let may_be_called = |&used: &bool| used && self.draft.main.is_some();
             return self
@@ -160,6 +164,7 @@ impl Findings<'_> {
                 let bounds = walk.functions[function].as_ref().or(fallback)?;
                 Some(Called {
                     iterations: Some(bounds.iterations).filter(|&cap| cap > 0),
+                    may_overflow: bounds.may_overflow && sites.iter().any(|site| site.may_overflow),
                     cost: cost(bounds),
                 })
             };
@@ -222,12 +227,13 @@ impl Compiled<'_> {
     fn sites(&self) -> Vec<Site> {
         let (source, sizing) = (&self.program.source, &self.sized.sizing);
         let measured = self.measured.as_deref();
+        let walk = measured.and_then(|measured| measured.walk.as_ref().ok());
         let site = |(index, &origin)| {
             let id = SiteId::new(index);
             // The caps found before sizing failed are not the program's.
             let cap = measured.and(sizing.caps[index]);
             let overflow = measured.and_then(|measured| measured.overflows.iter().find(|it| it.site == id));
-            let walked = measured.and_then(|measured| Some(measured.walk.as_ref().ok()?.reached[index]));
+            let walked = walk.map(|walk| walk.reached[index]);
             let reached = overflow.map(|it| it.needed.unwrap_or(tests_allowed(cap) + 1)).or(walked);
             let unused = cap.zip(reached).map_or(0, |(cap, reached)| u64::from(cap.saturating_sub(reached)));
             Site {
@@ -235,6 +241,8 @@ impl Compiled<'_> {
                 cap,
                 reached,
                 overflows: overflow.is_some(),
+                may_overflow: overflow.is_some()
+                    || walk.is_some_and(|walk| walk.suspects.iter().any(|it| it.site == id)),
                 cap_set_by: sizing
                     .cap_set_by(id)
                     .iter()

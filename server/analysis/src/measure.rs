@@ -62,7 +62,9 @@ impl SizedCore {
             return Ok(None);
         }
         let slots = || self.measured.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = slots()[tier as usize].clone().filter(|known| known.arities == arities) {
+        // A tighter result that is already there serves the quick tier too, so that figures stay put.
+        let known = slots()[tier as usize..].iter().flatten().rfind(|it| it.arities == arities).cloned();
+        if let Some(known) = known {
             return Ok(Some(known));
         }
         let quick =

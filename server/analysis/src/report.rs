@@ -44,6 +44,8 @@ pub struct Site {
     pub reached: Option<u32>,
     /// Whether a run that passes its refinements is known to overflow the cap.
     pub overflows: bool,
+    /// Whether it does, or the walk cannot rule that out.
+    pub may_overflow: bool,
     /// The calls, outermost first, under which sizing found the cap.
     pub cap_set_by: Vec<Span>,
     /// What each use of the site pays for the levels that it never reaches.
@@ -116,6 +118,8 @@ pub struct Function {
 pub struct Called {
     /// The largest cap among the sites that a call runs.
     pub iterations: Option<u32>,
+    /// Whether a call may run a site that may overflow.
+    pub may_overflow: bool,
     pub cost: Cost,
 }
 

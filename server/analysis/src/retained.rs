@@ -23,12 +23,8 @@ const MOST_LOSS: u64 = 1;
 const USUAL_SIZE: u64 = 8;
 const LARGE_SIZE: u64 = 1000;
 
-/// Takes a thorough report, and the analyzer that made it.
-pub(crate) fn find(
-    analyzer: &Analyzer,
-    report: &Report,
-    cancel: &Cancel,
-) -> Result<Vec<Diagnostic>, Cancelled> {
+/// Takes a thorough report.
+pub(crate) fn find(report: &Report, cancel: &Cancel) -> Result<Vec<Diagnostic>, Cancelled> {
     let entry = report.modules.entry();
     if !entry.parse().errors().is_empty() {
         return Ok(Vec::new());
@@ -42,7 +38,7 @@ pub(crate) fn find(
     if moves.is_empty() {
         return Ok(Vec::new());
     }
-    let quick = analyzer.report(&report.modules, Tier::Quick, cancel)?;
+    let quick = Analyzer::default().report(&report.modules, Tier::Quick, cancel)?;
     let mut diagnostics = Vec::new();
     for (value, edit) in moves {
         let mut fix = Fix { title: String::new(), edits: vec![edit] };

@@ -60,10 +60,10 @@ fn a_failure_is_a_sentence() {
         FILE,
         &["doubel 1", r#"abort "no""#, r"$9999 ($9999 (\x -> x)) 0", "(1,"],
         expect![[r#"
-        failed: unknown name `doubel`; did you mean `double`?
-        failed: Aborted, user abort: no
-        failed: It took more than 100,000,000 steps.
-        failed: expected an expression after `,`
-    "#]],
+            failed: Unknown name `doubel`. Did you mean `double`?
+            failed: Aborted, user abort: no
+            failed: It took more than 100,000,000 steps.
+            failed: Expected an expression after `,`.
+        "#]],
     );
 }

@@ -28,7 +28,7 @@ pub(crate) enum AtCheck {
 pub(crate) struct Aborts {
     pub at_check: AtCheck,
     pub check_failed: bool,
-    pub overflowed: bool,
+    pub overflows: u64,
     /// Parts of the unknown input that were copied into payloads. Each is at most the whole input,
     /// and is taken to stay live.
     pub input_copies: u32,
@@ -139,7 +139,7 @@ impl Machine<'_> {
             Origin::Check => None,
         };
         self.aborts.check_failed |= overflow.is_none();
-        self.aborts.overflowed |= overflow.is_some();
+        self.aborts.overflows += u64::from(overflow.is_some());
         let payload = if self.aborts.keeps_payloads { Some(self.read(payload)?) } else { None };
         Ok((weight, Detail { overflow, payload }))
     }

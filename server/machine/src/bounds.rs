@@ -33,6 +33,8 @@ pub struct Bounds {
     pub cells: Bound,
     /// The largest cap among the sites that run, or zero.
     pub iterations: u32,
+    /// False only if no site runs past its cap.
+    pub may_overflow: bool,
 }
 
 impl Walk {
@@ -77,6 +79,7 @@ impl Bounds {
             steps: self.steps.max(&other.steps),
             cells: self.cells.max(&other.cells),
             iterations: self.iterations.max(other.iterations),
+            may_overflow: self.may_overflow || other.may_overflow,
         }
     }
 
@@ -86,6 +89,7 @@ impl Bounds {
             steps: least(self.steps, &other.steps),
             cells: least(self.cells, &other.cells),
             iterations: self.iterations.min(other.iterations),
+            may_overflow: self.may_overflow && other.may_overflow,
         }
     }
 }
@@ -96,6 +100,7 @@ impl From<Usage> for Bounds {
             steps: Bound::constant(usage.steps),
             cells: Bound::of_input(usage.input_copies.into(), usage.cells),
             iterations: usage.iterations,
+            may_overflow: usage.overflows,
         }
     }
 }

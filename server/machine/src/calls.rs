@@ -22,6 +22,8 @@ pub struct Usage {
     pub cells: u64,
     /// The largest cap among the sites that ran, or zero.
     pub iterations: u32,
+    /// Whether a site ran past its cap.
+    pub overflows: bool,
     /// Parts of the unknown input that were copied into aborted values, on top of `cells`.
     pub(crate) input_copies: u32,
 }
@@ -32,6 +34,7 @@ impl Usage {
             steps: self.steps.max(other.steps),
             cells: self.cells.max(other.cells),
             iterations: self.iterations.max(other.iterations),
+            overflows: self.overflows || other.overflows,
             input_copies: self.input_copies.max(other.input_copies),
         }
     }
@@ -62,6 +65,7 @@ struct Stage {
     steps: u64,
     live: u64,
     input_copies: u32,
+    overflows: u64,
     environment_count: u32,
     outer_peak: u64,
     outer_iterations: u32,
@@ -153,6 +157,7 @@ impl Machine<'_> {
             steps: self.steps,
             live: self.heap.live,
             input_copies: self.aborts.input_copies,
+            overflows: self.aborts.overflows,
             environment_count: self.heap[self.environment].count,
             outer_peak: std::mem::replace(&mut self.heap.peak, self.heap.live),
             outer_iterations: std::mem::take(&mut calls.iterations),
@@ -184,6 +189,7 @@ impl Machine<'_> {
             steps: self.steps - stage.steps,
             cells: self.heap.peak - stage.live,
             iterations: self.calls.iterations,
+            overflows: self.aborts.overflows > stage.overflows,
             input_copies: self.aborts.input_copies - stage.input_copies,
         };
         self.heap.peak = self.heap.peak.max(stage.outer_peak);
@@ -202,6 +208,7 @@ impl Machine<'_> {
             call.so_far.steps += usage.steps;
             call.so_far.cells = call.so_far.cells.max(call.kept + usage.cells);
             call.so_far.iterations = call.so_far.iterations.max(usage.iterations);
+            call.so_far.overflows |= usage.overflows;
             call.so_far.input_copies += usage.input_copies;
             call.kept += kept;
             call.stages_left -= 1;

@@ -95,7 +95,7 @@ impl<'a> Meter<'a> {
             built: machine.built,
             peak: machine.heap.peak,
             valid: !machine.aborts.check_failed,
-            overflowed: machine.aborts.overflowed,
+            overflowed: machine.aborts.overflows > 0,
             reached: machine.reached(),
             functions: machine.calls.records,
         })

@@ -190,6 +190,7 @@ impl Machine<'_> {
             steps: Bound::of_input(1, self.steps),
             cells: Bound::of_input(1 + u64::from(self.aborts.input_copies), self.heap.peak),
             iterations: self.calls.iterations(),
+            may_overflow: self.aborts.overflows > 0,
         };
         Walk {
             valid: valid_result.map(|_| turn.clone()),

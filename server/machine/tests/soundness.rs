@@ -59,6 +59,8 @@ fn excess(walk: &Walk, input: &Data, turn: &Turn) -> Option<String> {
     for (record, bounds) in turn.functions.iter().zip(&walk.functions).filter(|(record, _)| record.calls > 0)
     {
         let Some(bounds) = bounds else { return Some("a function was never to be called".to_owned()) };
+        excesses
+            .push((record.worst.overflows && !bounds.may_overflow).then(|| "a call overflowed".to_owned()));
         excesses.push(over("call steps", record.worst.steps, &bounds.steps));
         excesses.push(over("call cells", record.worst.cells, &bounds.cells));
         excesses.push(over(

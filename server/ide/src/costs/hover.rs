@@ -153,12 +153,12 @@ impl Costs<'_> {
 }
 
 fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
-    if site.cap.is_none() {
+    if site.cap.is_none() && site.reached == Some(0) {
         return "The recursion here never runs, so it has no cap.".to_owned();
     }
     let reach = sites::reach_text(site).unwrap_or_default();
     let mut text = format!("The recursion here: {}{reach}.", sites::cap_text(site));
-    if let Some(reached) = site.reached.filter(|_| !sites::holds(site)) {
+    if let Some(reached) = site.reached.filter(|_| site.overflows) {
         text += &format!(" A call may run {} tests.", exact_figure(reached.into()));
     }
     let mut callers: Vec<String> =

@@ -8,7 +8,7 @@ use telomare_bound::exact_figure;
 
 /// The places that `wanted` picks, in source order, each with its worst site.
 pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Site> {
-    let severity = |site: &Site| (site.overflows, !holds(site), site.cap, site.reached);
+    let severity = |site: &Site| (site.overflows, site.may_overflow, site.cap, site.reached);
     let mut worst: BTreeMap<_, &Site> = BTreeMap::new();
     for site in report.sites.iter().filter(|site| wanted(site)) {
         let kept = worst.entry((place(site).module, place(site).range.start())).or_insert(site);
@@ -28,20 +28,18 @@ pub(super) fn name<'a>(report: &'a Report, site: &Site) -> &'a str {
     site.origin.mention.map_or("{…}", |span| report.modules.text(span))
 }
 
-/// Whether nothing suggests that a run can pass the site's cap.
-pub(super) fn holds(site: &Site) -> bool {
-    !site.overflows && site.cap.zip(site.reached).is_none_or(|(cap, reached)| reached <= cap + 1)
-}
-
 /// The cap, with a warning if it does not hold.
 pub(super) fn cap_text(site: &Site) -> String {
-    let Some(cap) = site.cap else { return "never runs".to_owned() };
-    let warning = match (site.overflows, holds(site)) {
-        (true, _) => " is too small",
-        (false, false) => ", may overflow",
-        (false, true) => "",
-    };
-    format!("cap {}{warning}", exact_figure(cap.into()))
+    let cap = site.cap.map(|cap| format!("cap {}", exact_figure(cap.into())));
+    match (cap, site.overflows, site.may_overflow) {
+        (Some(cap), true, _) => format!("{cap} is too small"),
+        (Some(cap), _, true) => format!("{cap}, may overflow"),
+        (Some(cap), ..) => cap,
+        // Sizing can miss a site that does run. It then allows one test.
+        (None, true, _) => "no cap, and overflows".to_owned(),
+        (None, _, true) => "no cap, may overflow".to_owned(),
+        (None, ..) => if site.reached == Some(0) { "never runs" } else { "no cap" }.to_owned(),
+    }
 }
 
 /// `, reaches 9`, if a part of the cap is known to go unused.

@@ -4,7 +4,6 @@ use telomare_analysis::{Called, Cost, Function, Report};
 use telomare_bound::{Bound, Estimate, exact_figure};
 use telomare_formula::Formula;
 
-use super::sites;
 use super::view::{View, called, formula};
 
 /// The most characters of a formula or a reason in one hint. The hover has the rest.
@@ -23,7 +22,7 @@ pub(super) struct Bounds<'a> {
 #[derive(Clone)]
 pub(super) enum Cap<'a> {
     Holds(u32),
-    /// A site with this cap overflows, or may.
+    /// The call runs a site that overflows, or may.
     Doubtful(u32),
     Needed(&'a Bound),
 }
@@ -49,7 +48,7 @@ impl<'a> Bounds<'a> {
     /// Its `called` bounds in `report`, or else its formula. For `main`, those of a turn.
     pub fn of_function(report: &'a Report, function: &'a Function) -> Option<Self> {
         let Some(called) = called(function) else { return formula(function).map(Self::of_formula) };
-        let bounds = Self::of_called(report, called);
+        let bounds = Self::of_called(called);
         Some(match &report.program {
             Some(program) if is_main(report, function) => {
                 Self { cap: bounds.cap, ..Self::of_turn(&program.any) }
@@ -67,11 +66,8 @@ impl<'a> Bounds<'a> {
         Self { cells: &formula.cells, steps: &formula.steps, cap, scope: Scope::General }
     }
 
-    fn of_called(report: &Report, called: &'a Called) -> Self {
-        let cap = called.iterations.map(|cap| {
-            let doubtful = report.sites.iter().any(|site| site.cap == Some(cap) && !sites::holds(site));
-            if doubtful { Cap::Doubtful(cap) } else { Cap::Holds(cap) }
-        });
+    fn of_called(called: &'a Called) -> Self {
+        let cap = called.iterations.map(if called.may_overflow { Cap::Doubtful } else { Cap::Holds });
         Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Scope::Called }
     }
 

@@ -153,6 +153,20 @@ fn a_cap_that_overflows_is_not_shown_as_holding() {
 }
 
 #[test]
+fn a_site_that_sizing_misses_is_not_said_never_to_run() {
+    let merged = r#"import Prelude
+main = \input -> ((if input then map succ else map id) "hi", 1)
+"#;
+    check(
+        &File::new(&[merged]),
+        expect![[r#"
+        import Prelude
+        main = \input -> ((if input then map succ else map id) "hi", 1) ⟦≤ |input| + 491 cells⟧ ⟦≤ |input| + 1,135 steps⟧ ⟦map: no cap, and overflows⟧ ⟦map: cap 3⟧
+    "#]],
+    );
+}
+
+#[test]
 fn a_crowded_line_names_its_subjects_and_drops_details() {
     let library = r"import Prelude
 [twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}]
