@@ -23,7 +23,7 @@ pub(super) type Key = (NodeId, Gauge);
 /// Polynomials past these limits would never be read, and are slow to multiply.
 const MAX_TERMS: u64 = 2000;
 const MAX_DEGREE: usize = 32;
-/// The fuel that one term of a product costs.
+/// The fuel that one term of a product costs, or its degree if that is more.
 const TERM_FUEL: u64 = 4;
 /// A longer path to a measure of another variable is closed, so that only finitely many arise.
 const LONGEST_OPEN_PATH: usize = 4;
@@ -262,7 +262,7 @@ impl Interpreter<'_> {
         if terms > MAX_TERMS || degree > MAX_DEGREE {
             return Err(Reason::TooComplex.into());
         }
-        self.spend(terms * TERM_FUEL)
+        self.spend(terms * TERM_FUEL.max(degree as u64))
     }
 }
 
