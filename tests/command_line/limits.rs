@@ -25,19 +25,19 @@ fn a_file_that_is_too_large() {
     check(
         &[("app.tel", &large)],
         expect![[
-            r#""unknown" app:1 limit: This file is too large to analyse. The limits are 1 MiB, 40,000 definitions, and 400,000 terms once list definitions are written out."#
+            r#""unknown" app:1 limit: This file is too large to analyse. The limits are 1 MiB, 25,000 definitions, and 400,000 terms once list definitions are written out."#
         ]],
     );
     check(
         &[("app.tel", "import Large\nsmall = large\n"), ("Large.tel", &large)],
         expect![[
-            r#""unknown" app:1 limit: In `Large`, line 1: This file is too large to analyse. The limits are 1 MiB, 40,000 definitions, and 400,000 terms once list definitions are written out."#
+            r#""unknown" app:1 limit: In `Large`, line 1: This file is too large to analyse. The limits are 1 MiB, 25,000 definitions, and 400,000 terms once list definitions are written out."#
         ]],
     );
     check(
-        &[("app.tel", &definitions("a", 40_001))],
+        &[("app.tel", &definitions("a", 25_001))],
         expect![[
-            r#""unknown" app:1 limit: This file is too large to analyse. The limits are 1 MiB, 40,000 definitions, and 400,000 terms once list definitions are written out."#
+            r#""unknown" app:1 limit: This file is too large to analyse. The limits are 1 MiB, 25,000 definitions, and 400,000 terms once list definitions are written out."#
         ]],
     );
 }
@@ -49,14 +49,14 @@ fn imports_that_are_too_large_together() {
     check(
         &files,
         expect![[
-            r#""unknown" app:4 limit: With this import, the program is too large to analyse. The limits are 2,000 modules, 3 MiB and 40,000 definitions."#
+            r#""unknown" app:4 limit: With this import, the program is too large to analyse. The limits are 2,000 modules, 3 MiB and 25,000 definitions."#
         ]],
     );
-    let [a, b] = ["a", "b"].map(|stem| definitions(stem, 20_001));
+    let [a, b] = ["a", "b"].map(|stem| definitions(stem, 12_501));
     check(
         &[("app.tel", app), ("A.tel", &a), ("B.tel", &b)],
         expect![[
-            r#""unknown" app:2 limit: With this import, the program is too large to analyse. The limits are 2,000 modules, 3 MiB and 40,000 definitions."#
+            r#""unknown" app:2 limit: With this import, the program is too large to analyse. The limits are 2,000 modules, 3 MiB and 25,000 definitions."#
         ]],
     );
 }

@@ -11,7 +11,7 @@ pub const LOADED_BYTES: usize = 3 << 20;
 
 /// The definitions of one file, and of those modules together, locals included. An editor holds several
 /// reports on each.
-pub const DEFINITIONS: usize = 40_000;
+pub const DEFINITIONS: usize = 25_000;
 
 /// The top-level bindings of a program. As in the reference, a module counts once for each chain of
 /// imports that reaches it.
