@@ -146,4 +146,5 @@ class Emacs(Terminal):
 
     def show_problems(self) -> None:
         self.press("M-:")
-        self.type("(setq flymake-show-diagnostics-at-end-of-line t)\r")
+        # The message follows the hints, so it has to wrap.
+        self.type("(setq flymake-show-diagnostics-at-end-of-line t truncate-lines nil)\r")
