@@ -1,4 +1,4 @@
-//! `cargo bench [-- FILE.tel…]` times each stage, the command line and the protocol, on small and
+//! `cargo bench --bench bench [-- FILE.tel…]` times each stage, the command line and the protocol, on small and
 //! large programs and on any files that it is given. Figures are medians, in milliseconds.
 
 mod protocol;
@@ -14,13 +14,14 @@ use subjects::Subject;
 
 /// One column of the table: each measurement's name and figure.
 type Column = Vec<(&'static str, f64)>;
+type Measure = fn(&Subject) -> Column;
 
 fn main() {
     let given = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
     let subjects: Vec<Subject> =
         given.map(|path| Subject::from_file(path.as_ref())).chain(subjects::built_in()).collect();
     let names: Vec<&str> = subjects.iter().map(|subject| &*subject.name).collect();
-    let tables: [(&str, fn(&Subject) -> Column); 3] =
+    let tables: [(&str, Measure); 3] =
         [("Stage", stages::stages), ("Command", stages::commands), ("Protocol", protocol::features)];
     for (title, measure) in tables {
         let columns: Vec<Column> = subjects.iter().map(measure).collect();
