@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use telomare_analysis::{CallRecord, Reply, RunLimits, Runnable, Turn};
 use telomare_base::{Cancel, Severity};
+use telomare_bound::exact_figure;
 use telomare_lower::Modules;
 use telomare_term::Data;
 
@@ -134,11 +135,15 @@ fn converse(
 
 /// As in the compiler's own runs, only the LF is dropped.
 fn read_line(limits: RunLimits) -> io::Result<Option<String>> {
-    let mut line = String::new();
-    // A line that is cut here has more cells than the turn may hold, so the turn refuses it.
-    let read = io::stdin().lock().take(limits.cells as u64).read_line(&mut line);
-    let length = read.map_err(|error| about(Path::new("standard input"), error))?;
-    Ok((length > 0).then(|| line.strip_suffix('\n').unwrap_or(&line).to_owned()))
+    let unreadable = |reason: String| about(Path::new("standard input"), reason);
+    let mut line = Vec::new();
+    let length = io::stdin().lock().take(limits.cells as u64).read_until(b'\n', &mut line)?;
+    if line.pop_if(|byte| *byte == b'\n').is_none() && length == limits.cells {
+        let most = exact_figure(length as u64);
+        return Err(unreadable(format!("a line has more than {most} bytes; --no-limit lifts that limit")));
+    }
+    let line = String::from_utf8(line).map_err(|error| unreadable(error.to_string()))?;
+    Ok((length > 0).then_some(line))
 }
 
 impl Totals {

@@ -144,3 +144,11 @@ fn a_turn_has_a_limit_that_a_flag_lifts() {
     "#]],
     );
 }
+
+#[test]
+fn a_line_past_the_limit_is_refused_and_not_cut() {
+    let run = on(BAR, "run app.tel", &"語".repeat(1_400_000));
+    let refusal =
+        "error: standard input: a line has more than 4,000,000 bytes; --no-limit lifts that limit\n";
+    assert_eq!((run.code, &*run.stderr), (2, refusal));
+}

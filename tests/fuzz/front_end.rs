@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../broken_source/session.rs"]
+#[path = "../broken_source/session.rs"]
 mod session;
 
 use telomare_lower::Modules;
