@@ -7,7 +7,7 @@
 use crate::bounds::Walk;
 use crate::guard::Guard;
 use crate::heap::Ref;
-use crate::leads::{CELLS, Lead, Leads, STEPS};
+use crate::leads::{CELLS, Lead, STEPS};
 use crate::machine::{Machine, Stop};
 use crate::meter::{Meter, RunLimits};
 use crate::walk::{Effort, Part};
@@ -51,8 +51,7 @@ impl Machine<'_> {
             let Some(halves) = self.halves(region.inputs, cut) else { continue };
             let walk_half = |inputs| {
                 let started = self.spent();
-                self.forks.leads = Some(Leads::default());
-                result = self.walk_again(result, inputs, part, effort.allowance)?;
+                result = self.walk_again(result, inputs, part, effort)?;
                 let mut walk = self.findings(None);
                 walk.valid = (part == Part::Valid).then(|| walk.any.clone());
                 Ok(self.region(walk.tightened_by(&region.walk), started, &mut witnesses))

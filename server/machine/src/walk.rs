@@ -24,8 +24,9 @@ use crate::witness::Witnesses;
 pub struct Effort {
     /// For each part of the inputs.
     fuel: u64,
-    pub(crate) allowance: Allowance,
-    /// For a second walk of the valid inputs, when widening may be all that makes a site a suspect.
+    allowance: Allowance,
+    /// For a second walk of the valid inputs, when the first had to widen. The quick tier takes it
+    /// only to clear a suspect. That walk is never copied, so it can have more memory.
     second_allowance: Option<Allowance>,
     /// How many checks get a part of their own. The inputs that first fail a later one share a part.
     splits: usize,
@@ -44,7 +45,7 @@ impl Effort {
     pub const THOROUGH: Self = Self {
         fuel: 100_000_000,
         allowance: Allowance { operation: 1_000_000, purse: 20_000_000, nodes: 1_800_000 },
-        second_allowance: None,
+        second_allowance: Some(Allowance { operation: 1_000_000, purse: 20_000_000, nodes: 6_000_000 }),
         splits: 8,
         refines: true,
     };
@@ -142,37 +143,34 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
 impl Machine<'_> {
     /// Takes a part's first walk, and walks the part again where the effort allows for that.
     fn conclude(mut self, result: Result<Ref, Stop>, part: Part, effort: Effort) -> Result<Walk, GaveUp> {
-        let result = match result {
+        let mut result = match result {
             Ok(result) => result,
             Err(Stop::NoInput) => return Ok(self.findings(None)),
             Err(_) => return Err(GaveUp { calls: self.calls.running().collect() }),
         };
-        let first = self.findings(Some(result).filter(|_| part == Part::Valid));
-        if effort.refines {
-            return Ok(self.refine(first, result, part, effort));
+        let mut walk = self.findings(Some(result).filter(|_| part == Part::Valid));
+        let is_worth_more =
+            part == Part::Valid && walk.widened && (effort.refines || !walk.suspects.is_empty());
+        if let Some(allowance) = effort.second_allowance.filter(|_| is_worth_more) {
+            let Ok(second) = self.walk_again(result, Guard::ALWAYS, part, Effort { allowance, ..effort })
+            else {
+                return Ok(walk);
+            };
+            (result, walk) = (second, self.findings(Some(second)).tightened_by(&walk));
         }
-        let Some(allowance) = effort.second_allowance.filter(|_| first.widened && !first.suspects.is_empty())
-        else {
-            self.drop_result(result);
-            return Ok(first);
-        };
-        Ok(match self.walk_again(result, Guard::ALWAYS, part, allowance) {
-            Ok(result) => self.findings(Some(result)).tightened_by(&first),
-            Err(_) => first,
-        })
+        if effort.refines {
+            return Ok(self.refine(walk, result, part, effort));
+        }
+        self.drop_result(result);
+        Ok(walk)
     }
 
     /// Drops the last walk's result, and walks the inputs of `part` that are in `inputs`.
-    pub fn walk_again(
-        &mut self,
-        last: Ref,
-        inputs: Guard,
-        part: Part,
-        allowance: Allowance,
-    ) -> Result<Ref, Stop> {
+    pub fn walk_again(&mut self, last: Ref, inputs: Guard, part: Part, effort: Effort) -> Result<Ref, Stop> {
         self.drop_result(last);
         self.restart(inputs);
-        self.guards.renew(allowance);
+        self.guards.renew(effort.allowance);
+        self.forks.leads = effort.refines.then(Leads::default);
         self.aborts.at_check = if part == Part::Valid { AtCheck::Pass } else { AtCheck::Both };
         self.run()
     }
