@@ -9,10 +9,10 @@ use telomare_lower::Modules;
 
 /// The modules that the seeds import.
 const IMPORTS: [(&str, &str); 4] = [
-    ("Base", include_str!("../../../server/lower/tests/lowering/cases/Base.tel")),
-    ("Relay", include_str!("../../../server/lower/tests/lowering/cases/Relay.tel")),
-    ("Support", include_str!("../../../server/lower/tests/lowering/cases/Support.tel")),
-    ("Lists", include_str!("../../../corpus/Lists.tel")),
+    ("Base", include_str!("../../server/lower/tests/lowering/cases/Base.tel")),
+    ("Relay", include_str!("../../server/lower/tests/lowering/cases/Relay.tel")),
+    ("Support", include_str!("../../server/lower/tests/lowering/cases/Support.tel")),
+    ("Lists", include_str!("../../corpus/Lists.tel")),
 ];
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
