@@ -35,6 +35,7 @@ fn main() {
     for (name, figure) in protocol::during_a_long_analysis() {
         println!("{name} during a long analysis: {}", rounded(figure));
     }
+    println!("MB resident after each 2,000 edits: {:?}", protocol::memory_over_edits());
 }
 
 /// At least five runs, and more while they are quick.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::subjects::Subject;
+use crate::subjects::{GAME, Subject};
 use crate::support::Editor;
 use crate::{Column, median, median_of, timed};
 
@@ -71,6 +71,32 @@ pub fn during_a_long_analysis() -> Column {
         })
     };
     vec![("hover", time("textDocument/hover")), ("completion", time("textDocument/completion"))]
+}
+
+/// The server's resident memory in MB after each 2,000 of 10,000 edits, on Linux. Every tenth edit waits
+/// for its hints, and every thousandth for the thorough tier.
+pub fn memory_over_edits() -> Vec<u64> {
+    let name = "game.tel";
+    let mut editor = Editor::new(&[(name, GAME)]);
+    editor.open(name);
+    let mut figures = Vec::new();
+    let mut word = " resigns".to_owned();
+    for edit in 1..=10_000 {
+        let next = format!(" resigns {edit}");
+        editor.replace(name, &format!("{word}\""), &format!("{next}\""));
+        word = next;
+        if edit % 10 == 0 {
+            editor.client.request(HINTS, editor.whole(name));
+            editor.client.unread.clear();
+        }
+        if edit % 1_000 == 0 {
+            editor.settle();
+        }
+        if edit % 2_000 == 0 {
+            figures.extend(editor.client.process_status("VmRSS").map(|kilobytes| kilobytes / 1024));
+        }
+    }
+    figures
 }
 
 /// Swaps two texts back and forth, and asks for hints each time.

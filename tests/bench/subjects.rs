@@ -5,7 +5,7 @@ use std::path::Path;
 use telomare_lower::Modules;
 use telomare_lsp::files::Finder;
 
-const GAME: &str = include_str!("../../corpus/connect_three.tel");
+pub const GAME: &str = include_str!("../../corpus/connect_three.tel");
 
 /// A program that compiles, with a `main` of its own and a string literal that it uses.
 pub struct Subject {

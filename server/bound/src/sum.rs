@@ -20,7 +20,7 @@ pub struct Sum<A = Factor> {
 pub struct Term<A = Factor> {
     pub coefficient: u64,
     /// Sorted; a power repeats its factor.
-    pub factors: SmallVec<[A; 4]>,
+    pub factors: SmallVec<[A; 2]>,
 }
 
 impl<A> Default for Sum<A> {
@@ -68,7 +68,7 @@ impl<A: Clone + Ord> Sum<A> {
 
     /// Adds a coefficient times the product of any factors.
     pub fn add_term(&mut self, coefficient: u64, factors: impl IntoIterator<Item = A>) {
-        let mut factors: SmallVec<[A; 4]> = factors.into_iter().collect();
+        let mut factors: SmallVec<[A; 2]> = factors.into_iter().collect();
         factors.sort_unstable();
         self.combine(coefficient, &factors, u64::saturating_add);
     }
