@@ -130,8 +130,10 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
             }
         };
         drop(sender);
-        parts.push((0, machine.conclude(result, Part::Valid, effort)));
-        parts.extend(walk_failing_parts());
+        let valid = machine.conclude(result, Part::Valid, effort);
+        // Without this part there are no bounds, so the waiting ones need not be walked.
+        parts.extend(std::iter::from_fn(take).filter(|_| valid.is_ok()).map(walk_part));
+        parts.push((0, valid));
         if let Some(helper) = helper {
             parts.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }

@@ -18,7 +18,9 @@ impl<'a> Explainer<'a> {
         let unresolved = |message: String| Diagnostic::error(Code::Unresolved, place, message);
         let is_early = self.has_time_for_fixes();
         let locals = if is_early { self.locals_at(span) } else { Vec::new() };
-        let diagnostic = if self.linked.first(name).is_some() || locals.contains(&text) {
+        let is_defined =
+            self.linked.first(name).is_some() || BUILTINS.contains(&name) || locals.contains(&text);
+        let diagnostic = if is_defined {
             self.lost_to_duplicate(text, span)
         } else if written != text {
             self.with_prelude_import(unresolved(self.missing_support(written)))

@@ -27,6 +27,22 @@ fn a_slip_gets_the_nearest_name() {
 }
 
 #[test]
+fn a_builtin_that_a_duplicate_loses_is_not_called_unknown() {
+    check("first = left\nfirst = 0\nmain = \\i -> (first i, 0)\n", expect![[r#"
+        TypeError
+        Error unresolved Main:2:1 "first": This second `first` breaks the first: the compiler runs that one, but keeps only what this one uses, and so loses `left`.
+          Main:1:9 "left": the first `first` uses `left`
+        Warning duplicate Main:2:1 "first": This `first` never runs: the one on line 1 comes first, and every use gets that.
+          Main:1:1 "first": the other `first`
+          Rename to `first2` gives Ok:
+          | first = left
+          | first2 = 0
+          | main = \i -> (first i, 0)
+        Error type Main:3:15 "first i": This uses data as a function, or a function as data. Look for a missing or extra argument.
+    "#]]);
+}
+
+#[test]
 fn a_name_behind_a_qualifier_is_found() {
     check(
         "import qualified Prelude as P\nmain = \\i -> (succ i, 0)\n",
