@@ -28,7 +28,9 @@ fn a_slip_gets_the_nearest_name() {
 
 #[test]
 fn a_builtin_that_a_duplicate_loses_is_not_called_unknown() {
-    check("first = left\nfirst = 0\nmain = \\i -> (first i, 0)\n", expect![[r#"
+    check(
+        "first = left\nfirst = 0\nmain = \\i -> (first i, 0)\n",
+        expect![[r#"
         TypeError
         Error unresolved Main:2:1 "first": This second `first` breaks the first: the compiler runs that one, but keeps only what this one uses, and so loses `left`.
           Main:1:9 "left": the first `first` uses `left`
@@ -39,7 +41,8 @@ fn a_builtin_that_a_duplicate_loses_is_not_called_unknown() {
           | first2 = 0
           | main = \i -> (first i, 0)
         Error type Main:3:15 "first i": This uses data as a function, or a function as data. Look for a missing or extra argument.
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
