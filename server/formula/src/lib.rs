@@ -33,6 +33,7 @@ pub use arity::Arities;
 pub use formula::{Arity, Caps, Formula, Kind, Parameter, Signature, ValueSize};
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_term::indexed::Indexed;
@@ -45,7 +46,8 @@ use present::{Labels, Presenter};
 #[derive(Clone, Debug)]
 pub struct Formulas {
     arities: Arities,
-    findings: BTreeMap<DefinitionId, Finding>,
+    /// They name terms and no places, so they outlast an edit that only moves text.
+    findings: Arc<BTreeMap<DefinitionId, Finding>>,
     labels: Labels,
 }
 
@@ -57,8 +59,13 @@ impl Formulas {
         wanted: impl Fn(DefinitionId) -> bool,
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
-        let findings = definitions::analyse(term, arities, wanted, cancel)?;
+        let findings = Arc::new(definitions::analyse(term, arities, wanted, cancel)?);
         Ok(Self { arities: arities.clone(), findings, labels: Labels::of(term) })
+    }
+
+    /// The same formulas, for a term that has the shape of the one they were found in.
+    pub fn moved_to(self, term: &Indexed) -> Self {
+        Self { labels: Labels::of(term), ..self }
     }
 
     pub fn signature(&self, definition: DefinitionId) -> Signature {

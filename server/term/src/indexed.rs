@@ -83,6 +83,12 @@ impl Indexed {
         TermId::new(self.terms.len() - 1)
     }
 
+    /// Whether the two differ in nothing but places in the source.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let alike = |pair: (&Term, &Term)| matches!(pair, (Term::Site(_), Term::Site(_))) || pair.0 == pair.1;
+        self.terms.len() == other.terms.len() && self.terms.iter().zip(&other.terms).all(alike)
+    }
+
     pub fn push(&mut self, term: Term, span: Option<Span>) -> TermId {
         self.terms.push(term);
         self.spans.push(span);
