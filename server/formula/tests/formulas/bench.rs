@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use fastrand::Rng;
 use telomare_base::Cancel;
-use telomare_bound::{Estimate, Factor, Measure, PathStep};
+use telomare_bound::{Estimate, Factor, Measure};
 use telomare_formula::{Caps, Formula, Kind, ValueSize};
 use telomare_lower::Modules;
 use telomare_machine::{Executable, Meter, Outcome, RunLimits, Turn, Usage};
@@ -188,7 +188,7 @@ impl Bench {
             (Kind::Function, Measure::Steps) => call().steps,
             (Kind::Function, Measure::Cells) => call().cells,
             (Kind::Function, _) => GIVEN_RESULT.min(call().cells),
-            (Kind::Data, measure) => measure_of(&arguments[index], &factor.path, measure),
+            (Kind::Data, measure) => telomare_generate::measure(&arguments[index], &factor.path, measure),
         }
     }
 }
@@ -213,23 +213,4 @@ fn argument_texts(file: &File, id: DefinitionId, formula: &Formula, numeral: u64
 
 fn find(file: &File, name: &str) -> DefinitionId {
     file.own_definitions().find(|(_, definition)| definition.name == name).unwrap().0
-}
-
-/// The measures as the JSON form defines them.
-fn measure_of(data: &Data, path: &[PathStep], measure: Measure) -> u64 {
-    let zero = || (Data::number(0), Data::number(0));
-    match (path, measure) {
-        ([PathStep::Left, rest @ ..], _) => measure_of(&data.as_pair().unwrap_or_else(zero).0, rest, measure),
-        ([PathStep::Right, rest @ ..], _) => {
-            measure_of(&data.as_pair().unwrap_or_else(zero).1, rest, measure)
-        }
-        ([PathStep::Element, rest @ ..], _) => {
-            data.elements().iter().map(|element| measure_of(element, rest, measure)).max().unwrap_or(0)
-        }
-        ([], Measure::Length) => data.elements().len() as u64,
-        ([], Measure::Value) => {
-            std::iter::successors(data.as_pair(), |(left, _)| left.as_pair()).count() as u64
-        }
-        ([], _) => data.size(),
-    }
 }
