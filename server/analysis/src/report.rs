@@ -9,7 +9,7 @@ use telomare_term::{Data, Definition, DefinitionId, SiteOrigin};
 /// How hard an analysis tries. Both tiers are sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
-    /// Answers each edit.
+    /// Answers each edit. It reuses the thorough walk of the same core term, with its witnesses.
     Quick,
     /// Tightens the bounds, and finds witnesses and retained values.
     Thorough,
@@ -62,11 +62,12 @@ pub struct ProgramCost {
     pub valid: Cost,
     /// The most cells that valid input can have, where its refinements pin that.
     pub valid_input_size: Option<u64>,
-    /// The input with the highest peak that was found. Thorough tier only.
+    /// The input with the highest peak that a thorough walk found.
     pub largest: Option<Witness>,
-    /// The input with the most steps that was found. Thorough tier only.
+    /// The input with the most steps that a thorough walk found.
     pub slowest: Option<Witness>,
-    /// The cells at the peak, by the definition that built them, largest first.
+    /// The cells at the peak, largest first. Each counts toward the innermost of the entry file's
+    /// definitions in the chain of calls that built it, or else toward the last call.
     pub holders: Vec<(DefinitionId, u64)>,
 }
 

@@ -75,7 +75,7 @@ pub struct Arity {
 }
 
 impl Formula {
-    pub fn unknown(reason: &str) -> Self {
+    pub(crate) fn unknown(reason: &str) -> Self {
         Self {
             iterations: Estimate::unknown(reason),
             steps: Estimate::unknown(reason),

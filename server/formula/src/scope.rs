@@ -1,3 +1,5 @@
+//! Environments, indexed as the term's variables are.
+
 use telomare_base::id;
 
 id! {

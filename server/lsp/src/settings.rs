@@ -61,8 +61,9 @@ impl Settings {
 
     /// Whether a value says anything about our settings. Clients send null or `{}` when they have none.
     pub fn are_in(value: &Value) -> bool {
-        let keys = value.get(SECTION).unwrap_or(value).as_object().into_iter().flat_map(|keys| keys.keys());
-        keys.into_iter().any(|key| key.starts_with("hints") || key == "libraries")
+        let mut keys =
+            value.get(SECTION).unwrap_or(value).as_object().into_iter().flat_map(|keys| keys.keys());
+        keys.any(|key| key.starts_with("hints") || key == "libraries")
     }
 }
 

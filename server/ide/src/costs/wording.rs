@@ -107,7 +107,7 @@ impl<'a> Bounds<'a> {
     }
 }
 
-pub(super) fn is_main(report: &Report, function: &Function) -> bool {
+fn is_main(report: &Report, function: &Function) -> bool {
     let main = report.program.as_ref().and_then(|program| program.main);
     main.is_some_and(|main| std::ptr::eq(&report.functions[main.index()], function))
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use telomare_analysis::Tier;
-use telomare_analysis::{has_tried_fixes, tried_fixes};
+use telomare_analysis::{Tier, has_tried_fixes, tried_fixes};
 use telomare_base::{Code, Fix, ModuleId, TextRange};
 use telomare_ide::costs::budget_fix;
 use tower_lsp::jsonrpc::{Error, Result};
