@@ -10,7 +10,7 @@ mod unknown_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
 use telomare_bound::exact_figure;
-use telomare_syntax::line_break;
+use telomare_syntax::{BYTE_ORDER_MARK, line_break};
 use telomare_term::Definition;
 
 use crate::fault::{Fault, Findings, Limit, Mismatch};
@@ -178,7 +178,7 @@ impl Explainer<'_> {
         self.diagnostics.extend(warnings.iter().map(|warning| warning.to_diagnostic(ModuleId::ENTRY)));
         for (id, module) in self.modules.iter() {
             if module.parse().has_byte_order_mark() {
-                let mark = TextRange::up_to(TextSize::of('\u{feff}'));
+                let mark = TextRange::up_to(TextSize::of(BYTE_ORDER_MARK));
                 let message = "The compiler refuses a file that begins with a byte order mark. Save it as \
                                UTF-8 without one.";
                 let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);

@@ -26,7 +26,7 @@ static EMBEDDED_PRELUDE: LazyLock<Arc<Module>> =
 
 impl Module {
     /// The location of the embedded prelude, which is no file.
-    pub const EMBEDDED_LOCATION: &str = "embedded:Prelude.tel";
+    const EMBEDDED_LOCATION: &str = "embedded:Prelude.tel";
 
     /// The name is the file's, without folder and extension. The location, such as a path or a URI,
     /// is only handed back. A text past a limit is taken as empty, and lowering says so.

@@ -7,7 +7,7 @@ use telomare_term::core::SiteId;
 
 use crate::abort::Aborts;
 use crate::calls::Calls;
-use crate::code::{Cost, Executable, Op, Position, START};
+use crate::code::{Cost, Executable, Op, Position, START, tests_allowed};
 use crate::fork::Forks;
 use crate::guard::{Allowance, Guard, Guards};
 use crate::heap::{Alternative, Heap, INPUT_ZERO, Kind, NONE, Ref};
@@ -362,7 +362,7 @@ impl<'a> Machine<'a> {
 
     /// A tower is built from the bottom, so the closure just made has `above` levels still to come.
     fn label_level(&mut self, site: SiteId, above: u32) {
-        let levels = crate::tests_allowed(self.program.caps[site.index()]);
+        let levels = tests_allowed(self.program.caps[site.index()]);
         if above == levels {
             return;
         }

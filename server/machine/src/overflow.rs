@@ -10,6 +10,7 @@ use crate::guard::Guard;
 use crate::heap::{Kind, Ref};
 use crate::machine::Machine;
 use crate::meter::{Meter, Outcome, RunLimits, Turn};
+use crate::witness::is_typable;
 
 /// A shared part of the result is looked at under this many of the guards that lead to it.
 const VISITS: u32 = 4;
@@ -112,7 +113,7 @@ impl Machine<'_> {
             }
         }
         for suspect in &mut suspects {
-            suspect.inputs.sort_by_key(|input| !crate::witness::is_typable(input));
+            suspect.inputs.sort_by_key(|input| !is_typable(input));
         }
         suspects.sort_by_key(|suspect| suspect.site);
         suspects

@@ -96,7 +96,7 @@ kinds! {
 
 use SyntaxKind::*;
 
-pub const KEYWORDS: [SyntaxKind; 10] = [
+const KEYWORDS: [SyntaxKind; 10] = [
     LetKeyword,
     InKeyword,
     IfKeyword,

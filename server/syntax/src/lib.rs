@@ -20,9 +20,9 @@ use std::sync::OnceLock;
 use rowan::GreenNode;
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
 
-pub use characters::{is_name, is_type_name, line_break};
+pub use characters::{BYTE_ORDER_MARK, is_name, is_type_name, line_break};
 pub use import_scan::{ScannedImport, scan_imports};
-pub use kind::{KEYWORDS, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, Telomare};
+pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, Telomare};
 pub use position::Position;
 pub use reindent::reindent;
 pub use rowan::WalkEvent;
@@ -55,7 +55,7 @@ pub fn parse(text: &str) -> Parse {
     if !errors.is_empty() {
         warnings.clear();
     }
-    let has_byte_order_mark = text.starts_with(characters::BYTE_ORDER_MARK);
+    let has_byte_order_mark = text.starts_with(BYTE_ORDER_MARK);
     let mut parse = Parse {
         green,
         positions,

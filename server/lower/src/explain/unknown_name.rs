@@ -1,7 +1,7 @@
 //! Says why a name is unknown, and what was probably meant.
 
 use telomare_base::{Code, Diagnostic, Fix, Span, TextRange, TextSize};
-use telomare_syntax::line_break;
+use telomare_syntax::{BYTE_ORDER_MARK, line_break};
 
 use super::Explainer;
 use crate::module::{Module, PRELUDE};
@@ -99,8 +99,11 @@ impl<'a> Explainer<'a> {
             return diagnostic;
         }
         let line_break = line_break(module.text());
-        let top =
-            if module.parse().has_byte_order_mark() { TextSize::of('\u{feff}') } else { TextSize::new(0) };
+        let top = if module.parse().has_byte_order_mark() {
+            TextSize::of(BYTE_ORDER_MARK)
+        } else {
+            TextSize::new(0)
+        };
         let (offset, gap) = imports().next().map_or((top, line_break), |first| (first.range.start(), ""));
         let line = format!("import {PRELUDE}{line_break}{gap}");
         diagnostic.with_fix(Fix::replace(format!("Add `import {PRELUDE}`"), TextRange::empty(offset), line))

@@ -1,6 +1,6 @@
 //! The parser's messages and their fixes.
 
-use telomare_base::{Code, Edit, Fix, TextRange};
+use telomare_base::{Code, Edit, Fix, TextRange, TextSize};
 
 use super::Parser;
 use crate::SyntaxKind::{self, *};
@@ -291,6 +291,6 @@ impl Parser<'_> {
     }
 }
 
-fn insert(offset: telomare_base::TextSize, text: &str) -> Edit {
+fn insert(offset: TextSize, text: &str) -> Edit {
     Edit { range: TextRange::empty(offset), text: text.into() }
 }
