@@ -168,7 +168,7 @@ fn call(function: &Function) -> String {
 }
 
 fn site_row(report: &Report, site: &Site) -> [String; 4] {
-    let span = site.origin.mention.unwrap_or(site.origin.triple);
+    let span = site.origin.place();
     let module = &report.modules[span.module];
     let position = module.position(span.range.start());
     let name = site.origin.mention.map(|mention| report.modules.text(mention));

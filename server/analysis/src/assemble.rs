@@ -193,7 +193,7 @@ impl Findings<'_> {
             describe_input(&overflow.input),
             explainer.cap_advice(overflow.site)
         );
-        let mention = site.origin.mention.unwrap_or(site.origin.triple);
+        let mention = site.origin.place();
         let place =
             explainer.own_place(std::iter::once(mention).chain(site.cap_set_by.iter().rev().copied()));
         Diagnostic::error(Code::CapTooSmall, place, message).with_related(site.origin.triple, "the recursion")

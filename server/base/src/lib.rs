@@ -11,6 +11,11 @@ pub use span::{ModuleId, Span};
 pub use text_size::{TextRange, TextSize};
 pub use verdict::Verdict;
 
+/// Runs one level of a recursion over source or terms, on a new piece of stack if this one is nearly full.
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 1 << 20, level)
+}
+
 /// Declares a typed index into one table, so that ids of different tables cannot be mixed up.
 #[macro_export]
 macro_rules! id {

@@ -1,5 +1,6 @@
 //! Applying a symbolic function to its arguments.
 
+use telomare_base::with_stack;
 use telomare_bound::Measure;
 use telomare_term::indexed::Term;
 
@@ -10,7 +11,6 @@ use crate::heap::{Function, NodeId, Nodes, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::{Outcome, Reason, Stop};
 use crate::tally::{Live, Pending};
-use crate::with_stack;
 
 /// The steps of an application, besides its operands and the function's body.
 pub(crate) const APPLICATION_STEPS: u64 = 15;

@@ -7,12 +7,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use telomare_base::id;
+use telomare_base::{id, with_stack};
 use telomare_term::DefinitionId;
 use telomare_term::indexed::{self, Indexed, Term, TermId};
 
 use crate::scope::{Scope, Scopes};
-use crate::{Arity, Kind, Parameter, Signature, with_stack};
+use crate::{Arity, Kind, Parameter, Signature};
 
 /// Terms evaluated for one definition. When they run out, the parameters found so far stand.
 const FUEL: u32 = 2000;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use telomare_base::Cancel;
+use telomare_base::{Cancel, with_stack};
 use telomare_bound::PathStep;
 use telomare_term::indexed::{Term, TermId};
 
@@ -20,7 +20,6 @@ use crate::loops::{Loop, Round};
 use crate::scope::{Scope, Scopes};
 use crate::stop::{Outcome, Reason, Stop};
 use crate::tally::{Live, PathCost, Pending, Tally};
-use crate::with_stack;
 
 /// The fuel that one term costs. A node that a traversal visits costs 1.
 const TERM_FUEL: u64 = 8;

@@ -85,8 +85,3 @@ impl Formulas {
         }
     }
 }
-
-/// Runs one level of a recursion that is as deep as the source is nested.
-fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, work)
-}

@@ -1,5 +1,6 @@
 //! Bounds on the size of a symbolic value. They are found on demand, so one that nothing needs never fails.
 
+use telomare_base::with_stack;
 use telomare_bound::PathStep;
 use telomare_term::indexed::{Term, TermId};
 
@@ -8,7 +9,6 @@ use crate::gauge::{Along, Gauge};
 use crate::heap::{NodeId, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::{Outcome, Reason, Stop};
-use crate::with_stack;
 
 /// The fuel that a new measure costs, for each of its terms.
 const MEASURE_FUEL: u64 = 8;

@@ -3,10 +3,10 @@
 
 mod case;
 
-use telomare_base::{ModuleId, Span, TextRange};
+use telomare_base::{ModuleId, Span, TextRange, with_stack};
 
 use crate::fault::{Fault, Limit};
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::link::{Instance, Linked};
 use crate::named::{Binding, Block, Expr, Named, NamedId, Node, Rank};
 use crate::names::{BUILTINS, CASE_SUPPORT, Scope, Symbol};
@@ -163,7 +163,7 @@ impl<'a> Desugarer<'a> {
             self.named.faults.push(Fault::Limit(Limit::Terms, self.span(self.surface[id].range)));
         }
         // A node that was being built when the term filled up may lack parts.
-        let node = self.unless_full(|this| deeper(|| this.node(id))).filter(|_| !self.is_full);
+        let node = self.unless_full(|this| with_stack(|| this.node(id))).filter(|_| !self.is_full);
         node.unwrap_or_else(|| self.plain(Plain::Error, self.origin(id)))
     }
 

@@ -1,13 +1,12 @@
 //! Encodes an indexed term as a core term, node for node as the reference does.
 
 use rustc_hash::FxHashMap;
-use telomare_base::Span;
+use telomare_base::{Span, with_stack};
 use telomare_term::DefinitionId;
 use telomare_term::core::{Core, FunctionId, Node, NodeId, Program, SiteId, SourceMap};
 use telomare_term::indexed::{Indexed, Term, TermId};
 
 use crate::index::Indexing;
-use crate::limits::deeper;
 
 /// Encodes the term that runs. It must hold no error.
 pub fn encode(indexing: &Indexing) -> Program {
@@ -82,7 +81,7 @@ impl<'a> Encoder<'a> {
             return node;
         }
         let outer = std::mem::replace(&mut self.span, self.indexed.spans[id.index()]);
-        let node = deeper(|| self.node(id));
+        let node = with_stack(|| self.node(id));
         self.span = outer;
         *self.encoded[id.index()].insert(node)
     }

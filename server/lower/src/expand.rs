@@ -3,12 +3,12 @@
 mod list_definition;
 
 use rustc_hash::FxHashMap;
-use telomare_base::TextRange;
+use telomare_base::{TextRange, with_stack};
 use telomare_syntax::Parse;
 use telomare_syntax::ast::{self, AstNode};
 use telomare_term::DefinitionId;
 
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::names::Symbol;
 use crate::plain::Plain;
 use crate::surface::{
@@ -116,7 +116,7 @@ impl Expander<'_> {
     /// A part of the construct at `whole`, which a syntax error may have left out.
     fn part(&mut self, part: Option<ast::Expr>, whole: TextRange) -> ExprId {
         match part {
-            Some(expr) => deeper(|| self.expr(&expr)),
+            Some(expr) => with_stack(|| self.expr(&expr)),
             None => self.plain(Plain::Error, whole),
         }
     }
@@ -218,7 +218,7 @@ impl Expander<'_> {
     fn pattern(&mut self, source: Option<ast::Pattern>, whole: TextRange) -> Pattern {
         let Some(source) = source else { return Pattern::Number(self.plain(Plain::Error, whole)) };
         let range = source.range();
-        deeper(|| match source {
+        with_stack(|| match source {
             ast::Pattern::Name(name) => Pattern::Name(self.surface.names.intern(name.text()), range),
             ast::Pattern::Wildcard(_) => Pattern::Wildcard(range),
             ast::Pattern::Number(number) => Pattern::Number(self.expr(&ast::Expr::Number(number))),

@@ -1,9 +1,10 @@
 //! The value of `#`: the last 8 bytes of the SHA-256 of the reference's printed form of a term.
 
 use sha2::{Digest, Sha256};
+use telomare_base::with_stack;
 use telomare_term::indexed::{Indexed, Term, TermId};
 
-use crate::limits::{self, deeper};
+use crate::limits;
 
 /// Hashes terms, up to [`limits::HASHED_BYTES`] of text in all.
 #[derive(Default)]
@@ -31,7 +32,7 @@ impl Hasher {
 
     fn show(&mut self, indexed: &Indexed, term: TermId) -> Option<()> {
         let lambda = |closed| if closed { "LamUPF Closed ()" } else { "LamUPF Open ()" };
-        deeper(|| match indexed[term] {
+        with_stack(|| match indexed[term] {
             Term::Number(number) => self.number(number),
             Term::Pair(left, right) => {
                 self.write(PAIR_OPEN)?;

@@ -1,12 +1,12 @@
 //! Turns names into de Bruijn indexes, nests each `let`, and gives every mention its own sites.
 
-use telomare_base::Span;
+use telomare_base::{Span, with_stack};
 use telomare_term::indexed::{Indexed, Parameter, Term, TermId};
 use telomare_term::{DefinitionId, SiteOrigin};
 
 use crate::fault::{Fault, Limit, Stage};
 use crate::hash::Hasher;
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::named::{Block, Expr, Named, NamedId};
 use crate::names::{Names, Scope, Symbol};
 use crate::nesting::{Nesting, Purpose};
@@ -108,7 +108,7 @@ impl<'a> Indexer<'a> {
 
     fn term(&mut self, id: NamedId) -> TermId {
         let span = self.named[id].span;
-        deeper(|| match &self.named[id].expr {
+        with_stack(|| match &self.named[id].expr {
             &Expr::Plain(plain) => self.plain(plain, span),
             &Expr::Var(name) => self.variable(name, span),
             &Expr::Lambda(name, body) => {

@@ -7,14 +7,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use telomare_base::Span;
+use telomare_base::{Span, with_stack};
 use telomare_term::SiteOrigin;
 use telomare_term::indexed::{Indexed, Parameter, Term, TermId};
 
 use crate::fault::{Fault, Stage};
 use crate::hash::Hasher;
 use crate::index::plain_term;
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::named::{Expr, Named, NamedId, Rank};
 use crate::names::{Names, Scope, Symbol, dedup_from};
 use crate::nesting::{Nesting, Purpose};
@@ -75,7 +75,7 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn term(&mut self, id: NamedId) {
         let (node, start) = (&self.named[id], self.free.len());
-        deeper(|| match &node.expr {
+        with_stack(|| match &node.expr {
             Expr::Plain(plain) => {
                 plain.map(|child| self.term(child));
             }
@@ -172,7 +172,7 @@ impl<'a> Inliner<'a> {
         if self.inlined.is_cut_short {
             return self.push(Term::Error, span, rank, true);
         }
-        deeper(|| match &node.expr {
+        with_stack(|| match &node.expr {
             &Expr::Plain(plain) => self.plain(plain, span, rank),
             &Expr::Var(name) => match self.resolution.targets[id.index()] {
                 Some(Target::Parameter) => {
@@ -228,7 +228,7 @@ impl<'a> Inliner<'a> {
     fn unshare_root(&mut self, id: TermId) -> TermId {
         self.work += 1;
         let root = match self.inlined.indexed[id].clone() {
-            Term::Trace(value) => Term::Trace(deeper(|| self.unshare_root(value))),
+            Term::Trace(value) => Term::Trace(with_stack(|| self.unshare_root(value))),
             root => root,
         };
         let Inlined { indexed, ranks, is_faulty, .. } = &self.inlined;

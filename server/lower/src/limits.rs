@@ -44,8 +44,3 @@ pub const TYPE_NODES: usize = 2_000_000;
 
 /// The steps of the search for missing and extra arguments. It stops there without a word.
 pub const TRIAL_STEPS: usize = 200_000;
-
-/// Runs one level of a recursion over a term, on a new stack segment if this one is nearly full.
-pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 << 10, 1 << 20, level)
-}

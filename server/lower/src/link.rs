@@ -1,11 +1,11 @@
 //! Splices the imports into one list of top-level bindings, and picks those that a term needs.
 
 use rustc_hash::FxHashMap;
-use telomare_base::{ModuleId, Span};
+use telomare_base::{ModuleId, Span, with_stack};
 use telomare_term::{Definition, DefinitionId};
 
 use crate::fault::{Fault, Limit};
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::modules::Modules;
 use crate::names::{Names, Symbol};
 use crate::surface::{Binding, Import, Item, Mention, MentionKind};
@@ -229,7 +229,7 @@ impl Splicer<'_> {
                     self.linked.bindings.push(TopLevel { name, instance, item, entry_item: self.entry_item });
                 }
                 Item::Import(import) if self.limit_met().is_none() => {
-                    deeper(|| self.import(instance, import));
+                    with_stack(|| self.import(instance, import));
                     let span = Span::new(instance.module, import.range);
                     self.linked
                         .faults

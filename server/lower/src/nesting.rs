@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use telomare_base::with_stack;
+
 use crate::fault::{Fault, Stage};
-use crate::limits::deeper;
 use crate::named::{Block, Expr, Named, NamedId};
 use crate::names::{Names, Scope, Symbol, dedup_from};
 use crate::order::order;
@@ -83,7 +84,7 @@ struct Group {
 
 impl Walk<'_> {
     fn term(&mut self, id: NamedId) {
-        deeper(|| match &self.named[id].expr {
+        with_stack(|| match &self.named[id].expr {
             Expr::Plain(plain) => {
                 if let Plain::Triple(..) = plain.map(|child| self.term(child)) {
                     self.triples.push(id);

@@ -6,12 +6,12 @@
 
 mod value;
 
-use telomare_base::{ModuleId, Span};
+use telomare_base::{ModuleId, Span, with_stack};
 use telomare_term::indexed::{Indexed, Term, TermId};
 use telomare_term::{Definition, DefinitionId};
 
 use crate::index::Indexing;
-use crate::limits::{self, deeper};
+use crate::limits;
 use value::{Content, FrameId, Function, FunctionId, Heap, Shape, Value};
 
 #[derive(Default)]
@@ -93,7 +93,7 @@ impl Trial<'_> {
 
     fn step(&mut self, work: impl FnOnce(&mut Self) -> Value) -> Value {
         self.steps += 1;
-        if self.steps > limits::TRIAL_STEPS { Value::UNKNOWN } else { deeper(|| work(self)) }
+        if self.steps > limits::TRIAL_STEPS { Value::UNKNOWN } else { with_stack(|| work(self)) }
     }
 
     fn term(&mut self, id: TermId, frame: Option<FrameId>) -> Value {

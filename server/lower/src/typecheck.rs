@@ -12,14 +12,14 @@ mod types;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use telomare_base::{Cancel, Span};
+use telomare_base::{Cancel, Span, with_stack};
 use telomare_term::core::{Node, NodeId, Program};
 use telomare_term::indexed::TermId;
 
 use crate::encode::Encoder;
 use crate::fault::Mismatch;
 use crate::inline::Inlined;
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::named::Rank;
 use solver::{Solver, Summary};
 use types::Type;
@@ -89,7 +89,7 @@ impl<'a> Checker<'a> {
         {
             self.solver.blame = Some(span);
         }
-        let found = deeper(|| self.node(id, environment));
+        let found = with_stack(|| self.node(id, environment));
         self.solver.blame = outer;
         found
     }

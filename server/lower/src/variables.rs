@@ -1,9 +1,9 @@
 //! A walk over the variables of a surface term that knows what binds each.
 
 use rustc_hash::FxHashSet;
-use telomare_base::TextRange;
+use telomare_base::{TextRange, with_stack};
 
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::names::{CASE_SUPPORT, Scope, Symbol};
 use crate::surface::{Expr, ExprId, Mention, MentionKind, Surface};
 
@@ -55,7 +55,7 @@ impl<'a> Variables<'a> {
     fn walk(&mut self, term: ExprId, found: &mut impl FnMut(Mention, TextRange)) {
         self.visited += 1;
         if !self.is_exhausted() {
-            deeper(|| self.walk_node(term, found));
+            with_stack(|| self.walk_node(term, found));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Compiles a sized core term to the instructions that the machine runs.
 
+use telomare_base::with_stack;
 use telomare_term::core::{Core, FunctionId, Node, NodeId, SiteId};
 
 /// An index into the instructions. A continuation is one of these and an environment.
@@ -165,7 +166,7 @@ impl Compiler<'_> {
 
     fn term(&mut self, id: NodeId) {
         // A list literal nests as deep as it is long.
-        stacker::maybe_grow(32 << 10, 1 << 20, || self.node(id));
+        with_stack(|| self.node(id));
         if self.cost.steps > LONGEST_STRETCH {
             self.end_with(Op::Charge);
         }

@@ -155,8 +155,3 @@ impl Problem {
 fn text_range(start: usize, end: usize) -> TextRange {
     TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
 }
-
-/// Runs one level of a recursion over the tree, on a new piece of stack if this one is nearly used up.
-fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, level)
-}

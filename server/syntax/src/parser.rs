@@ -12,12 +12,12 @@ mod problems;
 
 use rowan::{GreenNode, GreenToken, Language, NodeOrToken};
 use rustc_hash::FxHashMap;
-use telomare_base::{TextRange, TextSize};
+use telomare_base::{TextRange, TextSize, with_stack};
 
 use crate::SyntaxKind::{self, *};
 use crate::characters::line_break;
 use crate::lexer::{Lexed, Token};
-use crate::{NESTING_LIMIT, Problem, Telomare, with_stack};
+use crate::{NESTING_LIMIT, Problem, Telomare};
 use lookahead::Lookahead;
 
 pub(crate) fn parse_module(text: &str, lexed: &Lexed) -> (GreenNode, Vec<Problem>) {

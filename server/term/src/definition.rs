@@ -32,3 +32,10 @@ pub struct SiteOrigin {
     /// The innermost definition that holds the mention.
     pub owner: Option<DefinitionId>,
 }
+
+impl SiteOrigin {
+    /// The name that brings the recursion in, or the triple itself when it is written in `main`.
+    pub fn place(&self) -> Span {
+        self.mention.unwrap_or(self.triple)
+    }
+}

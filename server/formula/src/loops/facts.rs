@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use telomare_base::with_stack;
 use telomare_bound::PathStep;
 
 use super::Round;
 use crate::heap::{NodeId, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::Outcome;
-use crate::with_stack;
 
 /// Values that are known to be pairs.
 pub(super) type Facts = BTreeSet<NodeId>;

@@ -3,13 +3,13 @@
 //! If `q` is at least `x / k` rounded down, then `x - k·q` is below `k`. Showing that takes the exact
 //! values of a few loops, as polynomials in natural numbers.
 
+use telomare_base::with_stack;
 use telomare_bound::{PathStep, Sum};
 
 use super::facts::Difference;
 use crate::heap::{NodeId, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::Outcome;
-use crate::with_stack;
 
 /// A number's value. Each unknown is a natural number that goes with some node.
 type Exact = Sum<NodeId>;

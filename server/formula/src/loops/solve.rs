@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use smallvec::SmallVec;
+use telomare_base::with_stack;
 use telomare_bound::{PathStep, Term};
 
 use super::Loop;
@@ -15,7 +16,6 @@ use crate::gauge::{Along, Gauge, Path};
 use crate::heap::{NodeId, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::{Outcome, Reason};
-use crate::with_stack;
 
 /// A measure of a variable, or of the result if the node is the loop's owner.
 pub(super) type Key = (NodeId, Gauge);

@@ -112,13 +112,13 @@ impl Drafter<'_> {
         let report = self.view.program();
         let is_shown = |site: &Site| {
             let sized = site.cap.is_some() || !self.view.has_failed();
-            self.settings.caps && sized && sites::place(site).module == self.view.module()
+            self.settings.caps && sized && site.origin.place().module == self.view.module()
         };
         let draft = |site: &Site| {
             let facts =
                 Facts::Site { cap: site.cap, text: sites::cap_text(site), reach: sites::reach_text(site) };
             let name = sites::name(report, site).to_owned();
-            (sites::place(site).range.start(), Subject { name, old: false, facts })
+            (site.origin.place().range.start(), Subject { name, old: false, facts })
         };
         sites::places(report, is_shown).into_iter().map(draft).collect()
     }

@@ -114,7 +114,7 @@ impl Costs<'_> {
         if !view.has_failed() {
             let module = if is_here { here } else { own.definition.span.module };
             let extent = Span::new(module, own.definition.extent);
-            let is_inside = |site: &Site| extent.contains(sites::place(site));
+            let is_inside = |site: &Site| extent.contains(site.origin.place());
             let inside = sites::places(report, is_inside);
             text.list(
                 "Recursions in it:",
@@ -135,7 +135,7 @@ impl Costs<'_> {
         let old = if self.current.is_none() { "Old: " } else { "" };
         let starts_here = |span: Span| span.module == here && span.range.start() == offset;
         if !lookup.view.has_failed() {
-            for site in sites::places(report, |site| starts_here(sites::place(site))) {
+            for site in sites::places(report, |site| starts_here(site.origin.place())) {
                 text.paragraph(format!("{old}{}", describe_site(report, site, here)));
             }
             let uses = sites::places(report, |site| {

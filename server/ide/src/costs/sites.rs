@@ -11,17 +11,13 @@ pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Si
     let severity = |site: &Site| (site.overflows, site.may_overflow, site.cap, site.reached);
     let mut worst: BTreeMap<_, &Site> = BTreeMap::new();
     for site in report.sites.iter().filter(|site| wanted(site)) {
-        let kept = worst.entry((place(site).module, place(site).range.start())).or_insert(site);
+        let kept =
+            worst.entry((site.origin.place().module, site.origin.place().range.start())).or_insert(site);
         if severity(site) > severity(kept) {
             *kept = site;
         }
     }
     worst.into_values().collect()
-}
-
-/// The name that brings the recursion in, or the recursion itself when it is written in `main`.
-pub(super) fn place(site: &Site) -> Span {
-    site.origin.mention.unwrap_or(site.origin.triple)
 }
 
 pub(super) fn name<'a>(report: &'a Report, site: &Site) -> &'a str {
@@ -56,6 +52,6 @@ pub(super) fn line_text(report: &Report, span: Span, here: ModuleId) -> String {
 }
 
 pub(super) fn list_item(report: &Report, site: &Site, here: ModuleId) -> String {
-    let (name, line) = (name(report, site), line_text(report, place(site), here));
+    let (name, line) = (name(report, site), line_text(report, site.origin.place(), here));
     format!("`{name}`, {line}: {}{}", cap_text(site), reach_text(site).unwrap_or_default())
 }

@@ -1,9 +1,9 @@
 //! Lowers `case` to a chain of `if`s. The scrutinee is copied at every use, as in the reference.
 
+use telomare_base::with_stack;
 use telomare_term::Step;
 
 use super::{Desugarer, Origin};
-use crate::limits::deeper;
 use crate::named::{Expr, NamedId, Rank};
 use crate::names::Symbol;
 use crate::plain::Plain;
@@ -108,7 +108,7 @@ impl Desugarer<'_> {
 
     /// The pattern as a value, with 0 for each name and each `_`.
     fn pattern_term(&mut self, pattern: &Pattern, origin: Origin) -> NamedId {
-        deeper(|| match pattern {
+        with_stack(|| match pattern {
             Pattern::Name(..) | Pattern::Wildcard(_) => self.plain(Plain::Number(0), origin),
             &Pattern::Number(literal) | &Pattern::Text(literal) => self.expr(literal),
             Pattern::Pair(left, right) => {

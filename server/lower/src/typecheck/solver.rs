@@ -5,12 +5,12 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use telomare_base::{Cancel, Span};
+use telomare_base::{Cancel, Span, with_stack};
 
 use super::Rejection;
 use super::types::{Type, Types, Variable, ZERO};
 use crate::fault::Mismatch;
-use crate::limits::{self, deeper};
+use crate::limits;
 use crate::named::Rank;
 
 /// The variables of nested code bodies lie on one stack, the innermost body's on top.
@@ -136,7 +136,7 @@ impl<'a> Solver<'a> {
             return Err(Rejection::Mismatch(Mismatch::Inconsistent, self.blame));
         }
         let [a, b] = [a, b].map(|whole| self.types.halves(whole).unwrap_or((ZERO, ZERO)));
-        deeper(|| self.unify(a.0, b.0).and_then(|()| self.unify(a.1, b.1)))
+        with_stack(|| self.unify(a.0, b.0).and_then(|()| self.unify(a.1, b.1)))
     }
 
     fn constrain(&mut self, variable: usize, wanted: Type) {
@@ -270,7 +270,7 @@ impl<'a> Solver<'a> {
     /// Whether an arrow is left in a type once its variables are replaced.
     fn holds_function(&mut self, found: Type, visits: &mut [Visit]) -> Result<bool, Rejection> {
         self.spend(1)?;
-        deeper(|| match (found, found.variable_index()) {
+        with_stack(|| match (found, found.variable_index()) {
             (_, Some(index)) => match visits[index] {
                 Visit::Open => Err(Rejection::Mismatch(Mismatch::Recursive, None)),
                 Visit::Done(holds) => Ok(holds),

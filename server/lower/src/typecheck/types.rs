@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 
-use crate::limits::deeper;
+use telomare_base::with_stack;
+
 use crate::named::Rank;
 
 /// A type, whose parts and variables lie in [`Types`].
@@ -98,7 +99,7 @@ impl Types {
             (Type::Number(a), Type::Number(b)) => a.cmp(&b),
             _ if a.class() != b.class() => a.class().cmp(&b.class()),
             _ => match self.halves(a).zip(self.halves(b)) {
-                Some((a, b)) => deeper(|| self.compare(a.0, b.0).then_with(|| self.compare(a.1, b.1))),
+                Some((a, b)) => with_stack(|| self.compare(a.0, b.0).then_with(|| self.compare(a.1, b.1))),
                 None => variable(a).cmp(&variable(b)),
             },
         }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_base::TextRange;
+use telomare_base::{TextRange, with_stack};
 
 use super::{Binder, BinderId, BinderKind, Import, Scopes, Use, UseKind, last_part, shape};
 use crate::ast::{self, AstNode, Binding, Expr, Item, Pattern};
-use crate::{SyntaxKind, SyntaxNode, with_stack};
+use crate::{SyntaxKind, SyntaxNode};
 
 impl Scopes {
     pub(crate) fn new(module: &ast::Module) -> Self {
