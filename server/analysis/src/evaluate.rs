@@ -1,7 +1,7 @@
 //! Evaluates a piece of source by itself, with a file's top-level names in scope.
 
 use telomare_base::{Cancel, Cancelled, Diagnostic, ModuleId, Severity};
-use telomare_lower::{Draft, Lookup, Module, Modules};
+use telomare_lower::{Draft, Module, Modules};
 use telomare_machine::{Halt, Outcome, RunLimits};
 use telomare_syntax::ast::Item;
 use telomare_term::Data;
@@ -67,9 +67,7 @@ fn wrapped(modules: &Modules, text: &str, column: u32) -> Modules {
     if text.contains("Prelude.") {
         source += "import qualified Prelude as Prelude\n";
     }
-    Modules::load(Module::new(SELECTION, SELECTION, source), |_, name| {
-        modules.find(name).map_or(Lookup::Missing, |id| Lookup::Found(modules[id].clone()))
-    })
+    modules.load_among(Module::new(SELECTION, SELECTION, source))
 }
 
 fn defined_name(text: &str) -> Option<String> {

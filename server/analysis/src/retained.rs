@@ -7,7 +7,7 @@ mod sink;
 
 use std::cmp::Reverse;
 
-use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Fix, ModuleId, Severity};
+use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Edit, Fix, ModuleId, Severity};
 use telomare_bound::{Bound, exact_figure};
 use telomare_formula::ValueSize;
 
@@ -41,8 +41,9 @@ pub(crate) fn find(report: &Report, cancel: &Cancel) -> Result<Vec<Diagnostic>, 
     let quick = Analyzer::default().report(&report.modules, Tier::Quick, cancel)?;
     let mut diagnostics = Vec::new();
     for (value, edit) in moves {
-        let mut fix = Fix { title: String::new(), edits: vec![edit] };
-        let (trial, edited) = (Analyzer::default(), report.modules.with_entry_text(fix.apply(entry.text())));
+        let edits = vec![edit];
+        let (trial, edited) =
+            (Analyzer::default(), report.modules.with_entry_text(Edit::apply_all(&edits, entry.text())));
         if saving(value, &quick, &trial.report(&edited, Tier::Quick, cancel)?).is_none() {
             continue;
         }
@@ -58,9 +59,10 @@ pub(crate) fn find(report: &Report, cancel: &Cancel) -> Result<Vec<Diagnostic>, 
             "`{name}`{size} is built and held on paths that never use it. \
              Moving it into the one branch that does saves {saving}."
         );
-        fix.title = format!("Move `{name}` into the branch that uses it (saves {saving})");
+        let title = format!("Move `{name}` into the branch that uses it (saves {saving})");
         diagnostics.push(
-            Diagnostic::new(Code::Retained, Severity::Hint, value.definition.span, message).with_fix(fix),
+            Diagnostic::new(Code::Retained, Severity::Hint, value.definition.span, message)
+                .with_fix(Fix { title, edits }),
         );
     }
     Ok(diagnostics)

@@ -128,12 +128,19 @@ impl Fix {
 
     /// The module's text with the fix made.
     pub fn apply(&self, text: &str) -> String {
-        let mut edits: Vec<&Edit> = self.edits.iter().collect();
+        Edit::apply_all(&self.edits, text)
+    }
+}
+
+impl Edit {
+    /// The text with all these edits made. They do not overlap.
+    pub fn apply_all(edits: &[Edit], text: &str) -> String {
+        let mut edits: Vec<&Edit> = edits.iter().collect();
         edits.sort_by_key(|edit| edit.range.start());
-        let mut fixed = text.to_owned();
+        let mut edited = text.to_owned();
         for edit in edits.into_iter().rev() {
-            fixed.replace_range(std::ops::Range::<usize>::from(edit.range), &edit.text);
+            edited.replace_range(std::ops::Range::<usize>::from(edit.range), &edit.text);
         }
-        fixed
+        edited
     }
 }

@@ -104,6 +104,13 @@ impl Modules {
         self.0.by_name.get(name)?.as_ref().ok().copied()
     }
 
+    /// Loads another entry file, whose imports are looked for among these modules.
+    pub fn load_among(&self, entry: Arc<Module>) -> Self {
+        Self::load(entry, |_, name| {
+            self.find(name).map_or(Lookup::Missing, |id| Lookup::Found(self[id].clone()))
+        })
+    }
+
     /// The name in the entry file's import line that leads to a module, directly or not.
     pub fn entry_import(&self, module: ModuleId) -> Option<Span> {
         self.0.entry_imports[module.index()]

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use telomare_analysis::{Analyzer, Report, Tier};
-use telomare_lower::{Lookup, Module, Modules};
+use telomare_lower::Modules;
 
 use crate::task::Task;
 use crate::worker::{Panicked, Priority, Ticket, Worker};
@@ -26,12 +26,9 @@ struct Library {
 impl Libraries {
     /// Starts on the imports of `importer` that are new or have changed, and drops all others.
     pub fn follow(&mut self, importer: &Modules, worker: &Worker) {
-        let find = |_: &Module, name: &str| {
-            importer.find(name).map_or(Lookup::Missing, |id| Lookup::Found(importer[id].clone()))
-        };
         let mut earlier = std::mem::take(&mut self.0);
         for (_, module) in importer.iter().skip(1).take(LIMIT) {
-            let modules = Modules::load(module.clone(), find);
+            let modules = importer.load_among(module.clone());
             let kept = earlier.iter().position(|library| library.modules == modules);
             self.0
                 .push(kept.map_or_else(|| Library::start(modules, worker), |kept| earlier.swap_remove(kept)));

@@ -1,6 +1,6 @@
 //! The edit that moves a local binding into the one `if` arm that uses it.
 
-use telomare_base::{Edit, Fix, TextRange, TextSize};
+use telomare_base::{Edit, TextRange, TextSize};
 use telomare_lower::Module;
 use telomare_syntax::ast::{self, AstNode};
 use telomare_syntax::scopes::{Binder, BinderId, Scopes};
@@ -25,16 +25,16 @@ pub(super) fn into_branch(module: &Module, name: TextSize) -> Option<Edit> {
 
     // The arm's column is known only once the binding is gone, so this is done in two steps.
     let tokens = with_comments(&binding)?;
-    let removal = Fix { title: String::new(), edits: reindent(old, text, removal(&block, &tokens)?) };
-    let earlier = removal.edits.iter().filter(|edit| edit.range.end() <= arm.start());
+    let removal = reindent(old, text, removal(&block, &tokens)?);
+    let earlier = removal.iter().filter(|edit| edit.range.end() <= arm.start());
     let at = earlier.fold(arm.start(), |at, edit| at + TextSize::of(&edit.text) - edit.range.len());
-    let without = removal.apply(text);
+    let without = Edit::apply_all(&removal, text);
     let between = parse(&without);
     let column = between.position(at).column;
     let moved = shifted(old, text, &tokens, column + "let ".len() as u32)?;
     let opening = format!("let {moved}{}{}in ", line_break(text), " ".repeat(column as usize - 1));
     let insertion = reindent(&between, &without, vec![Edit { range: TextRange::empty(at), text: opening }]);
-    let edited = Fix { title: String::new(), edits: insertion }.apply(&without);
+    let edited = Edit::apply_all(&insertion, &without);
 
     let new = parse(&edited);
     (new.errors().is_empty() && calls(&new) == calls(old)).then(|| changed_lines(text, &edited))

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use telomare_base::{Edit, Fix, TextRange, TextSize};
+use telomare_base::{Edit, TextRange, TextSize};
 use telomare_lower::{Module, Modules};
 use telomare_syntax::ast::{AstNode, Case, Name, Variable};
 use telomare_syntax::scopes::{Binder, Use, UseKind};
@@ -112,10 +112,10 @@ struct Trial {
 
 impl Trial {
     fn new(module: &Arc<Module>, edits: Vec<Edit>) -> Self {
-        let fix = Fix { title: String::new(), edits: reindent(module.parse(), module.text(), edits) };
+        let edits = reindent(module.parse(), module.text(), edits);
         Self {
-            after: parse(&fix.apply(module.text())),
-            file: FileEdit { module: module.clone(), edits: fix.edits },
+            after: parse(&Edit::apply_all(&edits, module.text())),
+            file: FileEdit { module: module.clone(), edits },
         }
     }
 }

@@ -5,7 +5,7 @@ mod names;
 mod outline;
 mod rename;
 
-use telomare_base::{Edit, Fix, TextRange, TextSize};
+use telomare_base::{Edit, TextRange, TextSize};
 use telomare_ide::navigation::{self, Meaning};
 use telomare_lower::Modules;
 
@@ -38,7 +38,7 @@ fn fixture(marked: &str) -> Fixture {
 fn mark(text: &str, ranges: impl IntoIterator<Item = (TextRange, String)>) -> String {
     let edits =
         ranges.into_iter().map(|(range, label)| Edit { range, text: format!("«{}{label}»", &text[range]) });
-    Fix { title: String::new(), edits: edits.collect() }.apply(text)
+    Edit::apply_all(&Vec::from_iter(edits), text)
 }
 
 fn heading(meaning: &Meaning) -> String {

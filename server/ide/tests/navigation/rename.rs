@@ -1,7 +1,7 @@
 //! Renames, shown by the files that they give.
 
 use expect_test::{Expect, expect};
-use telomare_base::Fix;
+use telomare_base::Edit;
 use telomare_ide::navigation::{FileEdit, prepare_rename, rename};
 
 use crate::{Fixture, fixture};
@@ -9,7 +9,7 @@ use crate::{Fixture, fixture};
 fn check(marked: &str, new_name: &str, expected: Expect) {
     let Fixture { modules, offset, workspace } = fixture(marked);
     let show = |FileEdit { module, edits }| {
-        format!("== {}\n{}\n", module.name(), Fix { title: String::new(), edits }.apply(module.text()))
+        format!("== {}\n{}\n", module.name(), Edit::apply_all(&edits, module.text()))
     };
     expected.assert_eq(&match rename(&modules, offset, new_name, &workspace) {
         Ok(files) => files.into_iter().map(show).collect(),

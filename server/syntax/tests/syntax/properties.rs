@@ -77,8 +77,8 @@ fn reindenting_keeps_nearly_every_tree_when_names_change_length() {
             continue;
         }
         for name in ["z", "zzzzzzzzzz"] {
-            let breaks = |edits| {
-                let after = parse(&Fix { title: String::new(), edits }.apply(&text));
+            let breaks = |edits: Vec<Edit>| {
+                let after = parse(&Edit::apply_all(&edits, &text));
                 let wanted = outline(&before.syntax()).replace("abcd", name);
                 (!after.errors().is_empty() || outline(&after.syntax()) != wanted) as usize
             };
