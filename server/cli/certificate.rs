@@ -6,8 +6,8 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::Style;
 use telomare_analysis::{Function, ProgramCost, Report, Site, describe_input};
-use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, Verdict};
-use telomare_bound::{Estimate, exact_figure};
+use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, Verdict, exact_figure};
+use telomare_bound::Estimate;
 use telomare_formula::Caps;
 use telomare_lower::Modules;
 

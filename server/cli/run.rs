@@ -7,10 +7,9 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use telomare_analysis::{CallRecord, Reply, RunLimits, Runnable, Turn};
-use telomare_base::{Cancel, Severity};
-use telomare_bound::exact_figure;
+use telomare_base::{Cancel, Severity, exact_figure};
 use telomare_lower::Modules;
-use telomare_term::Data;
+use telomare_term::turn;
 
 use crate::{Libraries, about, certificate, existing_path, json};
 
@@ -110,7 +109,7 @@ fn converse(
     totals: &mut Totals,
 ) -> io::Result<bool> {
     let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };
-    let mut input = Data::number(0);
+    let mut input = turn::opening_input();
     loop {
         let turn = match runnable.turn(&input, limits, &Cancel::default()) {
             Ok(turn) => turn,
@@ -129,7 +128,7 @@ fn converse(
         }
         let Some(state) = state else { return Ok(!aborted) };
         let Some(line) = read_line(limits)? else { return Ok(true) };
-        input = Data::pair(&Data::string(&line), &state);
+        input = turn::input(&line, &state);
     }
 }
 

@@ -3,10 +3,10 @@
 use std::process::{Command, Stdio};
 
 use telomare_base::Cancel;
-use telomare_formula::{Arities, Formulas};
+use telomare_formula::Formulas;
 use telomare_lower::Draft;
 use telomare_machine::{Effort, Executable, Meter, RunLimits, walk};
-use telomare_term::Data;
+use telomare_term::{Arities, Data};
 
 use crate::subjects::Subject;
 use crate::{Column, median};

@@ -143,7 +143,7 @@ fn a_flame_graph_divides_the_witness_among_the_definitions() {
     for (unit, witness, figure) in [("cells", "largest", "peak"), ("steps", "slowest", "steps")] {
         let report =
             call(&project, &format!("check a<b>&.tel --json --flame out.svg --flame-unit {unit}"), "").json();
-        let total = telomare_bound::exact_figure(report["program"][witness][figure].as_u64().unwrap());
+        let total = telomare_base::exact_figure(report["program"][witness][figure].as_u64().unwrap());
         let svg = std::fs::read_to_string(project.path().join("out.svg")).unwrap();
         assert!(svg.contains(&format!("a&lt;b&gt;&amp;: {total} {unit}")), "{unit}");
         assert!(svg.contains("<title>bar ("), "{unit}");

@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use telomare_base::{Cancel, Cancelled, Verdict};
-use telomare_formula::{Arities, Formulas};
+use telomare_formula::Formulas;
 use telomare_lower::{Draft, Modules};
+use telomare_term::Arities;
 use telomare_term::core::{Core, Program};
 use telomare_term::indexed::Indexed;
 

@@ -7,12 +7,10 @@ use telomare_base::{Code, Diagnostic, ModuleId, Verdict};
 use telomare_bound::Estimate;
 use telomare_formula::Formulas;
 use telomare_lower::{Checked, Draft, Modules};
-use telomare_machine::{
-    self as machine, Bounds, CELLS_PER_LEVEL, GaveUp, Overflow, Profile, ProfileEntry, STEPS_PER_LEVEL, Walk,
-    tests_allowed,
-};
+use telomare_machine::{self as machine, Bounds, GaveUp, Overflow, Profile, ProfileEntry, Walk};
 use telomare_term::DefinitionId;
 use telomare_term::core::{FunctionId, Program, SiteId};
+use telomare_term::costs::{CELLS_PER_LEVEL, STEPS_PER_LEVEL, tests_allowed};
 
 use crate::explain::Explainer;
 use crate::measure::{Measured, SizedCore};

@@ -1,7 +1,7 @@
 //! `-- @budget cells 25000 steps 2000000`, above a definition, limits the constant part of its bound.
 
-use telomare_base::{Code, Diagnostic, ModuleId, Span};
-use telomare_bound::{Estimate, exact_figure};
+use telomare_base::{Code, Diagnostic, ModuleId, Span, exact_figure};
+use telomare_bound::Estimate;
 use telomare_syntax::ast::{AstNode, Binding};
 use telomare_syntax::{SyntaxKind, SyntaxToken};
 

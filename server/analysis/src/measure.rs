@@ -3,13 +3,12 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use telomare_base::{Cancel, Cancelled};
-use telomare_formula::Arities;
 use telomare_machine::{
     self as machine, Effort, Executable, GaveUp, Meter, Overflow, Profile, RunLimits, Walk,
 };
 use telomare_sizing::{Outcome, Sizing};
 use telomare_term::core::{Core, Program};
-use telomare_term::{Data, DefinitionId};
+use telomare_term::{Arities, DefinitionId, turn};
 
 use crate::Tier;
 
@@ -103,7 +102,7 @@ impl SizedCore {
         let meter = Meter { program: &program, limits: RunLimits::BRIEF, cancel };
         let mut witnesses = walk.as_ref().map(|walk| walk.witnesses.clone()).unwrap_or_default();
         if quick.is_some() {
-            witnesses.consider(Data::number(0), meter);
+            witnesses.consider(turn::opening_input(), meter);
         }
         let profiled = |witness: machine::Witness| {
             meter.profile(&witness.input, witness.peak).ok().map(|profile| (witness, profile))

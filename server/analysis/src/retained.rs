@@ -7,8 +7,8 @@ mod sink;
 
 use std::cmp::Reverse;
 
-use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Edit, Fix, ModuleId, Severity};
-use telomare_bound::{Bound, exact_figure};
+use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Edit, Fix, ModuleId, Severity, exact_figure};
+use telomare_bound::Bound;
 use telomare_formula::ValueSize;
 
 use crate::{Analyzer, Function, Report, Tier};

@@ -1,10 +1,9 @@
 //! Sizes a program and meters its turns, without a walk.
 
 use telomare_base::{Cancel, Cancelled, Diagnostic, Verdict};
-use telomare_formula::Arities;
 use telomare_lower::{Draft, Modules};
 use telomare_machine::{Executable, Halt, Meter, Outcome, RunLimits, Turn};
-use telomare_term::{Data, Definition};
+use telomare_term::{Arities, Data, Definition, turn};
 
 use crate::explain::Explainer;
 use crate::measure::arities_by_function;
@@ -62,7 +61,6 @@ impl Runnable {
         }))
     }
 
-    /// The opening turn's input is zero; each later one is `(line, state)`.
     pub fn turn(&self, input: &Data, limits: RunLimits, cancel: &Cancel) -> Result<Turn, Halt> {
         Meter { program: &self.executable, limits, cancel }.turn(input)
     }
@@ -75,11 +73,11 @@ impl Reply {
             Ok(result) => result,
             Err(failure) => return last(format!("runtime error:\n{failure}"), true),
         };
-        let Some((display, state)) = result.as_pair() else { return last("aborted".to_owned(), true) };
+        let Some((display, state)) = turn::display_and_state(result) else {
+            return last("aborted".to_owned(), true);
+        };
         match display.as_string() {
-            Some(text) => {
-                Self { text, state: Some(state).filter(|state| *state != Data::number(0)), aborted: false }
-            }
+            Some(text) => Self { text, state, aborted: false },
             None => last(format!("error converting display value:\n{}", show_value(&display)), true),
         }
     }

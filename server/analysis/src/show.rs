@@ -1,6 +1,6 @@
 //! Writes data as a person would.
 
-use telomare_term::Data;
+use telomare_term::{Data, turn};
 
 /// Longer texts are cut.
 const LONGEST: usize = 200;
@@ -9,7 +9,7 @@ const DEEPEST_LIST: u32 = 6;
 
 /// A turn's input as a noun phrase: "the line `"3 4"` in state `1`".
 pub fn describe_input(input: &Data) -> String {
-    let Some((line, state)) = input.as_pair() else { return "the opening turn".to_owned() };
+    let Some((line, state)) = turn::line_and_state(input) else { return "the opening turn".to_owned() };
     match line.as_line() {
         Some(line) => format!("the line `{}` in state `{}`", cut(quoted(&line)), show_value(&state)),
         None => format!("the input `({}, {})`", show_value(&line), show_value(&state)),

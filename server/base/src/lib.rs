@@ -3,11 +3,13 @@
 mod cancel;
 mod diagnostic;
 mod span;
+mod text;
 mod verdict;
 
 pub use cancel::{Cancel, Cancelled};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Related, Severity};
 pub use span::{ModuleId, Span};
+pub use text::exact_figure;
 pub use text_size::{TextRange, TextSize};
 pub use verdict::Verdict;
 

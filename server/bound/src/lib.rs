@@ -16,4 +16,4 @@ pub use bound::Bound;
 pub use estimate::Estimate;
 pub use factor::{Factor, Measure, PathStep};
 pub use sum::{Sum, Term};
-pub use text::{exact_figure, rounded_figure};
+pub use text::rounded_figure;

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use telomare_base::exact_figure;
+
 use crate::{Bound, Estimate, Factor, Measure, PathStep, Sum};
 
 type Figure = fn(u64) -> String;
@@ -39,14 +41,6 @@ impl Bound {
         sums.sort_by_key(|sum| (Reverse(sum.degree()), sum.constant));
         let texts: Vec<String> = sums.iter().map(|sum| sum_text(sum, figure)).collect();
         if let [only] = &texts[..] { only.clone() } else { format!("max({})", texts.join(", ")) }
-    }
-}
-
-/// `20,905`.
-pub fn exact_figure(figure: u64) -> String {
-    match figure {
-        ..1000 => figure.to_string(),
-        _ => format!("{},{:03}", exact_figure(figure / 1000), figure % 1000),
     }
 }
 

@@ -2,20 +2,15 @@
 
 use telomare_base::with_stack;
 use telomare_bound::Measure;
+use telomare_term::costs::{APPLICATION_CELLS, APPLICATION_STEPS};
 use telomare_term::indexed::Term;
 
 use crate::Kind;
-use crate::arity::leading_lambdas;
 use crate::atom::{Atom, Cost, Subject};
 use crate::heap::{Function, NodeId, Nodes, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::{Outcome, Reason, Stop};
 use crate::tally::{Live, Pending};
-
-/// The steps of an application, besides its operands and the function's body.
-pub(crate) const APPLICATION_STEPS: u64 = 15;
-/// The cells that an application holds just before the function's body starts.
-const APPLICATION_CELLS: u64 = 3;
 
 impl Interpreter<'_> {
     pub(crate) fn apply(&mut self, mut function: NodeId, mut arguments: &[Pending]) -> Outcome<NodeId> {
@@ -45,7 +40,7 @@ impl Interpreter<'_> {
         };
         match step.map(|step| self.heap[step]) {
             Some(Value::Function(Function::Closure { lambda, .. })) => {
-                leading_lambdas(self.code.source, lambda).count().max(2) - 1
+                self.code.source.leading_lambdas(lambda).count().max(2) - 1
             }
             _ => 1,
         }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 use telomare_base::{Cancel, Cancelled};
-use telomare_term::DefinitionId;
 use telomare_term::indexed::{Indexed, Term, TermId};
+use telomare_term::{Arities, Arity, DefinitionId};
 
-use crate::arity::children;
+use crate::Kind;
 use crate::atom::{Count, Subject};
 use crate::code::Code;
 use crate::gauge::Gauge;
@@ -15,7 +15,6 @@ use crate::heap::{Env, Function, NodeId, Times, Value};
 use crate::interpreter::{Attempt, Interpreter};
 use crate::stop::{Outcome, Reason, Stop};
 use crate::tally::{Live, Pending, Tally};
-use crate::{Arities, Arity, Kind};
 
 /// Inlining can take exponential time, so each definition has a ration of the file's fuel.
 const DEFINITION_FUEL: u64 = 600_000;
@@ -56,7 +55,7 @@ pub(crate) fn analyse(
     let mut holds_wanted: Vec<bool> = Vec::with_capacity(term.terms.len());
     for node in &term.terms {
         let is_wanted = matches!(node, Term::Let { definition: Some(definition), .. } if wanted(*definition));
-        holds_wanted.push(is_wanted || children(node).any(|child| holds_wanted[child.index()]));
+        holds_wanted.push(is_wanted || node.children().any(|child| holds_wanted[child.index()]));
     }
     let code = Code::new(term);
     let mut analysis = Analysis { interpreter: Interpreter::new(&code, cancel), fuel: FILE_FUEL };
@@ -85,7 +84,7 @@ pub(crate) fn analyse(
                 }
                 pending.extend([(body, analysis.interpreter.bind(env, bound)), (value, env)]);
             }
-            _ => pending.extend(children(&term[id]).map(|child| (child, env))),
+            _ => pending.extend(term[id].children().map(|child| (child, env))),
         }
         cancel.check()?;
     }

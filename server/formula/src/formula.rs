@@ -67,13 +67,6 @@ pub enum Kind {
     Church,
 }
 
-/// How many applications complete a call: first the sites, then the parameters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Arity {
-    pub sites: u32,
-    pub parameters: u32,
-}
-
 impl Formula {
     pub(crate) fn unknown(reason: &str) -> Self {
         Self {
@@ -84,11 +77,5 @@ impl Formula {
             caps: Caps::Irrelevant,
             value: ValueSize::Unknown,
         }
-    }
-}
-
-impl Arity {
-    pub fn total(self) -> u32 {
-        self.sites + self.parameters
     }
 }

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use telomare_base::id;
 use telomare_bound::PathStep;
+use telomare_term::environment::EnvironmentId;
 use telomare_term::indexed::TermId;
 
 use crate::atom::{Cost, Subject};
 use crate::gauge::Path;
-use crate::scope::Scope;
 use crate::stop::Reason;
 
 id! {
@@ -110,7 +110,7 @@ pub(crate) enum Times {
 /// An environment: its bindings, and the value that keeps them alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Env {
-    pub(crate) scope: Scope,
+    pub(crate) scope: EnvironmentId,
     pub(crate) frame: NodeId,
 }
 

@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use telomare_base::{Cancel, with_stack};
 use telomare_bound::PathStep;
+use telomare_term::costs::{CHECK_STEPS, IF_STEPS, SITE_CELLS, variable_steps};
+use telomare_term::environment::{EnvironmentId, Environments};
 use telomare_term::indexed::{Term, TermId};
 
 use crate::atom::{Atom, Cost, Count, joined};
@@ -17,7 +19,6 @@ use crate::code::Code;
 use crate::gauge::{Gauge, Path};
 use crate::heap::{Env, Function, Heap, NodeId, Value};
 use crate::loops::{Loop, Round};
-use crate::scope::{Scope, Scopes};
 use crate::stop::{Outcome, Reason, Stop};
 use crate::tally::{Live, PathCost, Pending, Tally};
 
@@ -27,7 +28,7 @@ const TERM_FUEL: u64 = 8;
 pub(crate) struct Interpreter<'t> {
     pub(crate) code: &'t Code<'t>,
     pub(crate) heap: Heap,
-    pub(crate) scopes: Scopes<NodeId>,
+    pub(crate) scopes: Environments<NodeId>,
     pub(crate) measures: FxHashMap<(NodeId, Gauge), Outcome<Count>>,
     pub(crate) loops: FxHashMap<NodeId, Rc<Loop>>,
     pub(crate) attempt: Attempt,
@@ -63,7 +64,7 @@ impl<'t> Interpreter<'t> {
         Self {
             code,
             heap: Heap::default(),
-            scopes: Scopes::new(),
+            scopes: Environments::default(),
             measures: FxHashMap::default(),
             loops: FxHashMap::default(),
             attempt: Attempt::default(),
@@ -74,7 +75,7 @@ impl<'t> Interpreter<'t> {
     pub(crate) fn evaluate(&mut self, id: TermId, env: Env, live: Live) -> Outcome<NodeId> {
         self.spend(TERM_FUEL)?;
         if let Term::Var(index) = self.code[id] {
-            self.step(u64::from(index) + 2);
+            self.step(variable_steps(index));
             return Ok(self.scopes.get(env.scope, index).ok_or(Reason::BrokenSource)?);
         }
         if let Some(pairs) = self.code.literal_pairs(id) {
@@ -103,7 +104,7 @@ impl<'t> Interpreter<'t> {
             }
             Term::If { condition, then, otherwise } => {
                 let condition = self.evaluate(condition, env, live)?;
-                self.step(2);
+                self.step(IF_STEPS);
                 self.branch(condition, |this, taken| {
                     this.evaluate(if taken { then } else { otherwise }, env, live)
                 })?
@@ -119,7 +120,7 @@ impl<'t> Interpreter<'t> {
             Term::Check { validator, value } => self.check(validator, value, env, live)?,
             Term::Church(count) => self.numeral(count, live),
             Term::Triple { test, step, last } => self.triple(id, [last, step, test], env, live)?,
-            Term::Site(_) => self.build(Value::Site(Some(id)), 5, &[], live),
+            Term::Site(_) => self.build(Value::Site(Some(id)), SITE_CELLS, &[], live),
             Term::Hash(bytes) => self.hash(bytes.len(), live),
             Term::Number(_) | Term::Var(_) | Term::Error => return Err(Reason::BrokenSource.into()),
         })
@@ -161,7 +162,7 @@ impl<'t> Interpreter<'t> {
         let value = self.evaluate(value, env, holding)?;
         let live = self.hold(live + 2, &[validator, value], since);
         let since = self.heap.now();
-        self.step(16);
+        self.step(CHECK_STEPS);
         let answer = self.apply(validator, &[Pending { value, since, live }])?;
         self.hold(live + 1, &[answer], since);
         let truth = self.heap.truth(answer);
@@ -260,7 +261,7 @@ impl<'t> Interpreter<'t> {
 
     /// The environment of a closed lambda: a new zero.
     pub(crate) fn empty_env(&mut self) -> Env {
-        Env { scope: Scope::EMPTY, frame: self.heap.add(Value::Frame, 1, &[]) }
+        Env { scope: EnvironmentId::EMPTY, frame: self.heap.add(Value::Frame, 1, &[]) }
     }
 
     pub(crate) fn bind(&mut self, env: Env, value: NodeId) -> Env {

@@ -5,7 +5,6 @@
 //!
 //! | Job | Where |
 //! | --- | --- |
-//! | count the arguments of a call | `arity` |
 //! | call each definition, within its fuel | `definitions` |
 //! | run terms on symbolic values | `interpreter`, `apply`, `heap`, `tally` |
 //! | bound the size of a value | `measure`, `gauge` |
@@ -13,7 +12,6 @@
 //! | fill in the caps, and make the result short | `present`, `shorten` |
 
 mod apply;
-mod arity;
 mod atom;
 mod code;
 mod definitions;
@@ -24,20 +22,18 @@ mod interpreter;
 mod loops;
 mod measure;
 mod present;
-mod scope;
 mod shorten;
 mod stop;
 mod tally;
 
-pub use arity::Arities;
-pub use formula::{Arity, Caps, Formula, Kind, Parameter, Signature, ValueSize};
+pub use formula::{Caps, Formula, Kind, Parameter, Signature, ValueSize};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_term::indexed::Indexed;
-use telomare_term::{DefinitionId, SiteOrigin};
+use telomare_term::{Arities, DefinitionId, SiteOrigin};
 
 use definitions::Finding;
 use present::{Labels, Presenter};
@@ -69,10 +65,13 @@ impl Formulas {
     }
 
     pub fn signature(&self, definition: DefinitionId) -> Signature {
-        let mut signature = self.arities.signature(definition);
-        let kinds = self.findings.get(&definition).into_iter().flat_map(|finding| &finding.kinds);
-        signature.parameters.iter_mut().zip(kinds).for_each(|(parameter, kind)| parameter.kind = *kind);
-        signature
+        let kinds = self.findings.get(&definition).map_or(&[][..], |finding| &finding.kinds);
+        let parameter = |(index, name): (usize, &Arc<str>)| Parameter {
+            name: name.clone(),
+            kind: kinds.get(index).copied().unwrap_or(Kind::Data),
+        };
+        let parameters = self.arities.parameter_names(definition).iter().enumerate().map(parameter).collect();
+        Signature { sites: self.arities.get(definition).sites, parameters }
     }
 
     /// Give every site of the program with its cap if `main` calls the definition, and otherwise

@@ -2,8 +2,7 @@
 
 use inferno::flamegraph::{self, Options, Palette, color::BasicPalette};
 use telomare_analysis::{Report, describe_input};
-use telomare_base::ModuleId;
-use telomare_bound::exact_figure;
+use telomare_base::{ModuleId, exact_figure};
 use telomare_term::DefinitionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,8 +8,7 @@ mod quirks;
 mod unknown_name;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
-use telomare_bound::exact_figure;
+use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize, exact_figure};
 use telomare_syntax::{BYTE_ORDER_MARK, line_break};
 use telomare_term::Definition;
 

@@ -5,8 +5,8 @@
 //! between stages a walk may free more than any one input does, so no difference is taken across them.
 
 use telomare_term::core::FunctionId;
+use telomare_term::costs::APPLICATION_STEPS;
 
-use crate::code::APPLICATION_STEPS;
 use crate::heap::{Cell, Kind, Ref};
 use crate::machine::Machine;
 use crate::profile::CallTree;
@@ -167,7 +167,7 @@ impl Machine<'_> {
     /// Ends a stage whose result is on the stack and whose environment is still the current one.
     pub fn finish_application(&mut self) {
         let (stage, mut usage) = self.close_stage();
-        usage.steps += u64::from(APPLICATION_STEPS);
+        usage.steps += APPLICATION_STEPS;
         // The environment pair is new too, and outlives the stage if the result holds it.
         usage.cells = APPLICATION_CELLS.max(usage.cells + 1);
         let holds_environment = self.heap[self.environment].count > stage.environment_count;

@@ -2,6 +2,7 @@
 
 use telomare_base::with_stack;
 use telomare_term::core::{Core, FunctionId, Node, NodeId, SiteId};
+use telomare_term::costs::{APPLICATION_BUILT, APPLICATION_STEPS, tests_allowed};
 
 /// An index into the instructions. A continuation is one of these and an environment.
 pub(crate) type Position = u32;
@@ -11,15 +12,10 @@ pub(crate) const JOIN: Position = 0;
 /// Where a turn starts, with its input on the stack.
 pub(crate) const START: Position = 1;
 
-/// The steps of an application, besides its operands and the function's body.
-pub(crate) const APPLICATION_STEPS: u32 = 15;
+const APPLICATION: Cost = Cost { steps: APPLICATION_STEPS as u32, built: APPLICATION_BUILT as u32 };
 
 /// In steps.
 const LONGEST_STRETCH: u32 = 1 << 16;
-
-/// What each use of a site pays for each level that its cap allows, reached or not.
-pub const STEPS_PER_LEVEL: u64 = 22;
-pub const CELLS_PER_LEVEL: u64 = 3;
 
 /// A program with its caps filled in, ready to be metered or walked.
 #[derive(Debug)]
@@ -107,7 +103,7 @@ impl Executable {
             Compiler { core, caps, arities, ops: vec![Op::Join], cost: Cost::default(), waiting: Vec::new() };
         compiler.emit(Op::Reserve(1));
         compiler.term(core.root());
-        compiler.charge(APPLICATION_STEPS, 4);
+        compiler.charge(APPLICATION.steps, APPLICATION.built);
         compiler.emit(Op::App);
         compiler.end_with(Op::Halt);
         let identity = compiler.here();
@@ -126,11 +122,6 @@ impl Executable {
         let (caps, arities) = (caps.to_vec(), arities.to_vec());
         Self { ops: compiler.ops, identity, caps, arities, first_levels, level_sites }
     }
-}
-
-/// The tests that a compiled site can run before it overflows.
-pub fn tests_allowed(cap: Option<u32>) -> u32 {
-    cap.unwrap_or(0) + 1
 }
 
 struct Compiler<'a> {
@@ -190,7 +181,7 @@ impl Compiler<'_> {
             },
             Node::App { function, argument } => {
                 self.reserve();
-                self.operands(argument, function, APPLICATION_STEPS, 4, Op::App);
+                self.operands(argument, function, APPLICATION.steps, APPLICATION.built, Op::App);
             }
             Node::Call(operand) => self.call(operand),
             Node::Iterate(count) => self.iterate(count, None),
@@ -260,7 +251,7 @@ impl Compiler<'_> {
         self.emit(Op::Reserve(2));
         self.path(1, false);
         self.path(0, true);
-        self.costing(APPLICATION_STEPS, 4, Op::App);
+        self.costing(APPLICATION.steps, APPLICATION.built, Op::App);
         self.costing(3, 1, Op::Abort(Origin::Check));
         self.path(1, false);
         self.costing(2, 1, Op::Apply);

@@ -26,7 +26,7 @@ mod witness;
 
 pub use bounds::{Bounds, Walk};
 pub use calls::{CallRecord, Usage};
-pub use code::{CELLS_PER_LEVEL, Executable, STEPS_PER_LEVEL, tests_allowed};
+pub use code::Executable;
 pub use meter::{Halt, Meter, Outcome, RunLimits, Turn};
 pub use overflow::{Overflow, Suspect};
 pub use profile::{Profile, ProfileEntry};

@@ -4,10 +4,11 @@
 use telomare_base::Cancel;
 use telomare_term::Step;
 use telomare_term::core::SiteId;
+use telomare_term::costs::tests_allowed;
 
 use crate::abort::Aborts;
 use crate::calls::Calls;
-use crate::code::{Cost, Executable, Op, Position, START, tests_allowed};
+use crate::code::{Cost, Executable, Op, Position, START};
 use crate::fork::Forks;
 use crate::guard::{Allowance, Guard, Guards};
 use crate::heap::{Alternative, Heap, INPUT_ZERO, Kind, NONE, Ref};

@@ -1,8 +1,7 @@
 //! Runs one turn on a known input, and counts exactly what the reference counts.
 
 use rustc_hash::FxHashSet;
-use telomare_base::Cancel;
-use telomare_bound::exact_figure;
+use telomare_base::{Cancel, exact_figure};
 use telomare_term::core::SiteId;
 use telomare_term::{Data, Item};
 

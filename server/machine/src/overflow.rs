@@ -4,13 +4,14 @@ use rustc_hash::FxHashMap;
 use telomare_base::Cancel;
 use telomare_term::Data;
 use telomare_term::core::{Core, SiteId};
+use telomare_term::costs::tests_allowed;
+use telomare_term::turn::is_typable;
 
-use crate::code::{Executable, tests_allowed};
+use crate::code::Executable;
 use crate::guard::Guard;
 use crate::heap::{Kind, Ref};
 use crate::machine::Machine;
 use crate::meter::{Meter, Outcome, RunLimits, Turn};
-use crate::witness::is_typable;
 
 /// A shared part of the result is looked at under this many of the guards that lead to it.
 const VISITS: u32 = 4;

@@ -1,6 +1,6 @@
 //! Picks inputs out of a guard.
 
-use telomare_term::{Data, Step};
+use telomare_term::{Data, Step, turn};
 
 use crate::guard::{Guard, Test};
 use crate::input::ROOT;
@@ -34,9 +34,9 @@ impl Machine<'_> {
 
     /// Prefers turns that can come about: a state that is not zero, and a line that can be typed.
     pub fn prefer_typable(&mut self, mut inputs: Guard) -> Guard {
-        let state = self.input.child(ROOT, Step::Right, &mut self.heap, &mut self.guards);
+        let state = self.input.child(ROOT, turn::STATE, &mut self.heap, &mut self.guards);
         inputs = self.prefer(inputs, self.input[state].is_pair);
-        let mut rest = Some(self.input.child(ROOT, Step::Left, &mut self.heap, &mut self.guards));
+        let mut rest = Some(self.input.child(ROOT, turn::LINE, &mut self.heap, &mut self.guards));
         for _ in 0..LONGEST_LINE {
             let Some(cell) = rest.map(|part| self.input[part]) else { break };
             // The character is the rest of the spine that this cell of the line lies on.

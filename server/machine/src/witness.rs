@@ -1,6 +1,7 @@
 //! The costliest inputs found. A witness is metered, so it is only ever a lower bound.
 
 use telomare_term::Data;
+use telomare_term::turn::is_typable;
 
 use crate::meter::Meter;
 
@@ -52,9 +53,4 @@ fn keep_costlier(best: &mut Option<Witness>, other: Option<Witness>, figure: fn(
     if other.as_ref().map(score) > best.as_ref().map(score) {
         *best = other;
     }
-}
-
-/// Whether it is the opening turn, or a line without control characters and a state.
-pub(crate) fn is_typable(input: &Data) -> bool {
-    input.as_pair().is_none_or(|(line, state)| state != Data::number(0) && line.as_line().is_some())
 }

@@ -2,11 +2,10 @@
 
 use telomare_base::Cancel;
 use telomare_lower::{Draft, Modules};
-use telomare_machine::{
-    CELLS_PER_LEVEL, Effort, Executable, Halt, Meter, Outcome, RunLimits, STEPS_PER_LEVEL, Turn, walk,
-};
+use telomare_machine::{Effort, Executable, Halt, Meter, Outcome, RunLimits, Turn, walk};
 use telomare_term::Data;
 use telomare_term::core::SiteId;
+use telomare_term::costs::{CELLS_PER_LEVEL, STEPS_PER_LEVEL};
 
 const COUNT_DOWN: &str = r"let down = {\n -> n, \go n -> (go (left n), 0), \n -> 0} in down";
 

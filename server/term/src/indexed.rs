@@ -78,6 +78,30 @@ pub enum Parameter {
     Site,
 }
 
+impl Term {
+    pub fn children(&self) -> impl Iterator<Item = TermId> + use<> {
+        let children = match *self {
+            Self::If { condition: a, then: b, otherwise: c } | Self::Triple { test: a, step: b, last: c } => {
+                [Some(a), Some(b), Some(c)]
+            }
+            Self::Pair(a, b)
+            | Self::App { function: a, argument: b }
+            | Self::Let { value: a, body: b, .. }
+            | Self::Check { validator: a, value: b } => [Some(a), Some(b), None],
+            Self::Lambda { body: a, .. } | Self::Left(a) | Self::Right(a) | Self::Trace(a) => {
+                [Some(a), None, None]
+            }
+            Self::Number(_)
+            | Self::Var(_)
+            | Self::Church(_)
+            | Self::Site(_)
+            | Self::Hash(_)
+            | Self::Error => [None; 3],
+        };
+        children.into_iter().flatten()
+    }
+}
+
 impl Indexed {
     pub fn root(&self) -> TermId {
         TermId::new(self.terms.len() - 1)
@@ -87,6 +111,15 @@ impl Indexed {
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let alike = |pair: (&Term, &Term)| matches!(pair, (Term::Site(_), Term::Site(_))) || pair.0 == pair.1;
         self.terms.len() == other.terms.len() && self.terms.iter().zip(&other.terms).all(alike)
+    }
+
+    /// The lambdas that a term begins with, outermost first.
+    pub fn leading_lambdas(&self, id: TermId) -> impl Iterator<Item = (TermId, &Parameter)> {
+        let mut next = id;
+        std::iter::from_fn(move || match &self[next] {
+            Term::Lambda { parameter, body, .. } => Some((std::mem::replace(&mut next, *body), parameter)),
+            _ => None,
+        })
     }
 
     pub fn push(&mut self, term: Term, span: Option<Span>) -> TermId {

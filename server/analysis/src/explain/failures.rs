@@ -1,7 +1,6 @@
 //! The diagnostic for each way in which sizing fails.
 
-use telomare_base::{Code, Diagnostic, ModuleId, Severity, Verdict};
-use telomare_bound::exact_figure;
+use telomare_base::{Code, Diagnostic, ModuleId, Severity, Verdict, exact_figure};
 use telomare_sizing::{BUDGET, Cause, ChainId, Computed, Crash, Outcome};
 use telomare_term::core::SiteId;
 

@@ -1,7 +1,9 @@
 //! Church numerals. A small constant is unrolled, and any other count is a loop.
 
+use telomare_term::costs::{APPLICATION_STEPS, NUMERAL_STEPS, REPEAT_STEPS, ROUND_STEPS};
+
 use super::{Arm, Limit};
-use crate::apply::{APPLICATION_STEPS, values};
+use crate::apply::values;
 use crate::atom::{Atom, Cost, Count, Subject};
 use crate::gauge::Gauge;
 use crate::heap::{Function, NodeId, Nodes, Times, Value};
@@ -14,10 +16,6 @@ const UNROLL_ON_DATA: u32 = 128;
 /// Lower, because a function that is wrapped `n` times can make `2ⁿ` calls.
 const UNROLL_ON_FUNCTION: u32 = 8;
 
-const NUMERAL_STEPS: u64 = 24;
-/// The steps of a repetition, besides the application and the rounds.
-const REPEAT_STEPS: u64 = 28;
-const ROUND_STEPS: u64 = 19;
 /// The cells of a repetition's first state, besides the environment that it has ready for the function.
 const FIRST_STATE: u64 = 5;
 /// The cells that each round after the first holds besides.

@@ -1,5 +1,8 @@
 //! Recursion by `{test, step, last}`. A site builds a tower of `cap + 1` levels, and a call runs down it.
 
+use telomare_term::costs::{
+    CELLS_PER_LEVEL, IF_STEPS, STEPS_PER_LEVEL, TOWER_SCAFFOLDING, TOWER_STEPS, TRIPLE_STEPS,
+};
 use telomare_term::indexed::TermId;
 
 use crate::apply::values;
@@ -8,15 +11,6 @@ use crate::heap::{Env, Function, NodeId, Value};
 use crate::interpreter::Interpreter;
 use crate::stop::{Outcome, Reason};
 use crate::tally::{Live, Pending};
-
-/// The steps and the cells of a triple, besides its three functions.
-const TRIPLE_COST: u64 = 10;
-/// The steps of building a tower, besides the application and the levels.
-const TOWER_STEPS: u64 = 94;
-const LEVEL_STEPS: u64 = 22;
-const LEVEL_CELLS: u64 = 3;
-/// The cells, beyond the finished tower, that are live as its last level is built.
-const SCAFFOLDING: u64 = 17;
 
 impl Interpreter<'_> {
     /// The parts come in the order of their evaluation: last, step, test.
@@ -41,7 +35,7 @@ impl Interpreter<'_> {
         let empty = self.empty_env();
         let env = [test, step, last].into_iter().fold(empty, |env, part| self.bind(env, part));
         let triple = self.heap.add(Value::Function(Function::Triple { term, env }), 2, &[env.frame]);
-        self.step(TRIPLE_COST);
+        self.step(TRIPLE_STEPS);
         self.hold(live, &[triple], since);
         Ok(triple)
     }
@@ -50,10 +44,10 @@ impl Interpreter<'_> {
         let Value::Site(mention) = self.heap[site.value] else { return Err(Reason::NotAFunction.into()) };
         let name = mention.unwrap_or(triple);
         let levels = Cost::atom(Atom::Cap(name)) + 1;
-        self.attempt.tally.path.steps += &(levels.clone() * LEVEL_STEPS + TOWER_STEPS);
+        self.attempt.tally.path.steps += &(levels.clone() * STEPS_PER_LEVEL + TOWER_STEPS);
         let tower = Value::Function(Function::Tower { site: name, env, depth: 0 });
-        let tower = self.heap.add(tower, levels * LEVEL_CELLS + 2, &[site.value, env.frame]);
-        self.hold(site.live + SCAFFOLDING, &[tower], site.since);
+        let tower = self.heap.add(tower, levels * CELLS_PER_LEVEL + 2, &[site.value, env.frame]);
+        self.hold(site.live + TOWER_SCAFFOLDING, &[tower], site.since);
         Ok(tower)
     }
 
@@ -82,7 +76,7 @@ impl Interpreter<'_> {
         let (round, (test, step, last)) = self.in_round(round, |this| {
             let waiting = Live::default() + variables.len() as u64;
             let mut test = this.apart(|this| this.evaluate(level.test, env, waiting))?;
-            test.1.path.steps += 2;
+            test.1.path.steps += IF_STEPS;
             let step = this.arm(&variables, |this, live| this.evaluate(level.step, env, live + 1))?;
             let last = this.arm(&variables, |this, live| this.evaluate(level.last, env, live + 1))?;
             Ok((test, step, last))

@@ -7,11 +7,10 @@ mod generator;
 mod prelude;
 mod soundness;
 
-use telomare_base::{Cancel, ModuleId};
-use telomare_bound::exact_figure;
-use telomare_formula::{Arities, Formulas, Kind, ValueSize};
+use telomare_base::{Cancel, ModuleId, exact_figure};
+use telomare_formula::{Formulas, Kind, ValueSize};
 use telomare_lower::{Draft, Modules};
-use telomare_term::{Definition, DefinitionId};
+use telomare_term::{Arities, Definition, DefinitionId};
 
 /// A lowered file with all its formulas. Its types are not checked.
 struct File {

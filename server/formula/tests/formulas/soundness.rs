@@ -46,8 +46,9 @@ fn the_corpus_keeps_to_its_formulas() {
     for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == "tel")) {
         // The old `main` becomes one more function to call.
         let library = modules(&std::fs::read_to_string(path).unwrap().replace("\nmain", "\nturn"));
-        let lowered = telomare_lower::lower(&library, &Default::default()).unwrap();
-        if lowered.verdict == telomare_base::Verdict::Ok && lowered.main.is_none() {
+        let cancel = telomare_base::Cancel::default();
+        let draft = telomare_lower::Draft::new(&library, &cancel).unwrap();
+        if draft.check(&cancel).unwrap().verdict == telomare_base::Verdict::Ok && draft.main.is_none() {
             checked += check(&library, &mut generator, 8).1;
         }
     }

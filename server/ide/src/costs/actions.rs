@@ -1,8 +1,7 @@
 //! The edit that writes a budget, and the place of the lens.
 
 use telomare_analysis::Report;
-use telomare_base::{Fix, ModuleId, TextRange, TextSize};
-use telomare_bound::exact_figure;
+use telomare_base::{Fix, ModuleId, TextRange, TextSize, exact_figure};
 use telomare_lower::Module;
 use telomare_syntax::ast::{AstNode, Binding, Item};
 

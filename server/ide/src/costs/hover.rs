@@ -2,8 +2,8 @@
 //! since some show Markdown as plain text.
 
 use telomare_analysis::{Function, Report, Site};
-use telomare_base::{ModuleId, Span, TextRange, TextSize};
-use telomare_bound::{Bound, exact_figure};
+use telomare_base::{ModuleId, Span, TextRange, TextSize, exact_figure};
+use telomare_bound::Bound;
 use telomare_formula::{Caps, Formula, ValueSize};
 use telomare_syntax::SyntaxKind::{Colon, OpenBrace};
 

@@ -1,8 +1,8 @@
 //! What is said about a whole program: in the hover of `main`, and in an editor's status bar.
 
 use telomare_analysis::{ProgramCost, Report, Witness, describe_input};
-use telomare_base::Severity;
-use telomare_bound::{Bound, exact_figure};
+use telomare_base::{Severity, exact_figure};
+use telomare_bound::Bound;
 use telomare_term::DefinitionId;
 
 use super::view::formula;

@@ -1,8 +1,7 @@
 //! The messages of the commands that run code. An `Err` is a message too, about a failure.
 
 use telomare_analysis::{Halt, Reply, Report, RunLimits, Runnable, describe_input, evaluate};
-use telomare_base::{Cancel, Cancelled};
-use telomare_bound::exact_figure;
+use telomare_base::{Cancel, Cancelled, exact_figure};
 use telomare_lower::Modules;
 
 use super::wording::shortened;

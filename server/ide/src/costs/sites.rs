@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use telomare_analysis::{Report, Site};
-use telomare_base::{ModuleId, Span};
-use telomare_bound::exact_figure;
+use telomare_base::{ModuleId, Span, exact_figure};
 
 /// The places that `wanted` picks, in source order, each with its worst site.
 pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Site> {

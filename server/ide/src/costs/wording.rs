@@ -1,7 +1,8 @@
 //! Bounds in the words that hints, hovers and diagnostics share.
 
 use telomare_analysis::{Called, Cost, Function, Report};
-use telomare_bound::{Bound, Estimate, exact_figure};
+use telomare_base::exact_figure;
+use telomare_bound::{Bound, Estimate};
 use telomare_formula::Formula;
 
 use super::view::{View, called, formula};
