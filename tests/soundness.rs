@@ -5,10 +5,10 @@ use std::path::Path;
 use telomare_analysis::{Analyzer, Function, Reply, Report, RunLimits, Runnable, Tier, Turn};
 use telomare_base::{Cancel, Verdict};
 use telomare_bound::{Estimate, Factor};
+use telomare_files::{Finder, source_files};
 use telomare_formula::Kind;
 use telomare_generate::{Flavour, for_seeds, measure, program, trees};
 use telomare_lower::Modules;
-use telomare_lsp::files::{Finder, source_files};
 use telomare_term::Data;
 
 #[test]

@@ -8,9 +8,9 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use telomare_analysis::{Analyzer, Report, Tier};
 use telomare_base::{Cancel, Severity, Verdict};
+use telomare_files::source_files;
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
-use telomare_lsp::files::source_files;
 
 use crate::{Libraries, about, certificate, existing_path, json};
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use telomare_lsp::files::Finder;
+use telomare_files::Finder;
 
 /// Iteration caps, step bounds and memory bounds for Telomare programs.
 ///

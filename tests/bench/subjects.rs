@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use telomare_files::Finder;
 use telomare_lower::Modules;
-use telomare_lsp::files::Finder;
 
 pub const GAME: &str = include_str!("../../corpus/connect_three.tel");
 

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use telomare_base::Verdict;
+use telomare_files::{Finder, source_files};
 use telomare_lower::Modules;
-use telomare_lsp::files::{Finder, source_files};
 
 use session::Session;
 

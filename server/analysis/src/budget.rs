@@ -1,39 +1,32 @@
 //! `-- @budget cells 25000 steps 2000000`, above a definition, limits the constant part of its bound.
 
+use rustc_hash::FxHashMap;
 use telomare_base::{Code, Diagnostic, ModuleId, Span, exact_figure};
 use telomare_bound::Estimate;
 use telomare_syntax::ast::{AstNode, Binding};
-use telomare_syntax::{SyntaxKind, SyntaxToken};
+use telomare_syntax::directives::{Budget, Resource};
 
 use crate::{Cost, Function, Report};
-
-const MARK: &str = "@budget";
-const FORM: &str = "Write it as `-- @budget cells 25000 steps 2000000`; either unit may be left out.";
 
 /// The budgets that are broken or cannot be read, in every module.
 pub(crate) fn check(report: &Report) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
-    for (id, module) in report.modules.iter().filter(|(_, module)| module.text().contains(MARK)) {
-        let root = module.parse().syntax();
-        let tokens = root.descendants_with_tokens().filter_map(|element| element.into_token());
-        let mut owners = rustc_hash::FxHashMap::default();
-        for binding in root.descendants().filter_map(Binding::cast) {
-            owners.extend(
-                binding.comments().into_iter().map(|comment| (comment.text_range(), binding.clone())),
-            );
+    for (id, module) in report.modules.iter().filter(|(_, module)| module.text().contains(Budget::NAME)) {
+        let mut owners = FxHashMap::default();
+        for binding in module.parse().syntax().descendants().filter_map(Binding::cast) {
+            owners.extend(binding.directives().map(|directive| (directive.range(), binding.clone())));
         }
-        let functions: rustc_hash::FxHashMap<_, _> =
+        let functions: FxHashMap<_, _> =
             report.functions.iter().map(|function| (function.definition.span, function)).collect();
-        for comment in tokens.filter(|token| token.kind() == SyntaxKind::LineComment) {
-            let span = Span::new(id, comment.text_range());
-            let Some(limits) = read(&comment) else { continue };
-            let misplaced = "A budget must stand directly above its definition.";
-            match limits.and_then(|limits| Ok((limits, owners.get(&span.range).ok_or(misplaced)?))) {
+        for directive in module.parse().directives().filter(|it| it.name() == Budget::NAME) {
+            let span = Span::new(id, directive.range());
+            let owner = owners.get(&span.range).ok_or("A budget must stand directly above its definition.");
+            match Budget::read(&directive).and_then(|budget| Ok((budget, owner?))) {
                 Err(problem) => faults.push(Diagnostic::error(Code::BudgetSyntax, span, problem)),
-                Ok((limits, binding)) => {
-                    let names = binding.names().map(|name| Span::new(id, name.syntax().text_range()));
+                Ok((budget, binding)) => {
+                    let names = binding.names().map(|name| Span::new(id, name.range()));
                     for function in names.filter_map(|name| functions.get(&name)) {
-                        faults.extend(enforce(report, function, &limits, span));
+                        faults.extend(enforce(report, function, &budget, span));
                     }
                 }
             }
@@ -42,33 +35,7 @@ pub(crate) fn check(report: &Report) -> Vec<Diagnostic> {
     faults
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Unit {
-    Cells,
-    Steps,
-}
-
-/// None for a comment that is no budget.
-fn read(comment: &SyntaxToken) -> Option<Result<Vec<(Unit, u64)>, String>> {
-    let words: Vec<&str> = comment.text().trim_start_matches('-').split_whitespace().collect();
-    let [MARK, words @ ..] = &words[..] else { return None };
-    let limit = |pair: &[&str]| {
-        let unit = match pair[0] {
-            "cells" => Unit::Cells,
-            "steps" => Unit::Steps,
-            other => return Err(format!("`{other}` is no unit of a budget. {FORM}")),
-        };
-        let figure = pair.get(1).and_then(|figure| figure.replace([',', '_'], "").parse().ok());
-        Ok((unit, figure.ok_or_else(|| format!("`{}` needs a whole number after it. {FORM}", pair[0]))?))
-    };
-    Some(if words.is_empty() {
-        Err(format!("This budget is empty. {FORM}"))
-    } else {
-        words.chunks(2).map(limit).collect()
-    })
-}
-
-fn enforce(report: &Report, function: &Function, limits: &[(Unit, u64)], comment: Span) -> Vec<Diagnostic> {
+fn enforce(report: &Report, function: &Function, budget: &Budget, comment: Span) -> Vec<Diagnostic> {
     // A library's budgets hold in the programs that call it.
     let Some(program) = &report.program else { return Vec::new() };
     let is_main =
@@ -81,9 +48,9 @@ fn enforce(report: &Report, function: &Function, limits: &[(Unit, u64)], comment
         None => return Vec::new(),
     };
     let name = &function.definition.name;
-    let breach = |&(unit, limit): &(Unit, u64)| {
-        let (estimate, unit) =
-            if unit == Unit::Cells { (&cost.cells, "cells") } else { (&cost.steps, "steps") };
+    let breach = |&(resource, limit): &(Resource, u64)| {
+        let estimate = if resource == Resource::Cells { &cost.cells } else { &cost.steps };
+        let unit = resource.name();
         let budget = exact_figure(limit);
         match estimate {
             Estimate::Unknown(reason) => {
@@ -105,5 +72,5 @@ fn enforce(report: &Report, function: &Function, limits: &[(Unit, u64)], comment
         }
         None => Diagnostic::error(Code::BudgetExceeded, comment, message),
     };
-    limits.iter().filter_map(breach).map(diagnostic).collect()
+    budget.0.iter().filter_map(breach).map(diagnostic).collect()
 }

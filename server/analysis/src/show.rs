@@ -1,5 +1,6 @@
 //! Writes data as a person would.
 
+use telomare_base::cut;
 use telomare_term::{Data, turn};
 
 /// Longer texts are cut.
@@ -11,14 +12,16 @@ const DEEPEST_LIST: u32 = 6;
 pub fn describe_input(input: &Data) -> String {
     let Some((line, state)) = turn::line_and_state(input) else { return "the opening turn".to_owned() };
     match line.as_line() {
-        Some(line) => format!("the line `{}` in state `{}`", cut(quoted(&line)), show_value(&state)),
+        Some(line) => {
+            format!("the line `{}` in state `{}`", cut(&quoted(&line), LONGEST), show_value(&state))
+        }
         None => format!("the input `({}, {})`", show_value(&line), show_value(&state)),
     }
 }
 
 /// Telomare source for a value: a number, a string or a list, in that order of preference.
 pub fn show_value(value: &Data) -> String {
-    cut(show(value, DEEPEST_LIST))
+    cut(&show(value, DEEPEST_LIST), LONGEST)
 }
 
 fn show(value: &Data, depth: u32) -> String {
@@ -43,11 +46,4 @@ fn quoted(text: &str) -> String {
         _ => character.to_string(),
     };
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
-}
-
-fn cut(text: String) -> String {
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
 }

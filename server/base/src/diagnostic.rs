@@ -1,5 +1,5 @@
 use serde::Serialize;
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
 use crate::Span;
 
@@ -133,6 +133,10 @@ impl Fix {
 }
 
 impl Edit {
+    pub fn insert(offset: TextSize, text: impl Into<String>) -> Self {
+        Self { range: TextRange::empty(offset), text: text.into() }
+    }
+
     /// The text with all these edits made. They do not overlap.
     pub fn apply_all(edits: &[Edit], text: &str) -> String {
         let mut edits: Vec<&Edit> = edits.iter().collect();

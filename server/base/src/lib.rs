@@ -9,7 +9,7 @@ mod verdict;
 pub use cancel::{Cancel, Cancelled};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Related, Severity};
 pub use span::{ModuleId, Span};
-pub use text::exact_figure;
+pub use text::{cut, cut_at_word, exact_figure};
 pub use text_size::{TextRange, TextSize};
 pub use verdict::Verdict;
 

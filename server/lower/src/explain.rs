@@ -84,7 +84,7 @@ impl Explainer<'_> {
             &Fault::Unbound(_, name, span) => return self.unknown_name(name, span),
             Fault::Cycle(_, members) => return self.cycle(members),
             &Fault::Type(mismatch, span) => {
-                Diagnostic::error(Code::Type, self.first_line(span), mismatch_message(mismatch))
+                Diagnostic::error(Code::Type, self.modules.first_line(span), mismatch_message(mismatch))
             }
             &Fault::Mistake(mistake) => {
                 Diagnostic { code: Code::Type, severity: Severity::Error, ..self.mistake(mistake) }
@@ -93,12 +93,16 @@ impl Explainer<'_> {
                 let message = "`main` can hold only one triple directly. Give this one a name with `let` \
                                or at the top level.";
                 for &triple in triples {
-                    self.report(Diagnostic::error(Code::TriplesInMain, self.first_line(triple), message));
+                    self.report(Diagnostic::error(
+                        Code::TriplesInMain,
+                        self.modules.first_line(triple),
+                        message,
+                    ));
                 }
                 return;
             }
             &Fault::Limit(limit, span) => {
-                Diagnostic::error(Code::Limit, self.first_line(span), limit_message(limit))
+                Diagnostic::error(Code::Limit, self.modules.first_line(span), limit_message(limit))
             }
         };
         self.report(diagnostic);
@@ -210,12 +214,6 @@ impl Explainer<'_> {
         };
         let notes: Vec<_> = gravest.into_iter().map(note).collect();
         self.diagnostics.extend(notes);
-    }
-
-    /// A mark under many lines hides more than it shows.
-    fn first_line(&self, span: Span) -> Span {
-        let line = self.modules.text(span).lines().next().unwrap_or_default();
-        Span { range: TextRange::at(span.range.start(), TextSize::of(line.trim_end())), ..span }
     }
 }
 

@@ -2,6 +2,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use telomare_base::{TextRange, TextSize};
+use telomare_syntax::ast::AstNode;
 use telomare_syntax::{Parse, Position, parse, scan_imports};
 
 use crate::expand::expand;
@@ -78,6 +79,11 @@ impl Module {
     /// The line and column that the reference gives to an offset.
     pub fn position(&self, offset: TextSize) -> Position {
         self.parse.position(offset)
+    }
+
+    /// The name of the module's own `main`, if it defines one.
+    pub fn main_name(&self) -> Option<TextRange> {
+        self.parse.tree().main().map(|main| main.name().range())
     }
 
     /// The modules that the reference loads for this one, each with the range of its name.

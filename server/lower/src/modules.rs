@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_base::{ModuleId, Span};
+use telomare_base::{ModuleId, Span, TextRange, TextSize};
 use telomare_syntax::is_name;
 
 use crate::limits;
@@ -119,6 +119,12 @@ impl Modules {
     /// The source text at a span.
     pub fn text(&self, span: Span) -> &str {
         &self[span.module].text()[span.range]
+    }
+
+    /// A span cut at the end of its first line, since a mark under many lines hides more than it shows.
+    pub fn first_line(&self, span: Span) -> Span {
+        let line = self.text(span).lines().next().unwrap_or_default().trim_end();
+        Span { range: TextRange::at(span.range.start(), TextSize::of(line)), ..span }
     }
 
     /// Why a name that the scan found gave no module.

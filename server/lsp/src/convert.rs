@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use telomare_base::{Edit, Severity, Span};
+use telomare_files::prelude;
 use telomare_lower::{Module, Modules};
 use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, TextEdit, Url,
@@ -11,7 +12,6 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::lines::{Encoding, Lines};
-use crate::prelude;
 use crate::revision::Revision;
 
 pub const SOURCE: &str = "telomare";

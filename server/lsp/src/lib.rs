@@ -1,14 +1,12 @@
-//! The language server of telomare-analyzer: the protocol, the open documents and the disk.
+//! The language server of telomare-analyzer: the protocol and the open documents.
 
 mod backend;
 mod capabilities;
 mod convert;
 mod documents;
-pub mod files;
 pub mod frame;
 mod libraries;
 mod lines;
-mod prelude;
 mod progress;
 mod publisher;
 #[cfg(test)]

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use telomare_analysis::{Analyzer, Report};
 use telomare_base::ModuleId;
-use telomare_ide::costs::{History, main_name};
+use telomare_files::{self as files, Finder};
+use telomare_ide::costs::History;
 use telomare_lower::{Module, Modules};
 use tokio::time::Instant;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use crate::documents::{self, Documents};
-use crate::files::{self, Finder};
 use crate::libraries::Libraries;
 use crate::lines::Lines;
 use crate::publisher::Publisher;
@@ -92,7 +92,7 @@ impl Session {
             version: document.version,
             real_path: files::real_path(&path),
             lines: Lines::of_buffer(module.text(), self.abilities.encoding),
-            is_program: main_name(&module).is_some(),
+            is_program: module.main_name().is_some(),
             module,
             analyzer: Arc::default(),
             analysis: None,
@@ -112,7 +112,7 @@ impl Session {
         changes.iter().for_each(|change| buffer.lines.apply(change));
         let location = buffer.module.location().clone();
         buffer.module = Module::new(buffer.module.name(), location.clone(), buffer.lines.text());
-        buffer.is_program = main_name(&buffer.module).is_some();
+        buffer.is_program = buffer.module.main_name().is_some();
         buffer.version = version;
         buffer.pending = Some(Change::Edited);
         self.reload(Some(&path), |modules| holds(modules, &location));

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use telomare_files::{self as files, Finder};
 use telomare_lower::{Lookup, Modules};
 
-use crate::files::{self, Finder};
 use crate::revision::Revision;
 
 /// How many files and folders of any kind are looked at.

@@ -124,6 +124,11 @@ impl Module {
     pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
         children(&self.node)
     }
+
+    /// The module's own first definition of `main`.
+    pub fn main(&self) -> Option<Definition> {
+        children::<Definition>(&self.node).find(|definition| definition.name().text() == "main")
+    }
 }
 
 impl Import {

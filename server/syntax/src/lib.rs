@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod characters;
+pub mod directives;
 mod import_scan;
 mod kind;
 mod lexer;
@@ -107,6 +108,18 @@ impl Parse {
     /// Places where a file without errors does not mean what it seems to.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
+    }
+
+    /// Whether the two trees have the same nodes in the same places, whatever their tokens say. Since
+    /// layout decides the tree, this is how an edit to names or white space is seen to keep it.
+    pub fn has_tree_of(&self, other: &Self) -> bool {
+        let outline = |parse: &Self| {
+            parse.syntax().preorder().map(|event| match event {
+                WalkEvent::Enter(node) => Some(node.kind()),
+                WalkEvent::Leave(_) => None,
+            })
+        };
+        outline(self).eq(outline(other))
     }
 
     /// The reference refuses a file that opens with the mark. We read the file as if it had none.

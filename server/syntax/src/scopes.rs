@@ -1,12 +1,15 @@
 //! The names of one module: where each is bound, and which binder each use sees before imports are considered.
 
 mod build;
-mod shape;
+mod captures;
+mod spelling;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use telomare_base::{TextRange, TextSize, id};
+
+pub use captures::Capture;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scopes {
@@ -111,6 +114,12 @@ impl Scopes {
         let before = self.uses.partition_point(|it| it.range.start() <= offset);
         let nearest = self.uses[..before].iter().rfind(|it| it.kind == UseKind::Written);
         nearest.filter(|it| offset <= it.range.end())
+    }
+
+    /// The uses that start in a range.
+    pub fn uses_in(&self, range: TextRange) -> &[Use] {
+        let before = |offset| self.uses.partition_point(|it| it.range.start() < offset);
+        &self.uses[before(range.start())..before(range.end())]
     }
 
     /// The module's first top-level definition of a name.

@@ -62,11 +62,11 @@ impl Explainer<'_> {
         message: String,
     ) -> Diagnostic {
         let place = self.own_place(calls.iter().rev().map(|call| call.span));
-        let mut diagnostic = Diagnostic::new(code, severity, self.first_line(place), message);
+        let mut diagnostic = Diagnostic::new(code, severity, self.modules.first_line(place), message);
         for (index, call) in calls.iter().enumerate() {
             let is_near_an_end = index.min(calls.len() - 1 - index) < LINKED_CALLS / 2;
             if is_near_an_end && call.span != place {
-                diagnostic = diagnostic.with_related(self.first_line(call.span), self.link(call));
+                diagnostic = diagnostic.with_related(self.modules.first_line(call.span), self.link(call));
             }
         }
         diagnostic
@@ -86,7 +86,7 @@ impl Explainer<'_> {
             .is_some_and(|call| call.span.contains(triple) && call.span.range.start() == triple.range.start())
         {
             true => diagnostic,
-            false => diagnostic.with_related(self.first_line(triple), "the recursion"),
+            false => diagnostic.with_related(self.modules.first_line(triple), "the recursion"),
         }
     }
 

@@ -82,7 +82,7 @@ impl Explainer<'_> {
         };
         let message = format!("The compiler crashes while sizing the program: {why}.");
         let diagnostic = self.at_call(Code::ReferenceCrash, Severity::Error, &calls, message);
-        let refinement = check.and_then(|check| self.span(check)).map(|span| self.first_line(span));
+        let refinement = check.and_then(|check| self.span(check)).map(|span| self.modules.first_line(span));
         match refinement
             .filter(|&span| span != diagnostic.span && diagnostic.related.iter().all(|it| it.span != span))
         {

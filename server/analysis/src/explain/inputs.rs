@@ -38,7 +38,9 @@ impl<'a> Inputs<'a> {
         let mut inputs = Self {
             scopes,
             binders: starts.collect(),
-            parameter: main_definition(root).and_then(|main| parameters(main.value()).next()),
+            parameter: ast::Module::cast(root.clone())
+                .and_then(|module| module.main())
+                .and_then(|main| parameters(main.value()).next()),
             paths: FxHashMap::default(),
             names: FxHashMap::default(),
         };
@@ -229,10 +231,6 @@ pub fn direction(triple: &ast::Recursion) -> Option<Step> {
     let calls = descendants::<Expr>(triple.syntax()).filter_map(|expr| named_call(&expr));
     let mut arguments = calls.filter(|(name, _)| name.text() == recur.text()).map(|(_, arguments)| arguments);
     descendants(arguments.next()?[0].syntax()).find_map(|name| step_named(&name))
-}
-
-pub fn main_definition(root: &SyntaxNode) -> Option<ast::Definition> {
-    root.children().filter_map(ast::Definition::cast).find(|it| it.name().text() == "main")
 }
 
 /// The patterns of the lambdas that a value comes to, under any `let`s.

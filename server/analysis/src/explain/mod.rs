@@ -19,7 +19,7 @@ mod unbounded;
 
 use std::cell::OnceCell;
 
-use telomare_base::{Diagnostic, ModuleId, Span, TextRange, TextSize};
+use telomare_base::{Diagnostic, ModuleId, Span};
 use telomare_lower::Modules;
 use telomare_sizing::Sizing;
 use telomare_syntax::SyntaxNode;
@@ -100,12 +100,6 @@ impl<'a> Explainer<'a> {
 
     fn text(&self, node: &impl AstNode) -> &'a str {
         &self.modules.entry().text()[node.range()]
-    }
-
-    /// A span cut at the end of its first line, so that a long call is not marked whole.
-    fn first_line(&self, span: Span) -> Span {
-        let line = self.modules.text(span).lines().next().unwrap_or_default().trim_end();
-        Span::new(span.module, TextRange::at(span.range.start(), TextSize::of(line)))
     }
 
     fn line(&self, span: Span) -> u32 {

@@ -60,10 +60,10 @@ impl Explainer<'_> {
                     Flaw::Unenforced(_) | Flaw::OneArm(_) => Code::LooseRefinement,
                     _ => Code::IgnoredRefinement,
                 };
-                let warning = Diagnostic::warning(code, self.first_line(it.span), self.learned(it));
+                let warning = Diagnostic::warning(code, self.modules.first_line(it.span), self.learned(it));
                 Some(match it.flaw? {
                     Flaw::OneArm(call) => {
-                        warning.with_related(self.first_line(call), "this call runs unchecked")
+                        warning.with_related(self.modules.first_line(call), "this call runs unchecked")
                     }
                     _ => warning,
                 })

@@ -110,7 +110,10 @@ impl Explainer<'_> {
         let mut refinements: Vec<_> =
             self.assessments().iter().filter(|it| it.subject.as_ref().is_some_and(is_about_part)).collect();
         refinements.sort_by_key(|it| (it.flaw.is_none(), it.span.module));
-        let note = |span, message: &str| Related { span: self.first_line(span), message: message.to_owned() };
+        let note = |span, message: &str| Related {
+            span: self.modules.first_line(span),
+            message: message.to_owned(),
+        };
         let refinement = refinements.first().map(|it| {
             let place = match it.span.module {
                 ModuleId::ENTRY => format!("on line {}", self.line(it.span)),

@@ -1,21 +1,12 @@
-//! The edit that writes a budget, and the place of the lens.
+//! The edit that writes a budget.
 
 use telomare_analysis::Report;
 use telomare_base::{Fix, ModuleId, TextRange, TextSize, exact_figure};
-use telomare_lower::Module;
-use telomare_syntax::ast::{AstNode, Binding, Item};
+use telomare_syntax::ast::{AstNode, Binding};
+use telomare_syntax::directives::{Budget, Resource};
+use telomare_syntax::line_break;
 
 use super::wording::Bounds;
-
-/// Where a module defines `main`, if it does.
-pub fn main_name(module: &Module) -> Option<TextRange> {
-    module.parse().tree().items().find_map(|item| match item {
-        Item::Definition(definition) => {
-            Some(definition.name()).filter(|it| it.text() == "main").map(|it| it.range())
-        }
-        Item::Import(_) | Item::ListDefinition(_) => None,
-    })
-}
 
 /// Writes or updates the `-- @budget` comment of the definition that starts on the line of `offset`.
 pub fn budget_fix(report: &Report, offset: TextSize) -> Option<Fix> {
@@ -31,24 +22,15 @@ pub fn budget_fix(report: &Report, offset: TextSize) -> Option<Fix> {
     let [cells, steps] =
         [bounds.cells.known()?, bounds.steps.known()?].map(|it| round_up(it.constant_part()));
 
-    let comment = format!("-- @budget cells {cells} steps {steps}");
+    let comment = Budget(vec![(Resource::Cells, cells), (Resource::Steps, steps)]).to_comment();
     let figures = format!("{} cells and {} steps", exact_figure(cells), exact_figure(steps));
-    let comments = module
-        .parse()
-        .syntax()
-        .covering_element(function.definition.span.range)
-        .ancestors()
-        .find_map(Binding::cast)?
-        .comments();
-    let is_budget =
-        |text: &str| text.strip_prefix("--").is_some_and(|it| it.trim_start().starts_with("@budget"));
-    if let Some(old) = comments.iter().find(|old| is_budget(old.text())) {
-        let old_text = old.text().trim_end();
-        let range = TextRange::at(old.text_range().start(), TextSize::of(old_text));
-        return (old_text != comment)
-            .then(|| Fix::replace(format!("Set the budget to {figures}"), range, comment));
+    let name = module.parse().syntax().covering_element(function.definition.span.range);
+    let mut directives = name.ancestors().find_map(Binding::cast)?.directives();
+    if let Some(old) = directives.find(|old| old.name() == Budget::NAME) {
+        return (text[old.range()] != comment)
+            .then(|| Fix::replace(format!("Set the budget to {figures}"), old.range(), comment));
     }
-    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let line_break = line_break(text);
     let indent = text[line_start..start.into()].trim_start_matches('\u{feff}');
     let inserted = format!("{comment}{line_break}{indent}");
     Some(Fix::replace(format!("Add a budget of {figures}"), TextRange::empty(start), inserted))

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use telomare_analysis::{Function, Site};
-use telomare_base::{Code, ModuleId, TextSize};
+use telomare_base::{Code, ModuleId, TextSize, cut_at_word};
 use telomare_bound::{Bound, Estimate, rounded_figure};
 
 use super::history::Standing;
 use super::layout::{self, Facts, Subject};
 use super::shift::Shift;
 use super::view::{View, called};
-use super::wording::{Bounds, Cap, LONGEST_TEXT, brief, shortened};
+use super::wording::{Bounds, Cap, LONGEST_TEXT, brief};
 use super::{Costs, History, sites};
 
 /// A local gets hints when it takes this many steps, and a twentieth of those of its top-level definition.
@@ -129,7 +129,7 @@ impl Drafter<'_> {
             Standing::Current(bounds) => (self.figures(function, &bounds, true)?, false),
             Standing::Old(bounds) => (self.figures(function, &bounds, false)?, true),
             Standing::Unknown(reason) if !is_local && (self.settings.cells || self.settings.steps) => {
-                (Facts::Unbounded(shortened(&reason.replace('`', ""), LONGEST_TEXT)), false)
+                (Facts::Unbounded(cut_at_word(&reason.replace('`', ""), LONGEST_TEXT)), false)
             }
             Standing::Unknown(_) => return None,
         };

@@ -1,10 +1,8 @@
 //! The messages of the commands that run code. An `Err` is a message too, about a failure.
 
 use telomare_analysis::{Halt, Reply, Report, RunLimits, Runnable, describe_input, evaluate};
-use telomare_base::{Cancel, Cancelled, exact_figure};
+use telomare_base::{Cancel, Cancelled, cut_at_word, exact_figure};
 use telomare_lower::Modules;
-
-use super::wording::shortened;
 
 /// The most characters of a program's output that a message shows.
 const LONGEST_OUTPUT: usize = 400;
@@ -31,7 +29,7 @@ pub fn worst_case_message(report: &Report, cancel: &Cancel) -> Result<Result<Str
     let input = describe_input(&witness.input);
     match program.turn(&witness.input, RunLimits::BRIEF, cancel) {
         Ok(turn) => {
-            let output = shortened(&Reply::to(&turn.outcome).text, LONGEST_OUTPUT);
+            let output = cut_at_word(&Reply::to(&turn.outcome).text, LONGEST_OUTPUT);
             Ok(Ok(format!(
                 "The worst case found is {input}: {}. It prints:\n{output}",
                 cost(turn.steps, turn.peak)

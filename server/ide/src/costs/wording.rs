@@ -126,9 +126,3 @@ pub(super) fn brief(bound: &Bound) -> String {
     let longest = starts.take_while(|start| start.chars().count() <= LONGEST_TEXT - 4).last();
     format!("{} + …", longest.unwrap_or(first))
 }
-
-/// Cuts a text to about `limit` characters, at the end of a word.
-pub(super) fn shortened(text: &str, limit: usize) -> String {
-    let Some((end, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
-    format!("{}…", text[..end].rsplit_once(' ').map_or(&text[..end], |(kept, _)| kept))
-}

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use telomare_base::{Edit, TextRange, TextSize};
 use telomare_lower::{Module, Modules};
-use telomare_syntax::ast::{AstNode, Case, Name, Variable};
-use telomare_syntax::scopes::{Binder, Use, UseKind};
-use telomare_syntax::{Parse, SyntaxKind, WalkEvent, is_name, parse, reindent};
+use telomare_syntax::scopes::{Binder, BinderId, Use, UseKind};
+use telomare_syntax::{Parse, is_name, parse, reindent};
 
 use super::references::{Subject, id_in, subjects};
 use super::resolver::{Resolver, Target};
@@ -129,7 +128,7 @@ struct Renaming<'a> {
 impl Renaming<'_> {
     fn check_file(&self, Trial { file, after }: &Trial) -> Result<(), RenameError> {
         let (module, before) = (&file.module, file.module.parse());
-        if after.errors().len() > before.errors().len() || !shape(before).eq(shape(after)) {
+        if after.errors().len() > before.errors().len() || !before.has_tree_of(after) {
             return refuse(format!(
                 "the layout of {} cannot be kept with a name of this length",
                 module.name()
@@ -153,10 +152,7 @@ impl Renaming<'_> {
             return self.capture(module, old);
         }
         // A rename may well end such a capture: that is how it is mended.
-        if captured_by_patterns(before)
-            .zip(captured_by_patterns(after))
-            .any(|(old, new)| !new.is_subset(&old))
-        {
+        if !captors(after).is_subset(&captors(before)) {
             return refuse("a `case` pattern would capture a name in the expression that it matches");
         }
         Ok(())
@@ -211,25 +207,6 @@ fn place(module: &Module, range: TextRange) -> String {
     format!("line {} of {}", module.position(range.start()).line, module.name())
 }
 
-fn shape(parse: &Parse) -> impl Iterator<Item = Option<SyntaxKind>> + use<> {
-    parse.syntax().preorder().map(|event| match event {
-        WalkEvent::Enter(node) => Some(node.kind()),
-        WalkEvent::Leave(_) => None,
-    })
-}
-
-/// For each alternative, which of its names capture one in the matched expression. The compiler binds them in
-/// the order of their spelling, and copies that expression under all but the last.
-fn captured_by_patterns(parse: &Parse) -> impl Iterator<Item = FxHashSet<usize>> + use<> {
-    parse.syntax().descendants().filter_map(Case::cast).flat_map(|case| {
-        let variables =
-            case.scrutinee().into_iter().flat_map(|it| it.syntax().descendants().filter_map(Variable::cast));
-        let used: FxHashSet<String> = variables.map(|variable| variable.text().to_owned()).collect();
-        case.alternatives().filter_map(|alternative| alternative.pattern()).map(move |pattern| {
-            let names: Vec<Name> = pattern.syntax().descendants().filter_map(Name::cast).collect();
-            let last = names.iter().map(Name::text).max();
-            let captures = |name: &Name| Some(name.text()) != last && used.contains(name.text());
-            (0..names.len()).filter(|&index| captures(&names[index])).collect()
-        })
-    })
+fn captors(parse: &Parse) -> FxHashSet<BinderId> {
+    parse.captures().into_iter().flat_map(|capture| capture.captors).collect()
 }

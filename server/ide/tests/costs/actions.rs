@@ -41,6 +41,19 @@ fn a_budget_that_is_there_is_updated() {
 }
 
 #[test]
+fn the_action_takes_for_a_budget_what_the_check_does() {
+    let fixed = |comment: &str| {
+        let text = PROGRAM.replace("main =", &format!("{comment}\nmain ="));
+        let file = File::new(&[&text]);
+        let fix = budget_fix(file.current.as_ref().unwrap().own(), file.offset("main")).unwrap();
+        fix.apply(&text).lines().filter(|line| line.contains('@')).collect::<Vec<_>>().join(" / ")
+    };
+    expect!["-- @budgeting is hard / -- @budget cells 2000 steps 5500"]
+        .assert_eq(&fixed("-- @budgeting is hard"));
+    expect!["-- @budget cells 2000 steps 5500"].assert_eq(&fixed("--- @budget cells 1"));
+}
+
+#[test]
 fn a_definition_without_a_called_bound_gets_none() {
     check(PROGRAM, "unused", expect!["no action"]);
     check(&PROGRAM.replace(" : small", ""), "main", expect!["no action"]);

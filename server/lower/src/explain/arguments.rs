@@ -61,7 +61,7 @@ impl Explainer<'_> {
         });
         Diagnostic {
             fixes: Vec::from_iter(fix),
-            ..Diagnostic::warning(Code::Arguments, self.first_line(span), message)
+            ..Diagnostic::warning(Code::Arguments, self.modules.first_line(span), message)
         }
     }
 

@@ -122,7 +122,7 @@ impl Explainer<'_> {
     }
 
     fn clashing_lists(&mut self, first: usize, later: usize) {
-        let [running, ignored] = [first, later].map(|index| self.first_line(self.linked.span(index)));
+        let [running, ignored] = [first, later].map(|index| self.modules.first_line(self.linked.span(index)));
         let [running_module, ignored_module] =
             [running, ignored].map(|span| self.modules[span.module].name());
         let message = format!(

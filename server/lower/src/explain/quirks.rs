@@ -46,7 +46,7 @@ impl Explainer<'_> {
             "{subject} passes on unchanged what the test looks at, so the recursion never ends \
              once it starts. Pass a smaller part of it."
         );
-        self.report(Diagnostic::warning(Code::EndlessRecursion, self.first_line(call), message));
+        self.report(Diagnostic::warning(Code::EndlessRecursion, self.modules.first_line(call), message));
     }
 
     fn wildcard_parameter(&mut self, range: TextRange, body: ExprId) {
@@ -75,7 +75,7 @@ impl Explainer<'_> {
 
     fn dropped_annotations(&mut self, pattern: &Pattern) {
         for annotation in pattern.annotations() {
-            let span = self.first_line(own(self.modules.entry().surface()[annotation].range));
+            let span = self.modules.first_line(own(self.modules.entry().surface()[annotation].range));
             let message = "This annotation is ignored: the compiler applies one only to a lambda's whole \
                            parameter, as in `\\(x : T) ->`.";
             self.report(Diagnostic::warning(Code::IgnoredAnnotation, span, message));

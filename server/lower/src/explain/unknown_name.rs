@@ -10,7 +10,7 @@ use crate::surface::{Expr, Item};
 
 impl<'a> Explainer<'a> {
     pub(super) fn unknown_name(&mut self, name: Symbol, span: Span) {
-        let place = self.first_line(span);
+        let place = self.modules.first_line(span);
         if self.reported.contains(&(Code::Unresolved, place)) {
             return;
         }
@@ -50,7 +50,7 @@ impl<'a> Explainer<'a> {
                 "`{lost}` is out of reach: the name defined here is defined again, and the compiler keeps \
                  only what the last definition uses."
             );
-            return Diagnostic::error(Code::Unresolved, self.first_line(span), message);
+            return Diagnostic::error(Code::Unresolved, self.modules.first_line(span), message);
         };
         let name = self.modules.text(last);
         let message = format!(

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use telomare_analysis::Tier;
+use telomare_files::prelude;
 use telomare_ide::costs::{evaluation_message, worst_case_message};
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::{Lookup, Module, Modules};
@@ -13,7 +14,6 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
 
 use super::{analyzed, compute, failed};
 use crate::backend::Backend;
-use crate::prelude;
 use crate::revision::Revision;
 
 const VERSION: &str = "telomare.version";

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde_json::json;
 use telomare_analysis::Tier;
-use telomare_ide::costs::main_name;
 use tokio::time::{timeout, timeout_at};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -70,5 +69,5 @@ pub fn lenses(revision: &Revision) -> Vec<CodeLens> {
         )),
         data: None,
     };
-    main_name(revision.modules().entry()).into_iter().map(lens).collect()
+    revision.modules().entry().main_name().into_iter().map(lens).collect()
 }

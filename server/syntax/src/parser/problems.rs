@@ -1,6 +1,6 @@
 //! The parser's messages and their fixes.
 
-use telomare_base::{Code, Edit, Fix, TextRange, TextSize};
+use telomare_base::{Code, Edit, Fix, TextRange};
 
 use super::Parser;
 use crate::SyntaxKind::{self, *};
@@ -87,8 +87,10 @@ impl Parser<'_> {
             return;
         }
         let parameters = rest[0].range.cover(rest[count - 1].range);
-        let edits =
-            vec![insert(parameters.start(), "= \\"), Edit { range: rest[count].range, text: "->".into() }];
+        let edits = vec![
+            Edit::insert(parameters.start(), "= \\"),
+            Edit { range: rest[count].range, text: "->".into() },
+        ];
         let name = self.text_of(self.previous());
         let message =
             format!("Parameters go after the `=`, in a lambda: `{name} = \\{} -> …`.", self.text_of(rest[0]));
@@ -267,7 +269,8 @@ impl Parser<'_> {
 
     /// Puts everything from `first` to the last token read in parentheses.
     fn parenthesise(&self, first: Token) -> Fix {
-        let edits = vec![insert(first.range.start(), "("), insert(self.previous().range.end(), ")")];
+        let edits =
+            vec![Edit::insert(first.range.start(), "("), Edit::insert(self.previous().range.end(), ")")];
         Fix { title: "Add parentheses".into(), edits }
     }
 
@@ -289,8 +292,4 @@ impl Parser<'_> {
             _ => "the expression above".into(),
         }
     }
-}
-
-fn insert(offset: TextSize, text: &str) -> Edit {
-    Edit { range: TextRange::empty(offset), text: text.into() }
 }

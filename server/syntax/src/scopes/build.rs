@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use telomare_base::{TextRange, with_stack};
 
-use super::{Binder, BinderId, BinderKind, Import, Scopes, Use, UseKind, last_part, shape};
+use super::{Binder, BinderId, BinderKind, Import, Scopes, Use, UseKind, last_part, spelling};
 use crate::ast::{self, AstNode, Binding, Expr, Item, Pattern};
 use crate::{SyntaxKind, SyntaxNode};
 
@@ -87,13 +87,13 @@ impl Builder {
 
     fn declare(&mut self, binding: &Binding, scope: Option<TextRange>, group: BinderId) {
         let documentation = binding.documentation().map(Arc::from);
-        for (name, shape) in binding.names().zip(shape::of_names(binding)) {
+        for (name, spelling) in binding.names().zip(spelling::of_names(binding)) {
             let binder = Binder {
                 extent: binding.range(),
-                parameters: shape.parameters,
-                partial_call: shape.partial_call,
+                parameters: spelling.parameters,
+                partial_call: spelling.partial_call,
                 documentation: documentation.clone(),
-                ..self.binder(&name, shape.kind, scope)
+                ..self.binder(&name, spelling.kind, scope)
             };
             self.bind(binder, group);
         }

@@ -1,12 +1,11 @@
 //! The edits that put new bounds into `main` as refinements.
 
-use telomare_base::{Edit, Fix, TextRange, TextSize};
+use telomare_base::{Edit, Fix};
 use telomare_syntax::ast::{self, AstNode, Binding, Expr, Pattern};
 use telomare_syntax::line_break;
 
 use super::bounds::Bound;
 use crate::explain::Explainer;
-use crate::explain::inputs::main_definition;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Placement {
@@ -26,7 +25,7 @@ struct Group<'b> {
 impl Explainer<'_> {
     /// None if `main` is an import's.
     pub(super) fn refining_fix(&self, bounds: &[Bound], placement: Placement) -> Option<Fix> {
-        let main = main_definition(&self.root)?;
+        let main = self.modules.entry().parse().tree().main()?;
         let mut groups: Vec<Group> = Vec::new();
         for bound in bounds {
             let target = self.name_to_refine(bound).filter(|_| placement == Placement::OnNames);
@@ -43,13 +42,13 @@ impl Explainer<'_> {
             validators += &validator_source(&validator, &subject, depth, &bounds);
             match target {
                 Some((definition, _)) => {
-                    edits.push(insert(definition.name().range().end(), format!(" : {validator}")))
+                    edits.push(Edit::insert(definition.name().range().end(), format!(" : {validator}")))
                 }
                 None => edits.extend(self.refine_input(&main, &validator, &mut validators)),
             }
         }
         let comment = Binding::Definition(main.clone()).comments().into_iter().next();
-        edits.insert(0, insert(comment.map_or(main.range(), |it| it.text_range()).start(), validators));
+        edits.insert(0, Edit::insert(comment.map_or(main.range(), |it| it.text_range()).start(), validators));
         for edit in &mut edits {
             edit.text = edit.text.replace('\n', line_break(self.modules.entry().text()));
         }
@@ -104,7 +103,7 @@ impl Explainer<'_> {
         } else {
             format!("let {binding}\n{indent}in ")
         };
-        vec![rename(input, raw), insert(start, text)]
+        vec![rename(input, raw), Edit::insert(start, text)]
     }
 
     /// A name in camel case that no module's text holds.
@@ -134,8 +133,4 @@ fn validator_source(name: &str, subject: &str, depth: usize, bounds: &[&Bound]) 
             format!("{name} = \\value ->\n  {}0\n\n", lines.collect::<String>())
         }
     }
-}
-
-fn insert(offset: TextSize, text: String) -> Edit {
-    Edit { range: TextRange::empty(offset), text }
 }

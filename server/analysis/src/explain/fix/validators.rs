@@ -19,7 +19,7 @@ impl Explainer<'_> {
     /// Candidates, which are yet to be tried.
     pub(super) fn validator_fixes(&self, diagnostic: &Diagnostic) -> Vec<Fix> {
         let place = diagnostic.span;
-        let assessment = self.assessments().iter().find(|it| self.first_line(it.span) == place);
+        let assessment = self.assessments().iter().find(|it| self.modules.first_line(it.span) == place);
         let meanings: &[Nonzero] = match (assessment.and_then(|it| it.flaw), self.sizing.outcome) {
             (Some(Flaw::InsideOut), _) => &[Nonzero::Accepts],
             (Some(Flaw::RejectsWithOne), _) => &[Nonzero::Rejects],

@@ -6,14 +6,14 @@ use super::{BinderKind, PartialCall};
 use crate::ast::{AstNode, Binding, Expr};
 use crate::is_type_name;
 
-pub(super) struct Shape {
+pub(super) struct Spelling {
     pub kind: BinderKind,
     pub parameters: Vec<TextRange>,
     pub partial_call: Option<PartialCall>,
 }
 
-/// The shape of each name of the binding, in order.
-pub(super) fn of_names(binding: &Binding) -> Vec<Shape> {
+/// The spelling of each name of the binding, in order.
+pub(super) fn of_names(binding: &Binding) -> Vec<Spelling> {
     let value = binding.value().and_then(Expr::without_parens);
     if matches!(binding, Binding::Definition(_)) {
         return vec![of_value(Vec::new(), value)];
@@ -30,14 +30,14 @@ pub(super) fn of_names(binding: &Binding) -> Vec<Shape> {
     if is_type || slots.len() == 0 {
         shared.clear();
     }
-    let shape = |index| match index {
-        0 if is_type => Shape { kind: BinderKind::Type, parameters: Vec::new(), partial_call: None },
+    let spelling = |index| match index {
+        0 if is_type => Spelling { kind: BinderKind::Type, parameters: Vec::new(), partial_call: None },
         _ => of_value(shared.clone(), slots.next()),
     };
-    (0..binding.names().count()).map(shape).collect()
+    (0..binding.names().count()).map(spelling).collect()
 }
 
-fn of_value(mut parameters: Vec<TextRange>, value: Option<Expr>) -> Shape {
+fn of_value(mut parameters: Vec<TextRange>, value: Option<Expr>) -> Spelling {
     let call = |function: Expr, arguments| {
         matches!(function, Expr::Variable(_))
             .then(|| PartialCall { function: function.range().start(), arguments })
@@ -54,7 +54,7 @@ fn of_value(mut parameters: Vec<TextRange>, value: Option<Expr>) -> Shape {
         Some(Expr::Application(application)) => call(application.function(), application.arguments().count()),
         other => other.and_then(|other| call(other, 0)),
     };
-    Shape { kind: BinderKind::Definition, parameters, partial_call }
+    Spelling { kind: BinderKind::Definition, parameters, partial_call }
 }
 
 /// The expression under any lambdas, `let`s and parentheses. The lambdas' patterns go into `parameters`.

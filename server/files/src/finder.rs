@@ -1,4 +1,4 @@
-//! Finds and reads modules, for the server and the command line alike.
+//! Finds and reads modules.
 //!
 //! An import is looked for beside the importing file and then in each search folder. An open buffer
 //! stands in for its file, even one that has never been saved.
@@ -11,9 +11,8 @@ use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 use telomare_lower::{Lookup, Module, Modules, limits};
-use walkdir::{DirEntry, WalkDir};
 
-const EXTENSION: &str = "tel";
+use crate::{EXTENSION, module_name, real_path};
 
 /// Remembers what it has read, so it touches the disk only for a new path or when told to look again.
 #[derive(Default)]
@@ -89,57 +88,31 @@ impl Finder {
         }
     }
 
-    pub(crate) fn folders(&self) -> &[PathBuf] {
+    pub fn folders(&self) -> &[PathBuf] {
         &self.folders
     }
 
-    pub(crate) fn set_folders(&mut self, folders: Vec<PathBuf>) {
+    pub fn set_folders(&mut self, folders: Vec<PathBuf>) {
         self.folders = folders;
     }
 
     /// Takes the open buffers, by [`real_path`].
-    pub(crate) fn set_buffers(&mut self, buffers: impl Iterator<Item = (PathBuf, Arc<Module>)>) {
+    pub fn set_buffers(&mut self, buffers: impl Iterator<Item = (PathBuf, Arc<Module>)>) {
         self.buffers = buffers.collect();
     }
 
     /// Forgets the files that have changed on disk, and those that are `reported` to have, since a
     /// quick change can leave the time and the length as they were. Says whether there were any.
-    pub(crate) fn look_again(&mut self, reported: &[PathBuf]) -> bool {
+    pub fn look_again(&mut self, reported: &[PathBuf]) -> bool {
         let before = self.files.len();
         self.files.retain(|path, seen| seen.stamp == Stamp::of(path) && !reported.contains(path));
         self.files.len() < before
     }
 
     /// Forgets the files that have not been asked for since the last sweep.
-    pub(crate) fn sweep(&mut self) {
+    pub fn sweep(&mut self) {
         self.files.retain(|_, seen| std::mem::take(&mut seen.used));
     }
-}
-
-/// The source files in and below a folder, in order of name. Hidden folders are left out.
-pub fn source_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    entries(folder, usize::MAX).filter(is_source).map(DirEntry::into_path)
-}
-
-pub(crate) fn entries(folder: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {
-    let is_shown =
-        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_shown).flatten()
-}
-
-pub(crate) fn is_source(entry: &DirEntry) -> bool {
-    entry.path().extension().is_some_and(|extension| extension == EXTENSION) && !entry.file_type().is_dir()
-}
-
-/// A module is named after its file.
-pub(crate) fn module_name(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// The path without links, for a file that need not exist yet.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }
 
 impl Seen {
