@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use expect_test::expect;
 use percent_encoding::percent_decode_str;
-use telomare_analysis::{Analyzer, Report, Tier, has_tried_fixes, tried_fixes};
 use telomare_base::{Cancel, Code, Diagnostic, ModuleId, Severity};
 use telomare_files::Finder;
 use telomare_lower::Modules;
+use telomare_report::{Analyzer, Report, Tier, has_tried_fixes, tried_fixes};
 
 const MANUAL: &str = include_str!("../docs/diagnostics.md");
 

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use telomare_analysis::{Analyzer, Function, Reply, Report, RunLimits, Runnable, Tier, Turn};
+use telomare_analysis::{Runnable, compile};
 use telomare_base::{Cancel, Verdict};
 use telomare_bound::{Estimate, Factor};
 use telomare_files::{Finder, source_files};
 use telomare_formula::Kind;
 use telomare_generate::{Flavour, for_seeds, measure, program, trees};
 use telomare_lower::Modules;
+use telomare_machine::{RunLimits, Turn};
+use telomare_report::{Analyzer, Function, Reply, Report, Tier};
 use telomare_term::Data;
 
 #[test]
@@ -74,7 +76,7 @@ impl Subject {
         let (analyzer, cancel) = (Analyzer::default(), &Cancel::default());
         let reports =
             [Tier::Quick, Tier::Thorough].map(|tier| analyzer.analyze(modules, tier, cancel).unwrap());
-        let runnable = Runnable::new(modules, cancel).unwrap().ok();
+        let runnable = Runnable::new(&compile(modules, cancel).unwrap());
         assert_eq!(runnable.is_some(), reports[0].verdict == Verdict::Ok && reports[0].program.is_some());
         Some(Self { runnable: runnable?, reports })
     }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::Style;
-use telomare_analysis::{Function, ProgramCost, Report, Site, describe_input};
 use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, Verdict, exact_figure};
 use telomare_bound::Estimate;
 use telomare_formula::Caps;
 use telomare_lower::Modules;
+use telomare_report::{Function, ProgramCost, Report, Site, describe_input, wording};
 
 const HEADING: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
@@ -40,7 +40,7 @@ pub fn write(out: &mut dyn Write, path: &Path, report: &Result<Report, String>) 
         write_functions(out, report)?;
         write_table(
             out,
-            ["recursion", "at", "cap", "reaches"],
+            ["recursion", "at", "status", "reaches"],
             report.sites.iter().map(|it| site_row(report, it)),
         )?;
     }
@@ -171,17 +171,10 @@ fn site_row(report: &Report, site: &Site) -> [String; 4] {
     let span = site.origin.place();
     let module = &report.modules[span.module];
     let position = module.position(span.range.start());
-    let name = site.origin.mention.map(|mention| report.modules.text(mention));
-    let name = name.filter(|name| !name.contains(char::is_whitespace)).unwrap_or("{…}");
-    let cap = site.cap.map_or("none".to_owned(), |cap| cap.to_string());
     [
-        name.to_owned(),
+        wording::site_name(report, site).to_owned(),
         format!("{}:{}:{}", module.name(), position.line, position.column),
-        match (site.overflows, site.may_overflow) {
-            (true, _) => format!("{cap}, too small"),
-            (_, true) => format!("{cap}, may overflow"),
-            _ => cap,
-        },
+        wording::site_cap(site),
         site.reached.map_or("unknown".to_owned(), |reached| reached.to_string()),
     ]
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
-use telomare_analysis::{Analyzer, Report, Tier};
 use telomare_base::{Cancel, Severity, Verdict};
 use telomare_files::source_files;
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
+use telomare_report::{Analyzer, Report, Tier};
 
 use crate::{Libraries, about, certificate, existing_path, json};
 

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use telomare_analysis::{self as analysis, Cost, Report, Tier};
 use telomare_base::{self as base, Code, Severity, Span, Verdict};
 use telomare_bound::Estimate;
 use telomare_formula::{Caps, Formula};
 use telomare_lower::Modules;
+use telomare_report::{self as report, Cost, Report, Tier};
 use telomare_term::Data;
 
 pub fn write_check(out: &mut dyn Write, path: &Path, report: &Result<Report, String>) -> io::Result<()> {
@@ -129,7 +129,7 @@ struct Note<'a> {
 impl<'a> File<'a> {
     fn of(path: &Path, report: &'a Report) -> Self {
         let modules = &report.modules;
-        let site = |(id, site): (usize, &analysis::Site)| Site {
+        let site = |(id, site): (usize, &report::Site)| Site {
             id,
             place: site.origin.mention.map(|span| Place::of(modules, span)).unwrap_or_default(),
             cap: site.cap,
@@ -195,14 +195,14 @@ impl<'a> Bounds<'a> {
 }
 
 impl Witness {
-    fn of(witness: &analysis::Witness) -> Self {
-        let analysis::Figures { steps, cells: peak } = witness.figures;
+    fn of(witness: &report::Witness) -> Self {
+        let report::Figures { steps, cells: peak } = witness.figures;
         Self { input: data(&witness.input), steps, peak, valid: witness.valid }
     }
 }
 
 impl<'a> Function<'a> {
-    fn of(modules: &'a Modules, function: &'a analysis::Function) -> Self {
+    fn of(modules: &'a Modules, function: &'a report::Function) -> Self {
         let general = |formula: &'a Formula| General {
             iterations: &formula.iterations,
             steps: &formula.steps,

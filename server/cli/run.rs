@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use telomare_analysis::{CallRecord, Reply, RunLimits, Runnable, Turn};
+use telomare_analysis::{Runnable, compile};
 use telomare_base::{Cancel, Severity, exact_figure};
 use telomare_lower::Modules;
+use telomare_machine::{CallRecord, RunLimits, Turn};
+use telomare_report::{Reply, rejection};
 use telomare_term::turn;
 
 use crate::{Libraries, about, certificate, existing_path, json};
@@ -70,7 +72,7 @@ pub fn run(options: &Options) -> io::Result<bool> {
     let mut totals = Totals::default();
     let loaded = options.libraries.finder(Path::new("")).load_file(&options.file);
     let modules = loaded.map_err(|reason| about(&options.file, reason))?;
-    let runnable = compile(&modules, &options.file)?;
+    let runnable = prepare(&modules, &options.file)?;
     let succeeded = match &runnable {
         Some(runnable) => converse(runnable, options, &mut session, &mut totals),
         None => Ok(false),
@@ -89,11 +91,12 @@ pub fn run(options: &Options) -> io::Result<bool> {
     succeeded
 }
 
-fn compile(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
-    let mut faults = match Runnable::new(modules, &Cancel::default()).expect("nothing cancels it") {
-        Ok(runnable) => return Ok(Some(runnable)),
-        Err(faults) => faults,
-    };
+fn prepare(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
+    let compiled = compile(modules, &Cancel::default()).expect("nothing cancels it");
+    if let Some(runnable) = Runnable::new(&compiled) {
+        return Ok(Some(runnable));
+    }
+    let mut faults = rejection(&compiled);
     faults.retain(|fault| fault.severity <= Severity::Warning);
     certificate::write_diagnostics(&mut anstream::stderr(), modules, &faults)?;
     if faults.is_empty() {

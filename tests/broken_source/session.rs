@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use telomare_analysis::{Analyzer, Report, Tier};
 use telomare_base::{Cancel, Severity, TextSize, Verdict};
 use telomare_ide::costs::{Costs, HintSettings, History, View, budget_fix};
 use telomare_ide::navigation;
 use telomare_lower::Modules;
+use telomare_report::{Analyzer, Report, Tier};
 
 /// One open file.
 #[derive(Default)]

@@ -23,8 +23,8 @@ fn the_certificate_of_a_program() {
               steps ≤ 238·n + 471
               provided that no recursion runs past its cap
 
-          recursion   at         cap   reaches
-          bar         app:6:36   10    10
+          recursion   at         status   reaches
+          bar         app:6:36   cap 10   10
 
     "#]]
     .assert_eq(&checked.stdout);

@@ -1,23 +1,17 @@
-//! From Telomare source to a report of its costs and faults.
+//! Compiles a Telomare file, and runs the engines on it. It finds facts, and words none of them.
 //!
-//! An [`Analyzer`] lowers a file, sizes it, walks it and finds its formulas. A [`Runnable`] stops
-//! after sizing, and meters turns.
+//! | Step | Gives | Where |
+//! | --- | --- | --- |
+//! | lower, check and size | a [`Compiled`] file | `compile` |
+//! | walk it, and find its formulas | [`Findings`] | `cache`, `measure` |
+//! | prepare it for the meter | a [`Runnable`] | `run` |
 
-mod analyzer;
-mod assemble;
-mod budget;
-mod evaluate;
-mod explain;
+mod cache;
+mod compile;
 mod measure;
-mod report;
-mod retained;
 mod run;
-mod show;
 
-pub use analyzer::Analyzer;
-pub use evaluate::{Evaluation, evaluate};
-pub use explain::{has_tried_fixes, tried_fixes};
-pub use report::*;
-pub use run::{Reply, Runnable};
-pub use show::{describe_input, show_value};
-pub use telomare_machine::{CallRecord, Halt, Outcome, RunLimits, Turn};
+pub use cache::{Cache, Findings};
+pub use compile::{Caps, Compiled, compile, compile_untyped};
+pub use measure::{Measured, Tier};
+pub use run::Runnable;

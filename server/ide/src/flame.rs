@@ -1,8 +1,8 @@
 //! Draws where the costliest known turn spends its cells or its steps.
 
 use inferno::flamegraph::{self, Options, Palette, color::BasicPalette};
-use telomare_analysis::{Report, describe_input};
 use telomare_base::{ModuleId, exact_figure};
+use telomare_report::{Report, describe_input};
 use telomare_term::DefinitionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub fn flame_graph(report: &Report, unit: FlameUnit) -> Option<String> {
         FlameUnit::Steps => (program.slowest.as_ref()?, "steps", BasicPalette::Hot),
     };
     let name = |id: &DefinitionId| {
-        let definition = &report.functions[id.index()].definition;
+        let definition = &report.function(*id).definition;
         match definition.span.module {
             ModuleId::ENTRY => definition.name.clone(),
             module => format!("{} ({})", definition.name, report.modules[module].name()),

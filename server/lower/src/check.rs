@@ -1,32 +1,33 @@
 //! Gathers the faults of an entry file, and from them the reference's verdict.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use telomare_base::{Cancel, Cancelled, Code, ModuleId, Span, TextRange, Verdict};
 use telomare_term::indexed::TermId;
 use telomare_term::{Definition, DefinitionId};
 
-use crate::explain::explain;
-use crate::fault::{Fault, Findings, Limit, Mismatch, Stage};
+use crate::fault::{Fault, Limit, Stage};
 use crate::index::{Indexing, index};
 use crate::inline::{Inlined, Inliner, Resolution};
 use crate::link::Linked;
 use crate::named::{Named, NamedId};
-use crate::trial::{Mistake, trial};
 use crate::typecheck::{Checker, Rejection};
 use crate::{Checked, Draft};
 
 pub fn check(draft: &Draft, cancel: &Cancel) -> Result<Checked, Cancelled> {
-    let (linked, definitions) = (&*draft.linked, &draft.definitions[..]);
-    let mut findings = Findings { fatal: file_faults(linked), ..Findings::default() };
-    let files_are_clean = findings.fatal.is_empty();
+    let (linked, definitions) = (&draft.linked, &draft.definitions[..]);
+    let (mut fatal, mut unused) = (file_faults(linked), Vec::new());
+    let files_are_clean = fatal.is_empty();
     if let Some(running) = &draft.running {
         let main =
             Root { term: running.named.root(), is_main: true, span: name_span(definitions, draft.main) };
-        findings.fatal.extend(running.faults(linked, &[main], cancel)?);
+        fatal.extend(running.faults(linked, &[main], cancel)?);
     }
 
     // The reference never looks at what `main` does not use, so that takes a second unit.
-    let checked_names: FxHashSet<_> = draft.checked().map(|index| linked.bindings[index].name).collect();
+    let checked_names: FxHashSet<_> =
+        draft.checked_bindings().map(|index| linked.bindings[index].name).collect();
     let has_unchecked = linked.own().any(|index| !checked_names.contains(&linked.bindings[index].name));
     let own = has_unchecked.then(|| Unit::new(Named::keeping(linked, draft.used_bindings.clone()), linked));
     if let Some(own) = &own {
@@ -39,22 +40,20 @@ pub fn check(draft: &Draft, cancel: &Cancel) -> Result<Checked, Cancelled> {
             is_main: false,
             span: name_span(definitions, binding.definition),
         });
-        findings.unused = own.faults(linked, &Vec::from_iter(roots), cancel)?;
+        unused = own.faults(linked, &Vec::from_iter(roots), cancel)?;
         // Which of an import's bindings survive depends on the program that uses it.
-        findings.unused.retain(
+        unused.retain(
             |fault| !matches!(fault, Fault::Unbound(Stage::Lower, _, span) if span.module != ModuleId::ENTRY),
         );
     }
 
-    if let Some(unit) = own.as_ref().or(draft.running.as_ref()).filter(|_| files_are_clean) {
-        add_trial(&mut findings, unit, draft);
-    }
     if draft.running.is_none() {
-        findings.fatal.append(&mut findings.unused);
+        fatal.append(&mut unused);
     }
     cancel.check()?;
-    let verdict = findings.fatal.iter().map(Fault::stage).min().map_or(Verdict::Ok, Stage::verdict);
-    Ok(Checked { verdict, diagnostics: explain(&findings, linked, definitions, &draft.kept) })
+    let verdict = fatal.iter().map(Fault::stage).min().map_or(Verdict::Ok, Stage::verdict);
+    let widest = own.as_ref().or(draft.running.as_ref()).filter(|_| files_are_clean);
+    Ok(Checked { verdict, fatal, unused, term: widest.map(|unit| unit.indexing.clone()) })
 }
 
 /// The faults of loading, parsing, expanding and importing.
@@ -82,7 +81,7 @@ pub fn file_faults(linked: &Linked) -> Vec<Fault> {
 #[derive(Debug)]
 pub struct Unit {
     pub named: Named,
-    pub indexing: Indexing,
+    pub indexing: Arc<Indexing>,
 }
 
 /// A term to check the types of.
@@ -96,7 +95,7 @@ struct Root {
 
 impl Unit {
     pub fn new(named: Named, linked: &Linked) -> Self {
-        Self { indexing: index(&named, &linked.names), named }
+        Self { indexing: Arc::new(index(&named, &linked.names)), named }
     }
 
     /// Finds the faults of names in the whole unit, and those of types in the roots.
@@ -144,50 +143,6 @@ fn type_faults(
         }
     }
     Ok(faults)
-}
-
-/// Adds the mistakes that a trial run of the unit finds.
-fn add_trial(findings: &mut Findings, unit: &Unit, draft: &Draft) {
-    let (linked, outcome) = (&draft.linked, trial(&unit.indexing, &draft.definitions));
-    findings.mistakes = outcome.mistakes;
-    let item = |span: Span| {
-        linked.modules[span.module]
-            .surface()
-            .item_before(span.range.start())
-            .map(|item| Span { range: item.range(), ..span })
-    };
-    let checked_items: FxHashSet<_> = draft.checked().map(|index| Some(linked.span(index))).collect();
-    let is_checked = |span| checked_items.contains(&item(span));
-    locate_type_faults(&mut findings.fatal, &mut findings.mistakes, |_, mistake| is_checked(mistake));
-    locate_type_faults(&mut findings.unused, &mut findings.mistakes, |fault, mistake| {
-        item(fault) == item(mistake) && !is_checked(mistake)
-    });
-    for fault in &mut findings.fatal {
-        if let Fault::Type(Mismatch::Recursive, span) = fault {
-            *span = outcome.choice_of_functions.filter(|&choice| is_checked(choice)).unwrap_or(*span);
-        }
-    }
-}
-
-/// The type check can only say roughly where it failed. This replaces each of its faults by the
-/// mistakes that explain it, if there are any.
-fn locate_type_faults(
-    faults: &mut Vec<Fault>,
-    mistakes: &mut Vec<Mistake>,
-    explains: impl Fn(Span, Span) -> bool,
-) {
-    /// Each fault is held against every mistake, so only the first ones are located.
-    const LOCATED_LIMIT: usize = 100;
-    let mut causes: Vec<Mistake> = Vec::new();
-    let mut tries = 0..LOCATED_LIMIT;
-    faults.retain(|fault| match *fault {
-        Fault::Type(_, span) if tries.next().is_some() => {
-            causes.extend(mistakes.extract_if(.., |mistake| explains(span, mistake.span)));
-            !causes.iter().any(|mistake| explains(span, mistake.span))
-        }
-        _ => true,
-    });
-    faults.extend(causes.into_iter().map(Fault::Mistake));
 }
 
 fn name_span(definitions: &[Definition], definition: Option<DefinitionId>) -> Span {

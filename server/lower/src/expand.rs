@@ -176,7 +176,7 @@ impl Expander<'_> {
         let mut body = self.part(lambda.body(), range);
         let mut parameters = Vec::new();
         for (index, (pattern_range, pattern)) in patterns.into_iter().enumerate().rev() {
-            let parameter = if let Pattern::Name(name, _) = pattern {
+            let parameter = if let Pattern::Name(name) = pattern {
                 name
             } else {
                 let hidden = self.surface.names.intern(&format!("__lambda_pattern_{index}"));
@@ -208,8 +208,7 @@ impl Expander<'_> {
             let checked = self.push_node(Node { expr, ..self.surface[annotation] });
             Expr::Case(checked, [Alternative { pattern: *pattern, body }].into())
         } else {
-            let missed =
-                Alternative { pattern: Pattern::Wildcard(range), body: self.abort(PATTERN_MISSED, range) };
+            let missed = Alternative { pattern: Pattern::Wildcard, body: self.abort(PATTERN_MISSED, range) };
             Expr::Case(argument, [Alternative { pattern, body }, missed].into())
         };
         self.push(case, range)
@@ -219,8 +218,8 @@ impl Expander<'_> {
         let Some(source) = source else { return Pattern::Number(self.plain(Plain::Error, whole)) };
         let range = source.range();
         with_stack(|| match source {
-            ast::Pattern::Name(name) => Pattern::Name(self.surface.names.intern(name.text()), range),
-            ast::Pattern::Wildcard(_) => Pattern::Wildcard(range),
+            ast::Pattern::Name(name) => Pattern::Name(self.surface.names.intern(name.text())),
+            ast::Pattern::Wildcard(_) => Pattern::Wildcard,
             ast::Pattern::Number(number) => Pattern::Number(self.expr(&ast::Expr::Number(number))),
             ast::Pattern::Str(text) => Pattern::Text(self.text(text.value(), range)),
             ast::Pattern::PairPattern(pair) => Pattern::Pair(

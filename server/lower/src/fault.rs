@@ -5,17 +5,6 @@ use telomare_base::{Diagnostic, Span, Verdict};
 use crate::modules::Unloaded;
 use crate::named::Binding;
 use crate::names::Symbol;
-use crate::trial::Mistake;
-
-#[derive(Default)]
-pub struct Findings {
-    /// These decide the verdict.
-    pub fatal: Vec<Fault>,
-    /// These are in definitions that the reference never looks at.
-    pub unused: Vec<Fault>,
-    /// The type check lets these through.
-    pub mistakes: Vec<Mistake>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Fault {
@@ -33,8 +22,6 @@ pub enum Fault {
     /// Each binding uses the next, and the last uses the first.
     Cycle(Stage, Vec<Binding>),
     Type(Mismatch, Span),
-    /// The cause of a type fault.
-    Mistake(Mistake),
     TriplesInMain(Vec<Span>),
     Limit(Limit, Span),
 }
@@ -98,7 +85,7 @@ impl Fault {
             Self::Unscanned(_) | Self::ImportCycle(_) => Stage::Import,
             Self::Limit(Limit::Bindings | Limit::Qualified, _) => Stage::ImportLimit,
             Self::Limit(..) => Stage::TermLimit,
-            Self::Type(..) | Self::Mistake(_) => Stage::Type,
+            Self::Type(..) => Stage::Type,
             Self::TriplesInMain(_) => Stage::Lower,
         }
     }

@@ -8,17 +8,15 @@
 //! | lower builtin calls and `case` | a named term | `desugar` |
 //! | nest each `let` and place the sites | an [`Indexed`] term | `nesting`, `index` |
 //! | encode | a [`Program`] | `encode` |
-//! | inline each `let` and check that term | a verdict | `inline`, `typecheck`, `check` |
-//! | find what the reference lets through, and word it all | diagnostics | `trial`, `explain` |
+//! | inline each `let` and check that term | a verdict, and each [`Fault`] | `inline`, `typecheck`, `check` |
 //!
-//! [`lower`] does it all. A [`Draft`] lets a caller overlap the checks with its own work.
+//! [`Draft::new`] lowers and [`Draft::check`] checks, so that a caller can overlap the checks with other work.
 
 mod check;
 mod desugar;
 mod encode;
 mod expand;
-mod explain;
-mod fault;
+pub mod fault;
 mod hash;
 mod index;
 mod inline;
@@ -32,80 +30,57 @@ mod nesting;
 mod order;
 mod plain;
 mod surface;
-mod trial;
 mod typecheck;
 mod variables;
 
 use std::sync::Arc;
 
-use telomare_base::{Cancel, Cancelled, Diagnostic, Verdict};
+use telomare_base::{Cancel, Cancelled, Verdict};
 use telomare_term::core::Program;
 use telomare_term::indexed::{Indexed, Term};
 use telomare_term::{Definition, DefinitionId};
 
-pub use module::Module;
-pub use modules::{Lookup, Modules};
+pub use index::Indexing;
+pub use link::Linked;
+pub use module::{Module, PRELUDE};
+pub use modules::{Lookup, Modules, Unloaded};
+pub use names::{BUILTINS, CASE_SUPPORT, Symbol};
 
 use check::Unit;
+use fault::Fault;
 use index::index;
-use link::Linked;
 use named::Named;
 
-/// Lowers and checks an entry file.
-pub fn lower(modules: &Modules, cancel: &Cancel) -> Result<Lowered, Cancelled> {
-    let draft = Draft::new(modules, cancel)?;
-    let Checked { verdict, diagnostics } = draft.check(cancel)?;
-    let Draft { definitions, used, main, program, linked, .. } = draft;
-    let program = program.filter(|_| verdict == Verdict::Ok);
-    Ok(Lowered { verdict, diagnostics, definitions, used, main, program, linked })
-}
-
-/// All that the front end knows of an entry file.
-#[derive(Clone, Debug)]
-pub struct Lowered {
-    /// A file without `main` is a library, which is `Ok` when its definitions are clean.
-    pub verdict: Verdict,
-    pub diagnostics: Vec<Diagnostic>,
+/// An entry file that is lowered but not yet checked.
+#[derive(Debug)]
+pub struct Draft {
     /// By [`DefinitionId`]: every definition of every module. A parent comes before its locals.
     pub definitions: Vec<Definition>,
     /// By definition: whether it is the entry file's own, or those use it, directly or not.
     pub used: Vec<bool>,
     /// The first `main`, which is the one that runs. It may be an import's.
     pub main: Option<DefinitionId>,
-    /// None for a library, and unless the verdict is `Ok`.
-    pub program: Option<Program>,
-    linked: Arc<Linked>,
-}
-
-/// An entry file that is lowered but not yet checked. Its fields are those of [`Lowered`].
-#[derive(Debug)]
-pub struct Draft {
-    pub definitions: Vec<Definition>,
-    pub used: Vec<bool>,
-    pub main: Option<DefinitionId>,
     /// It counts only if [`Draft::check`] then says `Ok`. When that does, only a library has none.
     pub program: Option<Program>,
-    linked: Arc<Linked>,
+    pub linked: Linked,
+    /// The top-level bindings that the compiler keeps for `main`.
+    pub kept: Vec<usize>,
     /// The bindings behind `used`.
     used_bindings: Vec<usize>,
-    /// The bindings that the reference keeps for `main`.
-    kept: Vec<usize>,
     running: Option<Unit>,
 }
 
-/// The verdict on a [`Draft`], and every diagnostic of the front end.
+/// The verdict on a [`Draft`], and the faults behind it.
 #[derive(Clone, Debug)]
 pub struct Checked {
+    /// A file without `main` is a library, which is `Ok` when its definitions are clean.
     pub verdict: Verdict,
-    /// In source order, the entry file's first.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Lowered {
-    /// See [`Draft::indexed`].
-    pub fn indexed(&self) -> Indexed {
-        whole_file(&self.linked)
-    }
+    /// These decide the verdict.
+    pub fatal: Vec<Fault>,
+    /// These are in a program's definitions that the compiler never looks at.
+    pub unused: Vec<Fault>,
+    /// The entry file's own definitions with all that they use; none if a file or an import is faulty.
+    pub term: Option<Arc<Indexing>>,
 }
 
 impl Draft {
@@ -126,7 +101,7 @@ impl Draft {
         let in_program = program.iter().flat_map(|program| program.source.functions.iter().copied());
         let used = with_relatives(&definitions, top_level.chain(in_program));
         let main = linked.main().and_then(|main| linked.definition_of(main));
-        let (linked, kept) = (Arc::new(linked), kept.unwrap_or_default());
+        let kept = kept.unwrap_or_default();
         Ok(Self { definitions, used, main, program, linked, used_bindings, kept, running })
     }
 
@@ -141,17 +116,14 @@ impl Draft {
     /// The last `let` is that of `main`, if there is one; the sites of triples directly in it are bound
     /// outside the chain. A definition that imports copy appears at most twice, and the inner one runs.
     pub fn indexed(&self) -> Indexed {
-        whole_file(&self.linked)
+        let linked = &self.linked;
+        index(&Named::keeping(linked, (0..linked.bindings.len()).collect()), &linked.names).indexed
     }
 
     /// The top-level bindings that the reference looks at.
-    fn checked(&self) -> impl Iterator<Item = usize> {
+    pub fn checked_bindings(&self) -> impl Iterator<Item = usize> {
         self.kept.iter().copied().chain(self.linked.main())
     }
-}
-
-fn whole_file(linked: &Linked) -> Indexed {
-    index(&Named::keeping(linked, (0..linked.bindings.len()).collect()), &linked.names).indexed
 }
 
 /// By definition: whether it is one of these, holds one, or is a local of those.

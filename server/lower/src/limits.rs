@@ -41,6 +41,3 @@ pub const TYPE_WORK: usize = 20_000_000;
 
 /// The type variables and type nodes that one type check holds at once.
 pub const TYPE_NODES: usize = 2_000_000;
-
-/// The steps of the search for missing and extra arguments. It stops there without a word.
-pub const TRIAL_STEPS: usize = 200_000;

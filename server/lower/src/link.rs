@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use telomare_base::{ModuleId, Span, with_stack};
 use telomare_term::{Definition, DefinitionId};
 
+use crate::expand::COMPUTED_LIST;
 use crate::fault::{Fault, Limit};
 use crate::limits;
 use crate::modules::Modules;
@@ -17,7 +18,7 @@ pub struct Linked {
     pub names: Names,
     /// A module that is imported twice appears twice.
     pub bindings: Vec<TopLevel>,
-    pub faults: Vec<Fault>,
+    pub(crate) faults: Vec<Fault>,
     /// By module: the program's symbol for each of the module's own.
     symbols: Vec<Vec<Symbol>>,
     /// By module: the id of its first definition.
@@ -35,7 +36,7 @@ pub struct TopLevel {
     /// Its place among its module's items.
     pub item: usize,
     /// The line of the entry file that brought it in, by its place among that file's items.
-    pub entry_item: usize,
+    entry_item: usize,
 }
 
 /// A module as one chain of imports sees it.
@@ -57,7 +58,7 @@ impl Instance {
 }
 
 impl Linked {
-    pub fn new(modules: &Modules) -> Self {
+    pub(crate) fn new(modules: &Modules) -> Self {
         let mut names = Names::default();
         let symbols = modules.iter().map(|(_, module)| names.absorb(&module.surface().names)).collect();
         let counts = modules.iter().map(|(_, module)| module.surface().definitions.len() as u32);
@@ -97,11 +98,11 @@ impl Linked {
     }
 
     /// The entry file's own bindings.
-    pub fn own(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn own(&self) -> impl Iterator<Item = usize> {
         (0..self.bindings.len()).filter(|&index| self.bindings[index].instance.module == ModuleId::ENTRY)
     }
 
-    pub fn source(&self, index: usize) -> (&Binding, &[Mention]) {
+    pub(crate) fn source(&self, index: usize) -> (&Binding, &[Mention]) {
         let top_level = self.bindings[index];
         match &self.modules[top_level.instance.module].surface().items[top_level.item] {
             Item::Binding(binding, mentions) => (binding, mentions),
@@ -114,12 +115,31 @@ impl Linked {
         Span::new(self.bindings[index].instance.module, self.source(index).0.range)
     }
 
-    pub fn symbol(&self, module: ModuleId, name: Symbol) -> Symbol {
+    /// The entry file's import or definition that a binding comes from.
+    pub fn entry_item(&self, index: usize) -> Span {
+        let item = &self.modules.entry().surface().items[self.bindings[index].entry_item];
+        Span::new(ModuleId::ENTRY, item.range())
+    }
+
+    /// Whether a binding is the list that a list definition computes, which is named after its place.
+    pub fn is_computed_list(&self, index: usize) -> bool {
+        self.names[self.bindings[index].name].contains(COMPUTED_LIST)
+    }
+
+    /// A later top-level definition that repeats the name of the one around a span.
+    pub fn redefinition_of(&self, span: Span) -> Option<DefinitionId> {
+        let item = self.modules[span.module].surface().item_before(span.range.start())?;
+        let Item::Binding(binding, _) = item else { return None };
+        let last = self.last(self.symbol(span.module, binding.name))?;
+        self.definition_of(last).filter(|_| !self.span(last).contains(span))
+    }
+
+    pub(crate) fn symbol(&self, module: ModuleId, name: Symbol) -> Symbol {
         self.symbols[module.index()][name.index()]
     }
 
     /// What a variable that nothing in its own term binds is called in the whole program.
-    pub fn free_symbol(&self, instance: Instance, name: Symbol) -> Symbol {
+    pub(crate) fn free_symbol(&self, instance: Instance, name: Symbol) -> Symbol {
         let chain = std::iter::successors(instance.qualifier, |&inner| self.qualifiers[inner].outer);
         chain.fold(self.symbol(instance.module, name), |name, qualifier| {
             self.qualifiers[qualifier].renamed.get(&name).copied().unwrap_or(name)
@@ -127,7 +147,7 @@ impl Linked {
     }
 
     /// The program's id for a definition that its module numbers as `local`.
-    pub fn definition(&self, module: ModuleId, local: DefinitionId) -> DefinitionId {
+    pub(crate) fn definition(&self, module: ModuleId, local: DefinitionId) -> DefinitionId {
         DefinitionId(self.first_definitions[module.index()] + local.0)
     }
 
@@ -135,7 +155,7 @@ impl Linked {
         Some(self.definition(self.bindings[index].instance.module, self.source(index).0.definition?))
     }
 
-    pub fn definitions(&self) -> Vec<Definition> {
+    pub(crate) fn definitions(&self) -> Vec<Definition> {
         let modules = self.modules.iter();
         let all = modules
             .flat_map(|(id, module)| module.surface().definitions.iter().map(move |defined| (id, defined)));
@@ -149,7 +169,7 @@ impl Linked {
     }
 
     /// The names that a binding mentions, as the whole program calls them.
-    pub fn mentions(&self, index: usize) -> impl Iterator<Item = Mention> {
+    pub(crate) fn mentions(&self, index: usize) -> impl Iterator<Item = Mention> {
         let instance = self.bindings[index].instance;
         self.source(index).1.iter().map(move |&Mention { name, kind }| {
             let name = match kind {
@@ -161,13 +181,13 @@ impl Linked {
     }
 
     /// The bindings that the reference keeps for `main`.
-    pub fn kept_for(&self, main: usize) -> Vec<usize> {
+    pub(crate) fn kept_for(&self, main: usize) -> Vec<usize> {
         let names = self.reach([main], |mention| self.last(mention.name));
         (0..self.bindings.len()).filter(|&index| names[self.bindings[index].name.index()]).collect()
     }
 
     /// The entry file's own bindings and those that they really use, directly or not.
-    pub fn used(&self) -> Vec<usize> {
+    pub(crate) fn used(&self) -> Vec<usize> {
         let follow =
             |mention: Mention| self.first(mention.name).filter(|_| mention.kind != MentionKind::Local);
         let names = self.reach(self.own().chain(self.main()), follow);

@@ -7,7 +7,7 @@ use telomare_syntax::{Parse, Position, parse, scan_imports};
 
 use crate::expand::expand;
 use crate::limits;
-use crate::surface::Surface;
+use crate::surface::{Import, Item, Surface};
 
 /// One file, parsed and expanded. It depends on no other file, so it can be kept across edits and
 /// shared between the programs that import it.
@@ -20,7 +20,8 @@ pub struct Module {
     scanned_imports: Vec<TextRange>,
 }
 
-pub(crate) const PRELUDE: &str = "Prelude";
+/// The name of the module that has an embedded stand-in.
+pub const PRELUDE: &str = "Prelude";
 
 static EMBEDDED_PRELUDE: LazyLock<Arc<Module>> =
     LazyLock::new(|| Module::new(PRELUDE, Module::EMBEDDED_LOCATION, include_str!("../prelude/Prelude.tel")));
@@ -89,6 +90,20 @@ impl Module {
     /// The modules that the reference loads for this one, each with the range of its name.
     pub fn scanned_imports(&self) -> impl Iterator<Item = (&str, TextRange)> {
         self.scanned_imports.iter().map(|&range| (&self.text[range], range))
+    }
+
+    /// The imports that parse, in source order.
+    pub fn imports(&self) -> impl Iterator<Item = &Import> {
+        self.surface.imports()
+    }
+
+    pub fn import_at(&self, offset: TextSize) -> Option<&Import> {
+        self.surface.import_at(offset)
+    }
+
+    /// The last import or top-level definition that begins at or before an offset.
+    pub fn item_before(&self, offset: TextSize) -> Option<TextRange> {
+        self.surface.item_before(offset).map(Item::range)
     }
 
     /// Whether the scan found a name that begins in this range.

@@ -33,7 +33,7 @@ struct Loaded {
 
 /// Why an import gave no module.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Unloaded {
+pub enum Unloaded {
     Missing,
     Unreadable(String),
     NotAName,

@@ -72,8 +72,8 @@ pub struct Alternative {
 
 #[derive(Clone, Debug)]
 pub enum Pattern {
-    Name(Symbol, TextRange),
-    Wildcard(TextRange),
+    Name(Symbol),
+    Wildcard,
     Number(ExprId),
     Text(ExprId),
     Pair(Box<Pattern>, Box<Pattern>),
@@ -154,11 +154,11 @@ impl Pattern {
     }
 
     /// The names that it binds, from left to right.
-    pub fn names(&self) -> Vec<(Symbol, TextRange)> {
+    pub fn names(&self) -> Vec<Symbol> {
         let mut names = Vec::new();
         self.visit(&mut |part, _| {
-            if let &Pattern::Name(name, range) = part {
-                names.push((name, range));
+            if let &Pattern::Name(name) = part {
+                names.push(name);
             }
         });
         names

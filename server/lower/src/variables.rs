@@ -1,10 +1,9 @@
 //! A walk over the variables of a surface term that knows what binds each.
 
-use rustc_hash::FxHashSet;
-use telomare_base::{TextRange, with_stack};
+use telomare_base::with_stack;
 
 use crate::limits;
-use crate::names::{CASE_SUPPORT, Scope, Symbol};
+use crate::names::{CASE_SUPPORT, Scope};
 use crate::surface::{Expr, ExprId, Mention, MentionKind, Surface};
 
 /// Walks the terms of one module, up to [`limits::TERMS`] nodes in all.
@@ -31,44 +30,28 @@ impl<'a> Variables<'a> {
 
     pub fn mentions(&mut self, term: ExprId) -> Box<[Mention]> {
         let mut mentions = Vec::new();
-        self.walk(term, &mut |mention, _| mentions.push(mention));
+        self.walk(term, &mut |mention| mentions.push(mention));
         mentions.sort_unstable();
         mentions.dedup();
         mentions.into()
     }
 
-    /// The variables that nothing inside the term binds.
-    pub fn free(&mut self, term: ExprId) -> Vec<(Symbol, TextRange)> {
-        let mut free = Vec::new();
-        self.walk(term, &mut |mention, range| {
-            if mention.kind == MentionKind::Free {
-                free.push((mention.name, range));
-            }
-        });
-        free
-    }
-
-    pub fn free_names(&mut self, term: ExprId) -> FxHashSet<Symbol> {
-        self.free(term).into_iter().map(|(name, _)| name).collect()
-    }
-
-    fn walk(&mut self, term: ExprId, found: &mut impl FnMut(Mention, TextRange)) {
+    fn walk(&mut self, term: ExprId, found: &mut impl FnMut(Mention)) {
         self.visited += 1;
         if !self.is_exhausted() {
             with_stack(|| self.walk_node(term, found));
         }
     }
 
-    fn walk_node(&mut self, term: ExprId, found: &mut impl FnMut(Mention, TextRange)) {
-        let node = &self.surface[term];
-        match &node.expr {
+    fn walk_node(&mut self, term: ExprId, found: &mut impl FnMut(Mention)) {
+        match &self.surface[term].expr {
             Expr::Plain(plain) => {
                 plain.map(|child| self.walk(child, found));
             }
             &Expr::Var(name) if self.parameters.get(name).is_none() => {
                 let kind =
                     if self.locals.get(name).is_some() { MentionKind::Local } else { MentionKind::Free };
-                found(Mention { name, kind }, node.range);
+                found(Mention { name, kind });
             }
             Expr::Var(_) | Expr::Text(_) | Expr::HugeLiteral => {}
             &Expr::Lambda(parameter, body) => {
@@ -85,7 +68,7 @@ impl<'a> Variables<'a> {
             Expr::List(elements) => elements.iter().for_each(|&element| self.walk(element, found)),
             Expr::Case(scrutinee, alternatives) => {
                 for (name, _) in CASE_SUPPORT {
-                    found(Mention { name, kind: MentionKind::CaseSupport }, node.range);
+                    found(Mention { name, kind: MentionKind::CaseSupport });
                 }
                 self.walk(*scrutinee, found);
                 for alternative in alternatives {
@@ -93,7 +76,7 @@ impl<'a> Variables<'a> {
                         self.walk(annotation, found);
                     }
                     let names = alternative.pattern.names();
-                    names.iter().for_each(|&(name, _)| self.locals.bind(name, ()));
+                    names.iter().for_each(|&name| self.locals.bind(name, ()));
                     self.walk(alternative.body, found);
                     self.locals.unbind(names.len());
                 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use expect_test::{Expect, expect};
-use telomare_base::{Cancel, Cancelled, Severity, Verdict};
-use telomare_lower::{Lowered, Module, Modules, lower};
+use telomare_base::{Cancel, Cancelled};
+use telomare_lower::{Draft, Module, Modules};
 use telomare_term::core::Node;
 use telomare_term::indexed::Term;
 
@@ -17,8 +17,8 @@ main = \input -> let digit : (\c -> assert (not ($57 left c)) "a digit") = left 
                       (_, state) -> ([twice (box digit), {id, \r n -> r (left n), id} 2], state)
 "#;
 
-fn lowered(sources: &[(&str, &str)]) -> Lowered {
-    lower(&Modules::from_sources(sources), &Cancel::default()).unwrap()
+fn lowered(sources: &[(&str, &str)]) -> Draft {
+    Draft::new(&Modules::from_sources(sources), &Cancel::default()).unwrap()
 }
 
 /// Shows each definition, and whether it is used, runs, and has a sound term in the whole file.
@@ -128,23 +128,9 @@ fn sites_know_their_owners() {
 }
 
 #[test]
-fn half_typed_text_gets_a_verdict_and_errors_that_agree() {
-    let cuts = (0..PROGRAM.len())
-        .flat_map(|cut| [PROGRAM[..cut].to_owned(), [&PROGRAM[..cut], &PROGRAM[cut + 1..]].concat()]);
-    for source in cuts {
-        let lowered = lowered(&[("Main", &source)]);
-        lowered.indexed();
-        let is_ok = lowered.verdict == Verdict::Ok;
-        assert_ne!(is_ok, lowered.diagnostics.iter().any(|it| it.severity == Severity::Error), "{source}");
-        assert_eq!(lowered.program.is_some(), is_ok && lowered.main.is_some(), "{source}");
-        assert!(lowered.diagnostics.iter().all(|diagnostic| !diagnostic.message.contains("`__")), "{source}");
-    }
-}
-
-#[test]
 fn a_cancelled_run_gives_nothing() {
     let (modules, cancel) =
         (Modules::load(Module::embedded_prelude(), |_, _| unreachable!()), Cancel::default());
     cancel.cancel();
-    assert_eq!(lower(&modules, &cancel).err(), Some(Cancelled));
+    assert_eq!(Draft::new(&modules, &cancel).err(), Some(Cancelled));
 }

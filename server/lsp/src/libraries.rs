@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
-use telomare_analysis::{Analyzer, Report, Tier};
 use telomare_lower::Modules;
+use telomare_report::{Analyzer, Report, Tier};
 
 use crate::task::Task;
 use crate::worker::{Panicked, Priority, Ticket, Worker};

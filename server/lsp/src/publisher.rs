@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use telomare_analysis::Tier;
 use telomare_ide::costs::View;
+use telomare_report::Tier;
 use tokio::sync::Notify;
 use tokio::time::timeout_at;
 use tower_lsp::Client;

@@ -8,9 +8,9 @@ pub mod outline;
 
 use std::sync::Arc;
 
-use telomare_analysis::Tier;
 use telomare_base::{Cancel, Cancelled};
 use telomare_ide::costs::View;
+use telomare_report::Tier;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 
 use crate::revision::Revision;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use telomare_analysis::{Analyzer, Report, Tier};
 use telomare_base::ModuleId;
 use telomare_ide::costs::{Costs, Hint, HintSettings, History, View};
 use telomare_lower::Modules;
+use telomare_report::{Analyzer, Report, Tier};
 use tokio::time::Instant;
 use tower_lsp::lsp_types::Url;
 
@@ -63,13 +63,8 @@ impl Analysis {
     }
 }
 
-/// Drops the imported definitions that a library does not use. With many modules open, they would be
-/// most of the server's memory. Only a program's report refers to definitions by their place.
 fn trimmed(mut report: Report) -> Arc<Report> {
-    if report.program.is_none() {
-        report.functions.retain(|function| function.used);
-        report.functions.shrink_to_fit();
-    }
+    report.forget_unused_imports();
     Arc::new(report)
 }
 

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_analysis::{Analyzer, Report};
 use telomare_base::ModuleId;
 use telomare_files::{self as files, Finder};
 use telomare_ide::costs::History;
 use telomare_lower::{Module, Modules};
+use telomare_report::{Analyzer, Report};
 use tokio::time::Instant;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 

@@ -91,6 +91,12 @@ pub struct SourceMap {
     pub functions: Vec<DefinitionId>,
 }
 
+impl SourceMap {
+    pub fn definitions(&self, functions: &[FunctionId]) -> Vec<DefinitionId> {
+        functions.iter().map(|function| self.functions[function.index()]).collect()
+    }
+}
+
 impl Core {
     pub fn root(&self) -> NodeId {
         NodeId::new(self.nodes.len() - 1)

@@ -1,7 +1,7 @@
 //! The edit that writes a budget.
 
-use telomare_analysis::Report;
 use telomare_base::{Fix, ModuleId, TextRange, TextSize, exact_figure};
+use telomare_report::Report;
 use telomare_syntax::ast::{AstNode, Binding};
 use telomare_syntax::directives::{Budget, Resource};
 use telomare_syntax::line_break;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use telomare_analysis::{Function, Site};
 use telomare_base::{Code, ModuleId, TextSize, cut_at_word};
 use telomare_bound::{Bound, Estimate, rounded_figure};
+use telomare_report::wording::{site_cap, site_name};
+use telomare_report::{Function, Site};
 
 use super::history::Standing;
 use super::layout::{self, Facts, Subject};
@@ -115,9 +116,8 @@ impl Drafter<'_> {
             self.settings.caps && sized && site.origin.place().module == self.view.module()
         };
         let draft = |site: &Site| {
-            let facts =
-                Facts::Site { cap: site.cap, text: sites::cap_text(site), reach: sites::reach_text(site) };
-            let name = sites::name(report, site).to_owned();
+            let facts = Facts::Site { cap: site.cap, text: site_cap(site), reach: sites::reach_text(site) };
+            let name = site_name(report, site).to_owned();
             (site.origin.place().range.start(), Subject { name, old: false, facts })
         };
         sites::places(report, is_shown).into_iter().map(draft).collect()

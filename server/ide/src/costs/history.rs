@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_analysis::{Function, Report};
 use telomare_base::{Code, Diagnostic, ModuleId, Verdict};
 use telomare_formula::Formula;
+use telomare_report::{Function, Report};
 
 use super::view::{View, called, formula};
 use super::wording::Bounds;

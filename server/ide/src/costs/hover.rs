@@ -1,10 +1,11 @@
 //! Hovers. The first line has the key figures, since some editors show no more, and there are no tables,
 //! since some show Markdown as plain text.
 
-use telomare_analysis::{Function, Report, Site};
 use telomare_base::{ModuleId, Span, TextRange, TextSize, exact_figure};
 use telomare_bound::Bound;
 use telomare_formula::{Caps, Formula, ValueSize};
+use telomare_report::wording::site_cap;
+use telomare_report::{Function, Report, Site};
 use telomare_syntax::SyntaxKind::{Colon, OpenBrace};
 
 use super::history::Standing;
@@ -157,7 +158,7 @@ fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
         return "The recursion here never runs, so it has no cap.".to_owned();
     }
     let reach = sites::reach_text(site).unwrap_or_default();
-    let mut text = format!("The recursion here: {}{reach}.", sites::cap_text(site));
+    let mut text = format!("The recursion here: {}{reach}.", site_cap(site));
     if let Some(reached) = site.reached.filter(|_| site.overflows) {
         text += &format!(" A call may run {} tests.", exact_figure(reached.into()));
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_analysis::{Function, Report};
 use telomare_base::{ModuleId, Span, TextSize};
 use telomare_formula::Formula;
+use telomare_report::{Function, Report};
 
 use super::history::Standing;
 use super::layout::OLD;

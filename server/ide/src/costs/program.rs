@@ -1,8 +1,8 @@
 //! What is said about a whole program: in the hover of `main`, and in an editor's status bar.
 
-use telomare_analysis::{ProgramCost, Report, Witness, describe_input};
 use telomare_base::{Severity, exact_figure};
 use telomare_bound::Bound;
+use telomare_report::{ProgramCost, Report, Witness, describe_input};
 use telomare_term::DefinitionId;
 
 use super::view::formula;
@@ -42,7 +42,7 @@ pub(super) fn describe(text: &mut Markup, report: &Report) {
         text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, program.any.cells.known()));
     }
     let holder = |&(definition, cells): &(DefinitionId, u64)| {
-        format!("`{}`: {}", report.functions[definition.index()].definition.name, exact_figure(cells))
+        format!("`{}`: {}", report.function(definition).definition.name, exact_figure(cells))
     };
     text.list(
         "The cells at that peak, by the definition that built them:",

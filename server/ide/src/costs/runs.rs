@@ -1,8 +1,10 @@
 //! The messages of the commands that run code. An `Err` is a message too, about a failure.
 
-use telomare_analysis::{Halt, Reply, Report, RunLimits, Runnable, describe_input, evaluate};
+use telomare_analysis::{Runnable, compile};
 use telomare_base::{Cancel, Cancelled, cut_at_word, exact_figure};
 use telomare_lower::Modules;
+use telomare_machine::{Halt, RunLimits};
+use telomare_report::{Reply, Report, describe_input, evaluate};
 
 /// The most characters of a program's output that a message shows.
 const LONGEST_OUTPUT: usize = 400;
@@ -23,7 +25,7 @@ pub fn evaluation_message(
 /// Runs the input with the highest peak that a thorough report has found.
 pub fn worst_case_message(report: &Report, cancel: &Cancel) -> Result<Result<String, String>, Cancelled> {
     let witness = report.program.as_ref().and_then(|program| program.largest.as_ref());
-    let (Some(witness), Ok(program)) = (witness, Runnable::new(&report.modules, cancel)?) else {
+    let (Some(witness), Some(program)) = (witness, Runnable::new(&compile(&report.modules, cancel)?)) else {
         return Ok(Err("No worst-case input is known: it needs a `main` that has bounds.".to_owned()));
     };
     let input = describe_input(&witness.input);

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use telomare_analysis::{Report, Site};
 use telomare_base::{ModuleId, Span, exact_figure};
+use telomare_report::wording::{site_cap, site_name};
+use telomare_report::{Report, Site};
 
 /// The places that `wanted` picks, in source order, each with its worst site.
 pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Site> {
@@ -17,24 +18,6 @@ pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Si
         }
     }
     worst.into_values().collect()
-}
-
-pub(super) fn name<'a>(report: &'a Report, site: &Site) -> &'a str {
-    site.origin.mention.map_or("{…}", |span| report.modules.text(span))
-}
-
-/// The cap, with a warning if it does not hold.
-pub(super) fn cap_text(site: &Site) -> String {
-    let cap = site.cap.map(|cap| format!("cap {}", exact_figure(cap.into())));
-    match (cap, site.overflows, site.may_overflow) {
-        (Some(cap), true, _) => format!("{cap} is too small"),
-        (Some(cap), _, true) => format!("{cap}, may overflow"),
-        (Some(cap), ..) => cap,
-        // Sizing can miss a site that does run. It then allows one test.
-        (None, true, _) => "no cap, and overflows".to_owned(),
-        (None, _, true) => "no cap, may overflow".to_owned(),
-        (None, ..) => if site.reached == Some(0) { "never runs" } else { "no cap" }.to_owned(),
-    }
 }
 
 /// `, reaches 9`, if a part of the cap is known to go unused.
@@ -51,6 +34,6 @@ pub(super) fn line_text(report: &Report, span: Span, here: ModuleId) -> String {
 }
 
 pub(super) fn list_item(report: &Report, site: &Site, here: ModuleId) -> String {
-    let (name, line) = (name(report, site), line_text(report, site.origin.place(), here));
-    format!("`{name}`, {line}: {}{}", cap_text(site), reach_text(site).unwrap_or_default())
+    let (name, line) = (site_name(report, site), line_text(report, site.origin.place(), here));
+    format!("`{name}`, {line}: {}{}", site_cap(site), reach_text(site).unwrap_or_default())
 }

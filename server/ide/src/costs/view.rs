@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use telomare_analysis::{Called, Function, Report, Tier};
 use telomare_base::{Diagnostic, ModuleId, Verdict};
 use telomare_formula::Formula;
+use telomare_report::{Called, Function, Report, Tier};
+use telomare_term::DefinitionId;
 
 /// A file's own report, and that of the open program that imports it, if any. Clones are cheap.
 #[derive(Clone)]
@@ -16,18 +17,18 @@ pub struct View {
     /// The file's place in `program`.
     module: ModuleId,
     /// For each definition of the file: its place in `own`, and in `program` if that calls it.
-    by_name: Arc<FxHashMap<String, (usize, Option<usize>)>>,
+    by_name: Arc<FxHashMap<String, (DefinitionId, Option<DefinitionId>)>>,
 }
 
 impl View {
     pub fn new(own: Arc<Report>, importer: Option<(Arc<Report>, ModuleId)>) -> Self {
         let (program, module) = importer.unwrap_or_else(|| (own.clone(), ModuleId::ENTRY));
         let mut by_name: FxHashMap<_, _> = defined_in(&own, ModuleId::ENTRY)
-            .map(|(index, function)| (function.definition.name.clone(), (index, None)))
+            .map(|function| (function.definition.name.clone(), (function.id, None)))
             .collect();
-        for (index, function) in defined_in(&program, module) {
+        for function in defined_in(&program, module) {
             if let (Some(places), Some(_)) = (by_name.get_mut(&function.definition.name), called(function)) {
-                places.1 = Some(index);
+                places.1 = Some(function.id);
             }
         }
         Self { own, program, module, by_name: Arc::new(by_name) }
@@ -71,14 +72,14 @@ impl View {
 
     /// The file's definitions, as its own report has them.
     pub(super) fn definitions(&self) -> impl Iterator<Item = &Function> {
-        defined_in(&self.own, ModuleId::ENTRY).map(|(_, function)| function)
+        defined_in(&self.own, ModuleId::ENTRY)
     }
 
     /// A definition of the file, with its costs in the program if that calls it.
     pub(super) fn function(&self, name: &str) -> Option<&Function> {
         Some(match *self.by_name.get(name)? {
-            (_, Some(index)) => &self.program.functions[index],
-            (index, None) => &self.own.functions[index],
+            (_, Some(id)) => self.program.function(id),
+            (id, None) => self.own.function(id),
         })
     }
 
@@ -108,6 +109,6 @@ pub(super) fn formula(function: &Function) -> Option<&Formula> {
     function.general.as_ref().filter(|formula| formula.cells.known().or(formula.steps.known()).is_some())
 }
 
-fn defined_in(report: &Report, module: ModuleId) -> impl Iterator<Item = (usize, &Function)> {
-    report.functions.iter().enumerate().filter(move |(_, function)| function.definition.span.module == module)
+fn defined_in(report: &Report, module: ModuleId) -> impl Iterator<Item = &Function> {
+    report.functions.iter().filter(move |function| function.definition.span.module == module)
 }

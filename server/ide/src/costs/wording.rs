@@ -1,9 +1,8 @@
 //! Bounds in the words that hints, hovers and diagnostics share.
 
-use telomare_analysis::{Called, Cost, Function, Report};
-use telomare_base::exact_figure;
 use telomare_bound::{Bound, Estimate};
 use telomare_formula::Formula;
+use telomare_report::{Called, Cost, Function, Report, wording};
 
 use super::view::{View, called, formula};
 
@@ -51,7 +50,7 @@ impl<'a> Bounds<'a> {
         let Some(called) = called(function) else { return formula(function).map(Self::of_formula) };
         let bounds = Self::of_called(called);
         Some(match &report.program {
-            Some(program) if is_main(report, function) => {
+            Some(program) if report.is_main(function) => {
                 Self { cap: bounds.cap, ..Self::of_turn(&program.any) }
             }
             _ => bounds,
@@ -90,8 +89,8 @@ impl<'a> Bounds<'a> {
 
     pub fn cap_text(&self, write: impl Fn(&Bound) -> String) -> Option<String> {
         Some(match *self.cap.as_ref()? {
-            Cap::Holds(cap) => format!("cap {}", exact_figure(cap.into())),
-            Cap::Doubtful(cap) => format!("cap {}, may overflow", exact_figure(cap.into())),
+            Cap::Holds(cap) => wording::cap(cap, false),
+            Cap::Doubtful(cap) => wording::cap(cap, true),
             Cap::Needed(bound) => format!("cap {}", write(bound)),
         })
     }
@@ -106,11 +105,6 @@ impl<'a> Bounds<'a> {
         let figures = [Some(self.cells_text(write)), Some(self.steps_text(write)), self.cap_text(write)];
         figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
-}
-
-fn is_main(report: &Report, function: &Function) -> bool {
-    let main = report.program.as_ref().and_then(|program| program.main);
-    main.is_some_and(|main| std::ptr::eq(&report.functions[main.index()], function))
 }
 
 /// A bound short enough for a hint: rounded up, and then cut after a whole term.

@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
-use telomare_analysis::Tier;
 use telomare_ide::costs::{HintSettings, History, View};
+use telomare_report::Tier;
 
 use crate::{File, PROGRAM, report};
 

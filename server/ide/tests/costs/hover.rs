@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use telomare_analysis::Tier;
+use telomare_report::Tier;
 
 use crate::{File, PROGRAM};
 

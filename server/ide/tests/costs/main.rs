@@ -6,10 +6,10 @@ mod hover;
 
 use std::sync::Arc;
 
-use telomare_analysis::{Analyzer, Report, Tier};
 use telomare_base::{Cancel, TextSize};
 use telomare_ide::costs::{Costs, HintSettings, History, View, budget_fix};
 use telomare_lower::Modules;
+use telomare_report::{Analyzer, Report, Tier};
 
 /// A program with one recursion, one refinement and one definition that it does not call.
 const PROGRAM: &str = r#"-- Counts `n` down.

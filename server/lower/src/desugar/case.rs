@@ -53,7 +53,7 @@ impl Desugarer<'_> {
     /// The body under one lambda for each of the pattern's names, the least name outermost.
     fn bound_body(&mut self, matching: Match, body: ExprId) -> NamedId {
         let mut parts = self.parts(matching, |this, part, path| match *part {
-            Pattern::Name(name, _) => Some((this.symbol(name), this.scrutinee_at(matching, path))),
+            Pattern::Name(name) => Some((this.symbol(name), this.scrutinee_at(matching, path))),
             _ => None,
         });
         parts.sort_by_key(|&(name, _)| &self.linked.names[name]);
@@ -109,7 +109,7 @@ impl Desugarer<'_> {
     /// The pattern as a value, with 0 for each name and each `_`.
     fn pattern_term(&mut self, pattern: &Pattern, origin: Origin) -> NamedId {
         with_stack(|| match pattern {
-            Pattern::Name(..) | Pattern::Wildcard(_) => self.plain(Plain::Number(0), origin),
+            Pattern::Name(..) | Pattern::Wildcard => self.plain(Plain::Number(0), origin),
             &Pattern::Number(literal) | &Pattern::Text(literal) => self.expr(literal),
             Pattern::Pair(left, right) => {
                 let pair = Plain::Pair(self.pattern_term(left, origin), self.pattern_term(right, origin));

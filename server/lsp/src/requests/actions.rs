@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use telomare_analysis::{Tier, has_tried_fixes, tried_fixes};
 use telomare_base::{Code, Fix, ModuleId, TextRange};
 use telomare_ide::costs::budget_fix;
+use telomare_report::{Tier, has_tried_fixes, tried_fixes};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 

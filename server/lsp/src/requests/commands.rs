@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use telomare_analysis::Tier;
 use telomare_files::prelude;
 use telomare_ide::costs::{evaluation_message, worst_case_message};
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::{Lookup, Module, Modules};
+use telomare_report::Tier;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
 

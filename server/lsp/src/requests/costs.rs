@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
-use telomare_analysis::Tier;
+use telomare_report::Tier;
 use tokio::time::{timeout, timeout_at};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use telomare_analysis::Report;
 use telomare_base::TextRange;
 use telomare_ide::navigation::{self, Meaning, NameKind, Occurrence, RenameError};
 use telomare_lower::Modules;
+use telomare_report::Report;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 

@@ -1,0 +1,191 @@
+//! Puts the stages' results together as a report, in terms of the source.
+
+use std::collections::BTreeMap;
+
+use telomare_analysis::{Findings, Measured};
+use telomare_base::{Code, ModuleId, Verdict};
+use telomare_bound::Estimate;
+use telomare_machine::{self as machine, Bounds, Profile, ProfileEntry, Walk};
+use telomare_term::core::{Program, SiteId};
+use telomare_term::costs::{CELLS_PER_LEVEL, STEPS_PER_LEVEL, tests_allowed};
+use telomare_term::{Definition, DefinitionId};
+
+use crate::sizing::SizedProgram;
+use crate::sizing::refinements::describe_refinements;
+use crate::{
+    Called, Cost, Figures, Function, ProgramCost, Report, Site, Tier, Witness, budget, front_end_diagnostics,
+    walk,
+};
+
+impl Report {
+    /// It lacks only the hints that need trial analyses of their own.
+    pub(crate) fn of(findings: &Findings) -> Self {
+        let Findings { compiled, tier, measured, .. } = findings;
+        let sites = sites(findings);
+        let mut diagnostics = front_end_diagnostics(&compiled.draft, &compiled.checked);
+        let mut refinements = Vec::new();
+        if let Some(sized) = SizedProgram::new(compiled) {
+            refinements = describe_refinements(&sized);
+            diagnostics.extend(sized.diagnostics());
+            diagnostics.extend(walk::diagnostics(findings, &sized, &sites));
+        }
+        let mut report = Self {
+            modules: compiled.modules().clone(),
+            tier: *tier,
+            verdict: compiled.verdict,
+            program: compiled.draft.main.map(|_| program_cost(findings)),
+            functions: functions(findings, &sites),
+            sites,
+            refinements,
+            diagnostics,
+            unsettled: measured.as_deref().is_some_and(Measured::is_unsettled),
+        };
+        let overspent = budget::check(&report);
+        report.unsettled |=
+            finished_walk(findings).is_ok() && overspent.iter().any(|it| it.code == Code::BudgetExceeded);
+        report.unsettled &= *tier == Tier::Quick;
+        report.add_diagnostics(overspent);
+        report
+    }
+}
+
+/// The walk, or why there are no bounds.
+fn finished_walk(findings: &Findings) -> Result<&Walk, &'static str> {
+    match (&findings.measured, findings.compiled.verdict) {
+        (Some(measured), _) => measured.walk.as_ref().map_err(|_| "the analysis ran out of fuel"),
+        (_, Verdict::UnboundedInput) => Err("a recursion runs on input that nothing bounds"),
+        (_, Verdict::OverBudget) => Err("a recursion does not stop"),
+        (_, Verdict::ReferenceCrash) => Err("the compiler crashes while sizing the program"),
+        (_, Verdict::Unknown) => Err("the program is past a limit of the analysis"),
+        _ => Err("the program has errors"),
+    }
+}
+
+fn program_cost(findings: &Findings) -> ProgramCost {
+    let draft = &findings.compiled.draft;
+    let walk = finished_walk(findings);
+    let valid = walk.and_then(|walk| walk.valid.as_ref().ok_or("no input passes the refinements"));
+    let witness = |pick: fn(&Measured) -> &Option<(machine::Witness, Profile)>, figure| {
+        Some(witness(findings.compiled.program()?, pick(findings.measured.as_ref()?).as_ref()?, figure))
+    };
+    let largest = witness(|measured| &measured.largest, |entry| entry.cells);
+    ProgramCost {
+        main: draft.main,
+        any: walk.map_or_else(Cost::unknown, |walk| cost(&walk.any)),
+        valid: valid.map_or_else(Cost::unknown, cost),
+        valid_input_size: walk.ok().and_then(|walk| walk.valid_input_size),
+        holders: largest.as_ref().map(|largest| holders(findings, largest)).unwrap_or_default(),
+        largest,
+        slowest: witness(|measured| &measured.slowest, |entry| entry.steps),
+    }
+}
+
+/// A cell counts toward the innermost of the entry file's definitions, since that is where the
+/// user can change it.
+fn holders(findings: &Findings, witness: &Witness) -> Vec<(DefinitionId, u64)> {
+    let draft = &findings.compiled.draft;
+    let is_own = |id: &&DefinitionId| draft.definitions[id.index()].span.module == ModuleId::ENTRY;
+    let mut cells = BTreeMap::new();
+    for (calls, own_cells) in &witness.profile {
+        if let Some(&holder) = calls.iter().rfind(is_own).or(calls.last()) {
+            *cells.entry(holder).or_default() += own_cells;
+        }
+    }
+    let mut holders: Vec<_> = cells.into_iter().collect();
+    holders.sort_by_key(|&(_, cells)| std::cmp::Reverse(cells));
+    holders
+}
+
+fn functions(findings: &Findings, sites: &[Site]) -> Vec<Function> {
+    let draft = &findings.compiled.draft;
+    let caps: Vec<_> = sites.iter().map(|site| (site.origin, site.cap)).collect();
+    let function = |((index, definition), called): ((usize, &Definition), Option<Called>)| {
+        let (id, used) = (DefinitionId::new(index), draft.used[index]);
+        let real_caps = (called.is_some() && findings.measured.is_some()).then_some(&caps[..]);
+        Function {
+            id,
+            definition: definition.clone(),
+            used,
+            signature: findings.formulas.signature(id),
+            called,
+            general: (Some(id) != draft.main).then(|| findings.formulas.formula(id, real_caps)),
+        }
+    };
+    draft.definitions.iter().enumerate().zip(called(findings, sites)).map(function).collect()
+}
+
+/// By definition.
+fn called(findings: &Findings, sites: &[Site]) -> Vec<Option<Called>> {
+    let draft = &findings.compiled.draft;
+    let walk = finished_walk(findings);
+    let unknown = walk.err().map(|reason| Called {
+        iterations: None,
+        may_overflow: false,
+        cost: Cost::unknown(reason),
+    });
+    let Some(program) = &draft.program else {
+        let may_be_called = |&used: &bool| used && draft.main.is_some();
+        return draft.used.iter().map(|used| unknown.clone().filter(|_| may_be_called(used))).collect();
+    };
+    let mut called = vec![None; draft.definitions.len()];
+    for (function, &definition) in program.source.functions.iter().enumerate() {
+        let never_completes = Bounds::default();
+        let known = |walk: &Walk| {
+            let fallback = (Some(definition) == draft.main).then_some(&never_completes);
+            let bounds = walk.functions[function].as_ref().or(fallback)?;
+            Some(Called {
+                iterations: Some(bounds.iterations).filter(|&cap| cap > 0),
+                may_overflow: bounds.may_overflow && sites.iter().any(|site| site.may_overflow),
+                cost: cost(bounds),
+            })
+        };
+        called[definition.index()] = walk.map_or_else(|_| unknown.clone(), known);
+    }
+    called
+}
+
+fn sites(findings: &Findings) -> Vec<Site> {
+    let compiled = &findings.compiled;
+    let (Some(Program { source, .. }), Some(sizing)) = (compiled.program(), &compiled.sizing) else {
+        return Vec::new();
+    };
+    let measured = findings.measured.as_deref();
+    let walk = measured.and_then(|measured| measured.walk.as_ref().ok());
+    let site = |(index, &origin)| {
+        let id = SiteId::new(index);
+        let cap = compiled.caps.as_ref().and_then(|caps| caps[index]);
+        let overflow = measured.and_then(|measured| measured.overflows.iter().find(|it| it.site == id));
+        let walked = walk.map(|walk| walk.reached[index]);
+        let reached = overflow.map(|it| it.needed.unwrap_or(tests_allowed(cap) + 1)).or(walked);
+        let unused = cap.zip(reached).map_or(0, |(cap, reached)| u64::from(cap.saturating_sub(reached)));
+        Site {
+            origin,
+            cap,
+            reached,
+            overflows: overflow.is_some(),
+            may_overflow: overflow.is_some()
+                || walk.is_some_and(|walk| walk.suspects.iter().any(|it| it.site == id)),
+            cap_set_by: sizing.cap_set_by(id).iter().filter_map(|node| source.spans[node.index()]).collect(),
+            unused: Figures { steps: unused * STEPS_PER_LEVEL, cells: unused * CELLS_PER_LEVEL },
+        }
+    };
+    source.sites.iter().enumerate().map(site).collect()
+}
+
+fn witness(
+    program: &Program,
+    (witness, profile): &(machine::Witness, Profile),
+    figure: fn(&ProfileEntry) -> u64,
+) -> Witness {
+    let entries = profile.entries.iter().filter(|entry| figure(entry) > 0);
+    Witness {
+        input: witness.input.clone(),
+        figures: Figures { steps: witness.steps, cells: witness.peak },
+        valid: witness.valid,
+        profile: entries.map(|entry| (program.source.definitions(&entry.calls), figure(entry))).collect(),
+    }
+}
+
+fn cost(bounds: &Bounds) -> Cost {
+    Cost { steps: Estimate::from(bounds.steps.clone()), cells: Estimate::from(bounds.cells.clone()) }
+}
