@@ -12,10 +12,10 @@ use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
 use telomare_report::{Analyzer, Report, Tier};
 
-use crate::{Libraries, about, certificate, existing_path, json};
+use crate::{LibraryFolders, about, certificate, existing_path, json};
 
 #[derive(Args)]
-pub struct Options {
+pub struct CheckOptions {
     /// Files, or folders to search for `.tel` files
     #[arg(required = true, value_name = "PATH", value_parser = existing_path)]
     paths: Vec<PathBuf>,
@@ -23,7 +23,7 @@ pub struct Options {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    libraries: Libraries,
+    libraries: LibraryFolders,
     /// Tighten the bounds, and find the worst-case input and retained values
     #[arg(long)]
     thorough: bool,
@@ -44,7 +44,7 @@ enum Unit {
 }
 
 /// Says whether every file is free of errors.
-pub fn check(options: &Options) -> io::Result<bool> {
+pub fn check(options: &CheckOptions) -> io::Result<bool> {
     let groups: Vec<_> = options.paths.iter().map(|path| root_and_files(path)).collect::<io::Result<_>>()?;
     let file_count: usize = groups.iter().map(|(_, files)| files.len()).sum();
     if options.flame.is_some() && file_count != 1 {
@@ -105,7 +105,7 @@ fn progress_bar(files: usize) -> ProgressBar {
     bar
 }
 
-fn analyze(modules: &Modules, options: &Options) -> Report {
+fn analyze(modules: &Modules, options: &CheckOptions) -> Report {
     let analyzer = Analyzer::default();
     let analyze = |tier| analyzer.analyze(modules, tier, &Cancel::default()).expect("nothing cancels it");
     let wants_thorough = options.thorough || options.flame.is_some();

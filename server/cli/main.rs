@@ -28,21 +28,21 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Report the errors, caps and bounds of files or folders
-    Check(check::Options),
+    Check(check::CheckOptions),
     /// Run a program on lines from standard input
-    Run(run::Options),
+    Run(run::RunOptions),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
-struct Libraries {
+struct LibraryFolders {
     /// Also look for imports in this folder; may be repeated
     #[arg(long = "lib", value_name = "DIR", value_parser = existing_folder)]
     folders: Vec<PathBuf>,
 }
 
-impl Libraries {
+impl LibraryFolders {
     fn finder(&self, root: &Path) -> Finder {
         Finder::new(std::iter::once(root.to_owned()).chain(self.folders.iter().cloned()).collect())
     }

@@ -13,10 +13,10 @@ use telomare_machine::{CallRecord, RunLimits, Turn};
 use telomare_report::{Reply, rejection};
 use telomare_term::turn;
 
-use crate::{Libraries, about, certificate, existing_path, json};
+use crate::{LibraryFolders, about, certificate, existing_path, json};
 
 #[derive(Args)]
-pub struct Options {
+pub struct RunOptions {
     #[arg(value_parser = existing_path)]
     file: PathBuf,
     /// At the end, print the steps, the nodes built and the exact peak to standard error
@@ -26,14 +26,14 @@ pub struct Options {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    libraries: Libraries,
+    libraries: LibraryFolders,
     /// Lift the limits on one turn's steps and cells
     #[arg(long)]
     no_limit: bool,
 }
 
 #[derive(Default, Serialize)]
-struct Session<'a> {
+struct Transcript<'a> {
     turns: Vec<TurnRecord>,
     functions: Vec<FunctionRecord<'a>>,
 }
@@ -67,8 +67,8 @@ struct Totals {
 }
 
 /// Says whether the program compiled, and no turn aborted.
-pub fn run(options: &Options) -> io::Result<bool> {
-    let mut session = Session::default();
+pub fn run(options: &RunOptions) -> io::Result<bool> {
+    let mut session = Transcript::default();
     let mut totals = Totals::default();
     let loaded = options.libraries.finder(Path::new("")).load_file(&options.file);
     let modules = loaded.map_err(|reason| about(&options.file, reason))?;
@@ -107,8 +107,8 @@ fn prepare(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
 
 fn converse(
     runnable: &Runnable,
-    options: &Options,
-    session: &mut Session,
+    options: &RunOptions,
+    session: &mut Transcript,
     totals: &mut Totals,
 ) -> io::Result<bool> {
     let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };

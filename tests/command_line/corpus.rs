@@ -1,4 +1,4 @@
-//! The corpus's verdicts, and its figures as the reference compiler recorded them.
+//! The corpus's verdicts, and its figures as the compiler recorded them.
 
 use expect_test::expect;
 use serde_json::{Value, json};
@@ -36,7 +36,7 @@ fn only_the_mistakes_have_errors() {
 
 /// `recorded.json` holds the programs that need no prelude: caps, and each turn's steps, nodes built and peak.
 #[test]
-fn caps_steps_and_cells_are_the_references() {
+fn caps_steps_and_cells_are_the_compilers() {
     for program in serde_json::from_str::<Vec<Value>>(include_str!("recorded.json")).unwrap() {
         let file = program["file"].as_str().unwrap();
         let report = in_project(&format!("check {file} --json"), "").json();

@@ -4,7 +4,7 @@
 
 use std::io::{BufRead, BufReader};
 
-use telomare_lsp::frame::{self, Frame};
+use telomare_lsp::frame::{self, Packet};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(frames(bytes), frames(BufReader::with_capacity(3, bytes)));
@@ -12,9 +12,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for _ in 0..2 {
         frame::write(&mut written, bytes).unwrap();
     }
-    assert_eq!(frames(&written[..]), [Frame::Body(bytes.into()), Frame::Body(bytes.into())]);
+    assert_eq!(frames(&written[..]), [Packet::Body(bytes.into()), Packet::Body(bytes.into())]);
 });
 
-fn frames(mut input: impl BufRead) -> Vec<Frame> {
+fn frames(mut input: impl BufRead) -> Vec<Packet> {
     std::iter::from_fn(|| frame::read(&mut input).unwrap()).collect()
 }

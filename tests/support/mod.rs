@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use editor::Editor;
 use serde_json::{Value, json};
-use telomare_lsp::frame::{self, Frame};
+use telomare_lsp::frame::{self, Packet};
 
 /// Only a server that hangs takes this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -38,7 +38,7 @@ impl Client {
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             while let Some(frame) = frame::read(&mut stdout).unwrap() {
-                let Frame::Body(body) = frame else { panic!("the server sent a malformed frame") };
+                let Packet::Body(body) = frame else { panic!("the server sent a malformed frame") };
                 _ = sender.send(serde_json::from_slice(&body).unwrap());
             }
         });

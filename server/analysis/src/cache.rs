@@ -11,7 +11,7 @@ use telomare_term::core::Core;
 use telomare_term::indexed::Indexed;
 
 use crate::compile::{arities_by_function, size};
-use crate::measure::Subject;
+use crate::measure::Setup;
 use crate::{Compiled, Measured, Tier};
 
 /// All that the engines find in one entry file.
@@ -65,8 +65,8 @@ impl Cache {
             let mut measured = None;
             // Without arities the other thread has panicked, which joining it passes on.
             if let (Some(known), Some(caps), Ok(arities)) = (known, &compiled.caps, arities.recv()) {
-                let subject = Subject { caps: caps.clone(), arities };
-                measured = Some(known.measured(&subject, tier, cancel)?);
+                let setup = Setup { caps: caps.clone(), arities };
+                measured = Some(known.measured(&setup, tier, cancel)?);
             }
             let formulas = formulas.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Ok(Findings { compiled, tier, measured, formulas })
@@ -107,19 +107,16 @@ impl Cache {
 }
 
 impl KnownCore {
-    fn measured(&self, subject: &Subject, tier: Tier, cancel: &Cancel) -> Result<Arc<Measured>, Cancelled> {
+    fn measured(&self, setup: &Setup, tier: Tier, cancel: &Cancel) -> Result<Arc<Measured>, Cancelled> {
         // A tighter result that is already there serves the quick tier too, so that figures stay put.
-        let known = lock(&self.measured)[tier as usize..]
-            .iter()
-            .flatten()
-            .rfind(|it| it.subject == *subject)
-            .cloned();
+        let known =
+            lock(&self.measured)[tier as usize..].iter().flatten().rfind(|it| it.setup == *setup).cloned();
         if let Some(known) = known {
             return Ok(known);
         }
         let quick =
-            (tier == Tier::Thorough).then(|| self.measured(subject, Tier::Quick, cancel)).transpose()?;
-        let measured = Arc::new(Measured::new(&self.core, subject.clone(), quick.as_deref(), cancel)?);
+            (tier == Tier::Thorough).then(|| self.measured(setup, Tier::Quick, cancel)).transpose()?;
+        let measured = Arc::new(Measured::new(&self.core, setup.clone(), quick.as_deref(), cancel)?);
         lock(&self.measured)[tier as usize] = Some(measured.clone());
         Ok(measured)
     }

@@ -2,7 +2,7 @@
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_machine::{
-    Effort, Executable, GaveUp, Meter, Overflow, Profile, RunLimits, Walk, Witness, walk,
+    Effort, Executable, GaveUp, Meter, MeteredInput, Overflow, Profile, RunLimits, Walk, walk,
 };
 use telomare_term::core::Core;
 use telomare_term::turn;
@@ -20,30 +20,30 @@ pub enum Tier {
 
 /// What a walk depends on, besides the core term.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Subject {
+pub(crate) struct Setup {
     pub caps: Caps,
     /// By function.
     pub arities: Vec<u32>,
 }
 
 pub struct Measured {
-    pub(crate) subject: Subject,
+    pub(crate) setup: Setup,
     pub walk: Result<Walk, GaveUp>,
     /// In order of site.
     pub overflows: Vec<Overflow>,
-    pub largest: Option<(Witness, Profile)>,
-    pub slowest: Option<(Witness, Profile)>,
+    pub largest: Option<(MeteredInput, Profile)>,
+    pub slowest: Option<(MeteredInput, Profile)>,
 }
 
 impl Measured {
     /// The thorough tier if the quick one's result is given.
     pub(crate) fn new(
         core: &Core,
-        subject: Subject,
+        setup: Setup,
         quick: Option<&Self>,
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
-        let program = Executable::new(core, &subject.caps, &subject.arities);
+        let program = Executable::new(core, &setup.caps, &setup.arities);
         let (effort, mut steps) = match quick {
             None => (Effort::QUICK, RunLimits::BRIEF.steps / 4),
             Some(_) => (Effort::THOROUGH, RunLimits::BRIEF.steps * 4),
@@ -67,13 +67,13 @@ impl Measured {
         if quick.is_some() {
             witnesses.consider(turn::opening_input(), meter);
         }
-        let profiled = |witness: Witness| {
+        let profiled = |witness: MeteredInput| {
             meter.profile(&witness.input, witness.peak).ok().map(|profile| (witness, profile))
         };
         let (largest, slowest) = (witnesses.largest.and_then(profiled), witnesses.slowest.and_then(profiled));
         // A cancelled run looks like one that found nothing, and must not be remembered as such.
         cancel.check()?;
-        Ok(Self { subject, walk, overflows, largest, slowest })
+        Ok(Self { setup, walk, overflows, largest, slowest })
     }
 
     /// Whether more effort could find a bound, or decide whether a site overflows.

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-/// What the reference compiler makes of a file.
+/// What the compiler makes of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {

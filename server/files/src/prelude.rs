@@ -1,4 +1,4 @@
-//! The embedded prelude as a file, for editors to open and for the reference compiler to import.
+//! The embedded prelude as a file, for editors to open and for the compiler to import.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

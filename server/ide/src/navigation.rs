@@ -20,8 +20,8 @@ pub use names::{Meaning, NameInfo, NameKind, name_at};
 pub use references::{Occurrence, definitions, highlights, references};
 pub use rename::{FileEdit, RenameError, prepare_rename, rename};
 pub use semantic_tokens::{SemanticToken, TokenKind, semantic_tokens};
-pub use signature::{Signature, signature_help};
-pub use symbols::{Symbol, WorkspaceSymbol, document_symbols, workspace_symbols};
+pub use signature::{CallHelp, signature_help};
+pub use symbols::{OutlineItem, WorkspaceSymbol, document_symbols, workspace_symbols};
 
 use telomare_base::{TextRange, TextSize};
 use telomare_lower::Module;

@@ -1,4 +1,4 @@
-//! Gathers the faults of an entry file, and from them the reference's verdict.
+//! Gathers the faults of an entry file, and from them the compiler's verdict.
 
 use std::sync::Arc;
 
@@ -25,11 +25,12 @@ pub fn check(draft: &Draft, cancel: &Cancel) -> Result<Checked, Cancelled> {
         fatal.extend(running.faults(linked, &[main], cancel)?);
     }
 
-    // The reference never looks at what `main` does not use, so that takes a second unit.
+    // The compiler never looks at what `main` does not use, so that takes a second unit.
     let checked_names: FxHashSet<_> =
         draft.checked_bindings().map(|index| linked.bindings[index].name).collect();
     let has_unchecked = linked.own().any(|index| !checked_names.contains(&linked.bindings[index].name));
-    let own = has_unchecked.then(|| Unit::new(Named::keeping(linked, draft.used_bindings.clone()), linked));
+    let own =
+        has_unchecked.then(|| Selection::new(Named::keeping(linked, draft.used_bindings.clone()), linked));
     if let Some(own) = &own {
         let unchecked = own.named.bindings[own.named.top_level.clone()].iter().filter(|binding| {
             binding.span.is_some_and(|span| span.module == ModuleId::ENTRY)
@@ -79,7 +80,7 @@ pub fn file_faults(linked: &Linked) -> Vec<Fault> {
 
 /// A choice of top-level bindings, lowered.
 #[derive(Debug)]
-pub struct Unit {
+pub struct Selection {
     pub named: Named,
     pub indexing: Arc<Indexing>,
 }
@@ -93,7 +94,7 @@ struct Root {
     span: Span,
 }
 
-impl Unit {
+impl Selection {
     pub fn new(named: Named, linked: &Linked) -> Self {
         Self { indexing: Arc::new(index(&named, &linked.names)), named }
     }

@@ -8,13 +8,13 @@ use telomare_base::{ModuleId, Span, TextRange, with_stack};
 use crate::fault::{Fault, Limit};
 use crate::limits;
 use crate::link::{Instance, Linked};
-use crate::named::{Binding, Block, Expr, Named, NamedId, Node, Rank};
+use crate::named::{Block, Named, NamedBinding, NamedExpr, NamedId, NamedNode, Rank};
 use crate::names::{BUILTINS, CASE_SUPPORT, Scope, Symbol};
 use crate::plain::Plain;
-use crate::surface::{self, ExprId, Surface};
+use crate::surface::{ExprId, Surface, SurfaceBinding, SurfaceExpr};
 
 impl Named {
-    /// The program as the reference builds it, from the bindings that it keeps.
+    /// The program as the compiler builds it, from the bindings that it keeps.
     pub fn program(linked: &Linked, kept: &[usize]) -> Self {
         Desugarer::new(linked, kept, false).finish()
     }
@@ -48,12 +48,12 @@ struct Desugarer<'a> {
 
 /// What a new node inherits from the construct that it stands for.
 #[derive(Clone, Copy)]
-struct Origin {
+struct Provenance {
     span: Option<Span>,
     rank: Rank,
 }
 
-impl Origin {
+impl Provenance {
     const NOWHERE: Self = Self { span: None, rank: Rank::OTHER };
 
     fn ranked(self, rank: Rank) -> Self {
@@ -88,50 +88,50 @@ impl<'a> Desugarer<'a> {
     fn finish(mut self) -> Named {
         let (program, root) = match self.linked.main() {
             Some(main) => self.main(main),
-            None => (self.plain(Plain::Number(0), Origin::NOWHERE), Origin::NOWHERE),
+            None => (self.plain(Plain::Number(0), Provenance::NOWHERE), Provenance::NOWHERE),
         };
         let mut bindings = Vec::new();
         for (name, alias) in CASE_SUPPORT {
             if self.is_kept[name.index()] {
-                let value = self.push(Expr::Var(name), root);
-                bindings.push(Binding { name: alias, value, definition: None, span: None });
+                let value = self.push(NamedExpr::Var(name), root);
+                bindings.push(NamedBinding { name: alias, value, definition: None, span: None });
             }
         }
         bindings.extend(self.kept.iter().map(|&index| self.top_level(index)));
         let start = self.named.bindings.len();
-        let top_level = self.block(bindings, program, self.keeps_unused, Origin::NOWHERE);
+        let top_level = self.block(bindings, program, self.keeps_unused, Provenance::NOWHERE);
         self.named.top_level = start..self.named.bindings.len();
         let builtins = BUILTINS.map(|name| self.builtin(name));
-        self.block(builtins, top_level, self.keeps_unused, Origin::NOWHERE);
+        self.block(builtins, top_level, self.keeps_unused, Provenance::NOWHERE);
         self.named
     }
 
     /// The term of `main`, and the position of its root, which the aliases take.
-    fn main(&mut self, index: usize) -> (NamedId, Origin) {
-        let Binding { value, definition, span, .. } = self.top_level(index);
+    fn main(&mut self, index: usize) -> (NamedId, Provenance) {
+        let NamedBinding { value, definition, span, .. } = self.top_level(index);
         let source = self.linked.source(index).0.value;
         let (root, origin) = (&self.surface[source], self.origin(source));
         let from_position = self.span(TextRange::new(root.position.offset, root.range.end()));
-        let main = self.push(Expr::Main(definition, value), Origin { span, ..origin });
-        (main, Origin { span: Some(from_position), ..origin })
+        let main = self.push(NamedExpr::Main(definition, value), Provenance { span, ..origin });
+        (main, Provenance { span: Some(from_position), ..origin })
     }
 
-    fn top_level(&mut self, index: usize) -> Binding {
+    fn top_level(&mut self, index: usize) -> NamedBinding {
         let top_level = self.linked.bindings[index];
         let name = top_level.name;
         // Of the bindings that share a name, nothing but the program's cost shows more than two.
         let is_filler = ![self.linked.first(name), self.linked.last(name)].contains(&Some(index));
         if self.keeps_unused && is_filler && top_level.instance != Instance::ENTRY {
-            let value = self.plain(Plain::Number(0), Origin::NOWHERE);
-            return Binding { name, value, definition: None, span: None };
+            let value = self.plain(Plain::Number(0), Provenance::NOWHERE);
+            return NamedBinding { name, value, definition: None, span: None };
         }
         self.instance = top_level.instance;
         self.surface = self.linked.modules[self.instance.module].surface();
-        Binding { name, ..self.binding(self.linked.source(index).0) }
+        NamedBinding { name, ..self.binding(self.linked.source(index).0) }
     }
 
-    fn builtin(&mut self, name: Symbol) -> Binding {
-        let origin = Origin { span: None, rank: Rank::builtin(&self.linked.names[name]) };
+    fn builtin(&mut self, name: Symbol) -> NamedBinding {
+        let origin = Provenance { span: None, rank: Rank::builtin(&self.linked.names[name]) };
         let (parameters, body): (&[Symbol], _) = match name {
             Symbol::LEFT => (&[Symbol::X], Plain::Left(Symbol::X)),
             Symbol::RIGHT => (&[Symbol::X], Plain::Right(Symbol::X)),
@@ -140,16 +140,16 @@ impl<'a> Desugarer<'a> {
             Symbol::APP => (&[Symbol::X, Symbol::Y], Plain::App(Symbol::X, Symbol::Y)),
             _ => (&[], Plain::Number(0)),
         };
-        let body = body.map(|parameter| self.push(Expr::Var(parameter), origin));
+        let body = body.map(|parameter| self.push(NamedExpr::Var(parameter), origin));
         let body = self.plain(body, origin);
         let value = parameters
             .iter()
-            .rfold(body, |body, &parameter| self.push(Expr::Lambda(parameter, body), origin));
-        Binding { name, value, definition: None, span: None }
+            .rfold(body, |body, &parameter| self.push(NamedExpr::Lambda(parameter, body), origin));
+        NamedBinding { name, value, definition: None, span: None }
     }
 
-    fn binding(&mut self, binding: &surface::Binding) -> Binding {
-        Binding {
+    fn binding(&mut self, binding: &SurfaceBinding) -> NamedBinding {
+        NamedBinding {
             name: self.symbol(binding.name),
             value: self.expr(binding.value),
             definition: binding.definition.map(|local| self.linked.definition(self.instance.module, local)),
@@ -170,37 +170,37 @@ impl<'a> Desugarer<'a> {
     fn node(&mut self, id: ExprId) -> NamedId {
         let origin = self.origin(id);
         match &self.surface[id].expr {
-            &surface::Expr::Plain(Plain::App(function, argument)) => {
+            &SurfaceExpr::Plain(Plain::App(function, argument)) => {
                 self.application(function, argument, origin)
             }
-            surface::Expr::Plain(plain) => {
+            SurfaceExpr::Plain(plain) => {
                 let plain = plain.map(|child| self.expr(child));
                 self.plain(plain, origin)
             }
-            &surface::Expr::Var(name) => self.push(Expr::Var(self.variable(name)), origin),
-            &surface::Expr::Lambda(parameter, body) => {
+            &SurfaceExpr::Var(name) => self.push(NamedExpr::Var(self.variable(name)), origin),
+            &SurfaceExpr::Lambda(parameter, body) => {
                 let parameter = self.symbol(parameter);
                 self.locals.bind(parameter, ());
                 let body = self.expr(body);
                 self.locals.unbind(1);
-                self.push(Expr::Lambda(parameter, body), origin)
+                self.push(NamedExpr::Lambda(parameter, body), origin)
             }
-            surface::Expr::Let(bindings, body) => {
+            SurfaceExpr::Let(bindings, body) => {
                 bindings.iter().for_each(|binding| self.locals.bind(self.symbol(binding.name), ()));
                 let bindings: Vec<_> = bindings.iter().map(|binding| self.binding(binding)).collect();
                 let body = self.expr(*body);
                 self.locals.unbind(bindings.len());
                 self.block(bindings, body, false, origin)
             }
-            surface::Expr::List(elements) => {
+            SurfaceExpr::List(elements) => {
                 let elements =
                     elements.iter().map_while(|&element| self.unless_full(|this| this.expr(element)));
                 let elements = elements.collect();
                 self.list(elements, origin)
             }
-            surface::Expr::Text(characters) => self.text(characters.iter().copied(), origin),
-            surface::Expr::Case(scrutinee, alternatives) => self.case(*scrutinee, alternatives, origin),
-            surface::Expr::HugeLiteral => {
+            SurfaceExpr::Text(characters) => self.text(characters.iter().copied(), origin),
+            SurfaceExpr::Case(scrutinee, alternatives) => self.case(*scrutinee, alternatives, origin),
+            SurfaceExpr::HugeLiteral => {
                 self.named.faults.push(Fault::Limit(Limit::Literal, self.span(self.surface[id].range)));
                 self.plain(Plain::Error, origin)
             }
@@ -212,8 +212,8 @@ impl<'a> Desugarer<'a> {
         (!self.is_full).then(|| build(self))
     }
 
-    fn application(&mut self, function: ExprId, argument: ExprId, origin: Origin) -> NamedId {
-        if let surface::Expr::Plain(Plain::App(head, first)) = self.surface[function].expr {
+    fn application(&mut self, function: ExprId, argument: ExprId, origin: Provenance) -> NamedId {
+        if let SurfaceExpr::Plain(Plain::App(head, first)) = self.surface[function].expr {
             match self.live_builtin(head) {
                 Some(Symbol::PAIR) => {
                     let pair = Plain::Pair(self.expr(first), self.expr(argument));
@@ -226,15 +226,15 @@ impl<'a> Desugarer<'a> {
         self.call(function, argument, origin)
     }
 
-    fn call(&mut self, function: ExprId, source: ExprId, origin: Origin) -> NamedId {
+    fn call(&mut self, function: ExprId, source: ExprId, origin: Provenance) -> NamedId {
         let Some(builtin) = self.live_builtin(function).filter(|&builtin| builtin != Symbol::ZERO) else {
             let application = Plain::App(self.expr(function), self.expr(source));
             return self.plain(application, origin);
         };
         let argument = self.expr(source);
-        // The reference rewrites builtins first, so a `case` still has its own position here.
+        // The compiler rewrites builtins first, so a `case` still has its own position here.
         let borrowed = origin.ranked(match self.surface[source].expr {
-            surface::Expr::Case(..) => self.origin(source).rank,
+            SurfaceExpr::Case(..) => self.origin(source).rank,
             _ => self.named[argument].rank,
         });
         match builtin {
@@ -242,19 +242,19 @@ impl<'a> Desugarer<'a> {
             Symbol::RIGHT => self.plain(Plain::Right(argument), borrowed),
             Symbol::TRACE => self.plain(Plain::Trace(argument), origin),
             _ => {
-                let second = self.push(Expr::Var(Symbol::BUILTIN_ARGUMENT), origin);
+                let second = self.push(NamedExpr::Var(Symbol::BUILTIN_ARGUMENT), origin);
                 let body = match builtin {
                     Symbol::PAIR => self.plain(Plain::Pair(argument, second), origin),
                     _ => self.plain(Plain::App(argument, second), borrowed),
                 };
-                self.push(Expr::Lambda(Symbol::BUILTIN_ARGUMENT, body), origin)
+                self.push(NamedExpr::Lambda(Symbol::BUILTIN_ARGUMENT, body), origin)
             }
         }
     }
 
     /// The builtin that a term names, unless something shadows it.
     fn live_builtin(&self, id: ExprId) -> Option<Symbol> {
-        let surface::Expr::Var(name) = self.surface[id].expr else { return None };
+        let SurfaceExpr::Var(name) = self.surface[id].expr else { return None };
         let name = self.variable(name);
         (BUILTINS.contains(&name) && self.locals.get(name).is_none() && !self.is_kept[name.index()])
             .then_some(name)
@@ -273,42 +273,45 @@ impl<'a> Desugarer<'a> {
         Span::new(self.instance.module, range)
     }
 
-    fn origin(&self, id: ExprId) -> Origin {
+    fn origin(&self, id: ExprId) -> Provenance {
         let node = &self.surface[id];
         let rank = Rank::source(self.module_order[self.instance.module.index()], node.position);
-        Origin { span: Some(self.span(node.range)), rank }
+        Provenance { span: Some(self.span(node.range)), rank }
     }
 
-    fn text(&mut self, characters: impl Iterator<Item = u32>, origin: Origin) -> NamedId {
+    fn text(&mut self, characters: impl Iterator<Item = u32>, origin: Provenance) -> NamedId {
         let characters = characters.map(|character| self.plain(Plain::Number(character), origin)).collect();
         self.list(characters, origin)
     }
 
-    fn list(&mut self, elements: Vec<NamedId>, origin: Origin) -> NamedId {
+    fn list(&mut self, elements: Vec<NamedId>, origin: Provenance) -> NamedId {
         let end = self.plain(Plain::Number(0), origin);
         elements.into_iter().rfold(end, |tail, element| self.plain(Plain::Pair(element, tail), origin))
     }
 
     fn block(
         &mut self,
-        bindings: impl IntoIterator<Item = Binding>,
+        bindings: impl IntoIterator<Item = NamedBinding>,
         body: NamedId,
         keeps_unused: bool,
-        origin: Origin,
+        origin: Provenance,
     ) -> NamedId {
         let start = self.named.bindings.len();
         self.named.bindings.extend(bindings);
-        self.push(Expr::Let(Block { bindings: start..self.named.bindings.len(), body, keeps_unused }), origin)
+        self.push(
+            NamedExpr::Let(Block { bindings: start..self.named.bindings.len(), body, keeps_unused }),
+            origin,
+        )
     }
 
-    fn plain(&mut self, plain: Plain<NamedId>, origin: Origin) -> NamedId {
+    fn plain(&mut self, plain: Plain<NamedId>, origin: Provenance) -> NamedId {
         self.size += plain.extra_weight();
-        self.push(Expr::Plain(plain), origin)
+        self.push(NamedExpr::Plain(plain), origin)
     }
 
-    fn push(&mut self, expr: Expr, Origin { span, rank }: Origin) -> NamedId {
+    fn push(&mut self, expr: NamedExpr, Provenance { span, rank }: Provenance) -> NamedId {
         self.size += 1;
-        self.named.nodes.push(Node { expr, span, rank });
+        self.named.nodes.push(NamedNode { expr, span, rank });
         self.named.root()
     }
 }

@@ -1,4 +1,4 @@
-//! Encodes an indexed term as a core term, node for node as the reference does.
+//! Encodes an indexed term as a core term, node for node as the compiler does.
 
 use rustc_hash::FxHashMap;
 use telomare_base::{Span, with_stack};
@@ -28,7 +28,7 @@ pub struct Encoder<'a> {
     owner: Option<DefinitionId>,
 }
 
-/// Builds core nodes from the reference's notation, with parentheses around every operand.
+/// Builds core nodes from the compiler's notation, with parentheses around every operand.
 /// A Rust expression in braces gives a node that is already built.
 macro_rules! core_term {
     ($encoder:ident, { $node:expr }) => { $node };

@@ -12,7 +12,8 @@ use crate::limits;
 use crate::names::Symbol;
 use crate::plain::Plain;
 use crate::surface::{
-    Alternative, Binding, Defined, Expr, ExprId, Import, Item, Node, Pattern, Position, Surface,
+    Defined, ExprId, Locus, Pattern, Surface, SurfaceAlternative, SurfaceBinding, SurfaceExpr, SurfaceImport,
+    SurfaceItem, SurfaceNode,
 };
 use crate::variables::Variables;
 
@@ -26,20 +27,23 @@ pub fn expand(parse: &Parse) -> Surface {
     for item in parse.tree().items() {
         let binding = match item {
             ast::Item::Import(import) => {
-                items.extend(expand_import(&import).map(Item::Import));
+                items.extend(expand_import(&import).map(SurfaceItem::Import));
                 continue;
             }
             ast::Item::Definition(definition) => ast::Binding::Definition(definition),
             ast::Item::ListDefinition(definition) => ast::Binding::ListDefinition(definition),
         };
         items.extend(
-            expander.binding(&binding).into_iter().map(|binding| Item::Binding(binding, Box::default())),
+            expander
+                .binding(&binding)
+                .into_iter()
+                .map(|binding| SurfaceItem::Binding(binding, Box::default())),
         );
     }
     let mut surface = expander.surface;
     let mut variables = Variables::new(&surface);
     for item in &mut items {
-        if let Item::Binding(binding, mentions) = item {
+        if let SurfaceItem::Binding(binding, mentions) = item {
             *mentions = variables.mentions(binding.value);
         }
     }
@@ -51,9 +55,9 @@ pub fn expand(parse: &Parse) -> Surface {
     surface
 }
 
-fn expand_import(import: &ast::Import) -> Option<Import> {
+fn expand_import(import: &ast::Import) -> Option<SurfaceImport> {
     let qualifier = import.qualifier().map(|qualifier| qualifier.text().into());
-    Some(Import { module: import.module()?.text().into(), qualifier, range: import.range() })
+    Some(SurfaceImport { module: import.module()?.text().into(), qualifier, range: import.range() })
 }
 
 /// Gives each definition its dotted name. A second one of that name gets `#2`, and so on.
@@ -84,14 +88,14 @@ struct Expander<'a> {
 }
 
 impl Expander<'_> {
-    fn binding(&mut self, binding: &ast::Binding) -> Vec<Binding> {
+    fn binding(&mut self, binding: &ast::Binding) -> Vec<SurfaceBinding> {
         match binding {
             ast::Binding::Definition(definition) => vec![self.definition(definition)],
             ast::Binding::ListDefinition(definition) => self.list_definition(definition),
         }
     }
 
-    fn definition(&mut self, source: &ast::Definition) -> Binding {
+    fn definition(&mut self, source: &ast::Definition) -> SurfaceBinding {
         let range = source.range();
         let (name, definition) = self.define(&source.name(), range);
         let outer = self.parent.replace(definition);
@@ -102,7 +106,7 @@ impl Expander<'_> {
             value = self.plain(Plain::Check(validator, value), range);
         }
         self.parent = outer;
-        Binding { name, value, definition: Some(definition), range }
+        SurfaceBinding { name, value, definition: Some(definition), range }
     }
 
     fn define(&mut self, source: &ast::Name, extent: TextRange) -> (Symbol, DefinitionId) {
@@ -128,30 +132,30 @@ impl Expander<'_> {
             ast::Expr::Paren(paren) => return part(paren.inner()),
             ast::Expr::Application(application) => return self.application(application),
             ast::Expr::Lambda(lambda) => return self.lambda(lambda),
-            ast::Expr::If(branch) => Expr::Plain(
+            ast::Expr::If(branch) => SurfaceExpr::Plain(
                 Plain::If(branch.condition(), branch.then_branch(), branch.else_branch()).map(part),
             ),
-            ast::Expr::Pair(pair) => Expr::Plain(Plain::Pair(pair.left(), pair.right()).map(part)),
-            ast::Expr::Hash(hash) => Expr::Plain(Plain::Hash(part(hash.operand()))),
+            ast::Expr::Pair(pair) => SurfaceExpr::Plain(Plain::Pair(pair.left(), pair.right()).map(part)),
+            ast::Expr::Hash(hash) => SurfaceExpr::Plain(Plain::Hash(part(hash.operand()))),
             ast::Expr::Recursion(triple) => {
-                Expr::Plain(Plain::Triple(triple.test(), triple.step(), triple.last()).map(part))
+                SurfaceExpr::Plain(Plain::Triple(triple.test(), triple.step(), triple.last()).map(part))
             }
-            ast::Expr::List(list) => Expr::List(list.items().map(Some).map(part).collect()),
-            ast::Expr::Variable(variable) => Expr::Var(self.surface.names.intern(variable.text())),
+            ast::Expr::List(list) => SurfaceExpr::List(list.items().map(Some).map(part).collect()),
+            ast::Expr::Variable(variable) => SurfaceExpr::Var(self.surface.names.intern(variable.text())),
             ast::Expr::Number(number) => literal(number.value(), limits::NUMBER, Plain::Number),
             ast::Expr::Church(church) => literal(church.value(), limits::CHURCH, Plain::Church),
             ast::Expr::Str(text) => return self.text(text.value(), range),
             ast::Expr::Let(block) => {
                 let bindings = block.bindings().flat_map(|binding| self.binding(&binding)).collect();
-                Expr::Let(bindings, self.part(block.body(), range))
+                SurfaceExpr::Let(bindings, self.part(block.body(), range))
             }
             ast::Expr::Case(case) => {
                 let scrutinee = part(case.scrutinee());
-                let alternatives = case.alternatives().map(|alternative| Alternative {
+                let alternatives = case.alternatives().map(|alternative| SurfaceAlternative {
                     pattern: self.pattern(alternative.pattern(), range),
                     body: self.part(alternative.body(), range),
                 });
-                Expr::Case(scrutinee, alternatives.collect())
+                SurfaceExpr::Case(scrutinee, alternatives.collect())
             }
         };
         self.push(expr, range)
@@ -159,12 +163,12 @@ impl Expander<'_> {
 
     fn application(&mut self, application: &ast::Application) -> ExprId {
         let whole = application.range();
-        let position = Position { offset: whole.start(), of_application: true };
+        let position = Locus { offset: whole.start(), of_application: true };
         let function = self.part(Some(application.function()), whole);
         application.arguments().fold(function, |function, argument| {
             let range = TextRange::new(whole.start(), argument.range().end());
-            let expr = Expr::Plain(Plain::App(function, self.part(Some(argument), range)));
-            self.push_node(Node { expr, range, position })
+            let expr = SurfaceExpr::Plain(Plain::App(function, self.part(Some(argument), range)));
+            self.push_node(SurfaceNode { expr, range, position })
         })
     }
 
@@ -187,8 +191,8 @@ impl Expander<'_> {
             parameters.push((parameter, TextRange::new(start, range.end())));
         }
         parameters.into_iter().fold(body, |body, (parameter, range)| {
-            self.push_node(Node {
-                expr: Expr::Lambda(parameter, body),
+            self.push_node(SurfaceNode {
+                expr: SurfaceExpr::Lambda(parameter, body),
                 range,
                 position: self.surface[body].position,
             })
@@ -202,14 +206,15 @@ impl Expander<'_> {
         body: ExprId,
         range: TextRange,
     ) -> ExprId {
-        let argument = self.push(Expr::Var(parameter), range);
+        let argument = self.push(SurfaceExpr::Var(parameter), range);
         let case = if let Pattern::Annotated(pattern, annotation) = pattern {
-            let expr = Expr::Plain(Plain::App(annotation, argument));
-            let checked = self.push_node(Node { expr, ..self.surface[annotation] });
-            Expr::Case(checked, [Alternative { pattern: *pattern, body }].into())
+            let expr = SurfaceExpr::Plain(Plain::App(annotation, argument));
+            let checked = self.push_node(SurfaceNode { expr, ..self.surface[annotation] });
+            SurfaceExpr::Case(checked, [SurfaceAlternative { pattern: *pattern, body }].into())
         } else {
-            let missed = Alternative { pattern: Pattern::Wildcard, body: self.abort(PATTERN_MISSED, range) };
-            Expr::Case(argument, [Alternative { pattern, body }, missed].into())
+            let missed =
+                SurfaceAlternative { pattern: Pattern::Wildcard, body: self.abort(PATTERN_MISSED, range) };
+            SurfaceExpr::Case(argument, [SurfaceAlternative { pattern, body }, missed].into())
         };
         self.push(case, range)
     }
@@ -235,40 +240,42 @@ impl Expander<'_> {
 
     fn abort(&mut self, message: &str, range: TextRange) -> ExprId {
         let call = Plain::App(
-            self.push(Expr::Var(Symbol::ABORT), range),
+            self.push(SurfaceExpr::Var(Symbol::ABORT), range),
             self.text(message.chars().map(u32::from), range),
         );
         self.plain(call, range)
     }
 
     fn text(&mut self, characters: impl IntoIterator<Item = u32>, range: TextRange) -> ExprId {
-        self.push(Expr::Text(characters.into_iter().collect()), range)
+        self.push(SurfaceExpr::Text(characters.into_iter().collect()), range)
     }
 
     fn plain(&mut self, plain: Plain<ExprId>, range: TextRange) -> ExprId {
-        self.push(Expr::Plain(plain), range)
+        self.push(SurfaceExpr::Plain(plain), range)
     }
 
-    fn push(&mut self, expr: Expr, range: TextRange) -> ExprId {
+    fn push(&mut self, expr: SurfaceExpr, range: TextRange) -> ExprId {
         let expr = match expr {
-            Expr::List(elements) if elements.len() > limits::LIST_LENGTH => Expr::HugeLiteral,
-            Expr::Text(characters) if characters.len() > limits::LIST_LENGTH => Expr::HugeLiteral,
+            SurfaceExpr::List(elements) if elements.len() > limits::LIST_LENGTH => SurfaceExpr::HugeLiteral,
+            SurfaceExpr::Text(characters) if characters.len() > limits::LIST_LENGTH => {
+                SurfaceExpr::HugeLiteral
+            }
             expr => expr,
         };
-        self.push_node(Node { expr, range, position: Position::at(range) })
+        self.push_node(SurfaceNode { expr, range, position: Locus::at(range) })
     }
 
-    fn push_node(&mut self, node: Node) -> ExprId {
+    fn push_node(&mut self, node: SurfaceNode) -> ExprId {
         self.surface.too_large |= self.surface.nodes.len() > limits::TERMS;
         self.surface.nodes.push(node);
         ExprId::new(self.surface.nodes.len() - 1)
     }
 }
 
-fn literal(value: Option<u64>, limit: u32, form: fn(u32) -> Plain<ExprId>) -> Expr {
+fn literal(value: Option<u64>, limit: u32, form: fn(u32) -> Plain<ExprId>) -> SurfaceExpr {
     match value {
-        Some(value) if value > limit.into() => Expr::HugeLiteral,
-        Some(value) => Expr::Plain(form(value as u32)),
-        None => Expr::Plain(Plain::Error),
+        Some(value) if value > limit.into() => SurfaceExpr::HugeLiteral,
+        Some(value) => SurfaceExpr::Plain(form(value as u32)),
+        None => SurfaceExpr::Plain(Plain::Error),
     }
 }

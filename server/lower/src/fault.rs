@@ -3,7 +3,7 @@
 use telomare_base::{Diagnostic, Span, Verdict};
 
 use crate::modules::Unloaded;
-use crate::named::Binding;
+use crate::named::NamedBinding;
 use crate::names::Symbol;
 
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub enum Fault {
     /// A variable that nothing binds.
     Unbound(Stage, Symbol, Span),
     /// Each binding uses the next, and the last uses the first.
-    Cycle(Stage, Vec<Binding>),
+    Cycle(Stage, Vec<NamedBinding>),
     Type(Mismatch, Span),
     TriplesInMain(Vec<Span>),
     Limit(Limit, Span),
@@ -48,7 +48,7 @@ pub enum Limit {
     TypeWork,
 }
 
-/// The reference stops at the first stage that fails. One of our limits hides the stages after it.
+/// The compiler stops at the first stage that fails. One of our limits hides the stages after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Load,

@@ -1,4 +1,4 @@
-//! The value of `#`: the last 8 bytes of the SHA-256 of the reference's printed form of a term.
+//! The value of `#`: the last 8 bytes of the SHA-256 of the compiler's printed form of a term.
 
 use sha2::{Digest, Sha256};
 use telomare_base::with_stack;

@@ -7,7 +7,7 @@ use telomare_term::{DefinitionId, SiteOrigin};
 use crate::fault::{Fault, Limit, Stage};
 use crate::hash::Hasher;
 use crate::limits;
-use crate::named::{Block, Expr, Named, NamedId};
+use crate::named::{Block, Named, NamedExpr, NamedId};
 use crate::names::{Names, Scope, Symbol};
 use crate::nesting::{Nesting, Purpose};
 use crate::plain::{Plain, SITE_WEIGHT};
@@ -45,7 +45,7 @@ pub fn index(named: &Named, names: &Names) -> Indexing {
     }
     let root = indexer.unit(named.root(), triples.len(), None);
     indexer.owner = named.nodes.iter().rev().find_map(|node| match node.expr {
-        Expr::Main(definition, _) => definition,
+        NamedExpr::Main(definition, _) => definition,
         _ => None,
     });
     indexer.apply_sites(root, triples, None);
@@ -74,7 +74,7 @@ struct Indexer<'a> {
     named: &'a Named,
     names: &'a Names,
     nesting: &'a Nesting,
-    scope: Scope<Binder<'a>>,
+    scope: Scope<InScope<'a>>,
     /// The lambdas around the current node.
     depth: u32,
     /// The depth of the site lambda that the next triple takes.
@@ -86,7 +86,7 @@ struct Indexer<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Binder<'a> {
+struct InScope<'a> {
     depth: u32,
     triples: &'a [NamedId],
 }
@@ -109,9 +109,9 @@ impl<'a> Indexer<'a> {
     fn term(&mut self, id: NamedId) -> TermId {
         let span = self.named[id].span;
         with_stack(|| match &self.named[id].expr {
-            &Expr::Plain(plain) => self.plain(plain, span),
-            &Expr::Var(name) => self.variable(name, span),
-            &Expr::Lambda(name, body) => {
+            &NamedExpr::Plain(plain) => self.plain(plain, span),
+            &NamedExpr::Var(name) => self.variable(name, span),
+            &NamedExpr::Lambda(name, body) => {
                 self.bind(name, &[]);
                 let body = self.term(body);
                 self.unbind();
@@ -122,8 +122,8 @@ impl<'a> Indexer<'a> {
                 let closed = self.depth == 0 || self.nesting.is_closed[id.index()];
                 self.push(Term::Lambda { parameter, closed, body }, span)
             }
-            Expr::Let(block) => self.block(block),
-            &Expr::Main(definition, term) => {
+            NamedExpr::Let(block) => self.block(block),
+            &NamedExpr::Main(definition, term) => {
                 self.owner = definition;
                 let (value, body) = (self.term(term), self.push(Term::Var(0), span));
                 let main = self.push(Term::Let { definition, closed: self.depth == 0, value, body }, span);
@@ -203,7 +203,7 @@ impl<'a> Indexer<'a> {
     }
 
     fn bind(&mut self, name: Symbol, triples: &'a [NamedId]) {
-        self.scope.bind(name, Binder { depth: self.depth, triples });
+        self.scope.bind(name, InScope { depth: self.depth, triples });
         self.depth += 1;
     }
 

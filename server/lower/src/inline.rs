@@ -1,4 +1,4 @@
-//! Builds the term that the reference checks, in which every `let` is inlined.
+//! Builds the term that the compiler checks, in which every `let` is inlined.
 //!
 //! Written out, that term can be exponentially large. Here a binding's term is built once for each
 //! way that its free variables resolve, and shared.
@@ -15,7 +15,7 @@ use crate::fault::{Fault, Stage};
 use crate::hash::Hasher;
 use crate::index::plain_term;
 use crate::limits;
-use crate::named::{Expr, Named, NamedId, Rank};
+use crate::named::{Named, NamedExpr, NamedId, Rank};
 use crate::names::{Names, Scope, Symbol, dedup_from};
 use crate::nesting::{Nesting, Purpose};
 use crate::plain::Plain;
@@ -24,7 +24,7 @@ use crate::plain::Plain;
 pub struct Resolution {
     pub faults: Vec<Fault>,
     /// By node, for a variable; none when nothing binds it.
-    targets: Vec<Option<Target>>,
+    targets: Vec<Option<Referent>>,
     /// By binding: the lambda parameters that its inlined term uses, as a range of `parameters`.
     free: Vec<Range<usize>>,
     parameters: Vec<Symbol>,
@@ -32,7 +32,7 @@ pub struct Resolution {
 }
 
 #[derive(Clone, Copy)]
-enum Target {
+enum Referent {
     Parameter,
     Binding(usize),
 }
@@ -48,7 +48,7 @@ impl Resolution {
             work: 0,
         };
         let mut resolver =
-            Resolver { named, nesting: &nesting, scope: Scope::new(names), free: Vec::new(), resolution };
+            NameFinder { named, nesting: &nesting, scope: Scope::new(names), free: Vec::new(), resolution };
         resolver.term(named.root());
         resolver.resolution
     }
@@ -63,27 +63,27 @@ impl Resolution {
     }
 }
 
-struct Resolver<'a> {
+struct NameFinder<'a> {
     named: &'a Named,
     nesting: &'a Nesting,
-    scope: Scope<Target>,
+    scope: Scope<Referent>,
     /// Walking a term appends the parameters that it uses once it is inlined.
     free: Vec<Symbol>,
     resolution: Resolution,
 }
 
-impl Resolver<'_> {
+impl NameFinder<'_> {
     fn term(&mut self, id: NamedId) {
         let (node, start) = (&self.named[id], self.free.len());
         with_stack(|| match &node.expr {
-            Expr::Plain(plain) => {
+            NamedExpr::Plain(plain) => {
                 plain.map(|child| self.term(child));
             }
-            &Expr::Var(name) => {
+            &NamedExpr::Var(name) => {
                 self.resolution.targets[id.index()] = self.scope.get(name);
                 match self.scope.get(name) {
-                    Some(Target::Parameter) => self.free.push(name),
-                    Some(Target::Binding(binding)) => {
+                    Some(Referent::Parameter) => self.free.push(name),
+                    Some(Referent::Binding(binding)) => {
                         self.resolution.work += self.resolution.free(binding).len();
                         if !self.resolution.is_cut_short() {
                             self.free.extend(self.resolution.free(binding));
@@ -95,13 +95,13 @@ impl Resolver<'_> {
                         .extend(node.span.map(|span| Fault::Unbound(Stage::Resolve, name, span))),
                 }
             }
-            &Expr::Lambda(parameter, body) => {
-                self.scope.bind(parameter, Target::Parameter);
+            &NamedExpr::Lambda(parameter, body) => {
+                self.scope.bind(parameter, Referent::Parameter);
                 self.term(body);
                 self.scope.unbind(1);
                 dedup_from(&mut self.free, start, |name| name != parameter);
             }
-            Expr::Let(block) => {
+            NamedExpr::Let(block) => {
                 for index in self.nesting.bindings(block) {
                     let binding = self.named.bindings[index];
                     self.term(binding.value);
@@ -109,12 +109,12 @@ impl Resolver<'_> {
                     let first = self.resolution.parameters.len();
                     self.resolution.parameters.extend(self.free.drain(start..));
                     self.resolution.free[index] = first..self.resolution.parameters.len();
-                    self.scope.bind(binding.name, Target::Binding(index));
+                    self.scope.bind(binding.name, Referent::Binding(index));
                 }
                 self.term(block.body);
                 self.scope.unbind(block.bindings.len());
             }
-            &Expr::Main(_, term) => self.term(term),
+            &NamedExpr::Main(_, term) => self.term(term),
         });
     }
 }
@@ -135,7 +135,7 @@ pub struct Inliner<'a> {
     pub inlined: Inlined,
     named: &'a Named,
     resolution: &'a Resolution,
-    /// The depth of each parameter's lambda. As in the reference, inlining does not rename, so a
+    /// The depth of each parameter's lambda. As in the compiler, inlining does not rename, so a
     /// lambda around a mention captures the variables of the term that is put there.
     scope: Scope<u32>,
     depth: u32,
@@ -173,15 +173,15 @@ impl<'a> Inliner<'a> {
             return self.push(Term::Error, span, rank, true);
         }
         with_stack(|| match &node.expr {
-            &Expr::Plain(plain) => self.plain(plain, span, rank),
-            &Expr::Var(name) => match self.resolution.targets[id.index()] {
-                Some(Target::Parameter) => {
+            &NamedExpr::Plain(plain) => self.plain(plain, span, rank),
+            &NamedExpr::Var(name) => match self.resolution.targets[id.index()] {
+                Some(Referent::Parameter) => {
                     self.push(Term::Var(self.index(name)), span, Rank::VARIABLE, false)
                 }
-                Some(Target::Binding(binding)) => self.binding(binding),
+                Some(Referent::Binding(binding)) => self.binding(binding),
                 None => self.push(Term::Error, span, rank, true),
             },
-            &Expr::Lambda(parameter, body) => {
+            &NamedExpr::Lambda(parameter, body) => {
                 self.scope.bind(parameter, self.depth);
                 self.depth += 1;
                 let body = self.term(body);
@@ -190,8 +190,8 @@ impl<'a> Inliner<'a> {
                 let lambda = Term::Lambda { parameter: Parameter::Hidden, closed: false, body };
                 self.push(lambda, span, rank, self.inlined.is_faulty[body.index()])
             }
-            Expr::Let(block) => self.term(block.body),
-            &Expr::Main(_, term) => self.term(term),
+            NamedExpr::Let(block) => self.term(block.body),
+            &NamedExpr::Main(_, term) => self.term(term),
         })
     }
 

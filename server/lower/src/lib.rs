@@ -1,4 +1,4 @@
-//! Telomare's imports, lowering and type check, each exactly as the reference compiler does it.
+//! Telomare's imports, lowering and type check, each exactly as the compiler does it.
 //!
 //! | Stage | Gives | Where |
 //! | --- | --- | --- |
@@ -46,7 +46,7 @@ pub use module::{Module, PRELUDE};
 pub use modules::{Lookup, Modules, Unloaded};
 pub use names::{BUILTINS, CASE_SUPPORT, Symbol};
 
-use check::Unit;
+use check::Selection;
 use fault::Fault;
 use index::index;
 use named::Named;
@@ -67,7 +67,7 @@ pub struct Draft {
     pub kept: Vec<usize>,
     /// The bindings behind `used`.
     used_bindings: Vec<usize>,
-    running: Option<Unit>,
+    running: Option<Selection>,
 }
 
 /// The verdict on a [`Draft`], and the faults behind it.
@@ -88,9 +88,9 @@ impl Draft {
         let linked = Linked::new(modules);
         cancel.check()?;
         let kept = linked.main().map(|main| linked.kept_for(main));
-        let running = kept.as_ref().map(|kept| Unit::new(Named::program(&linked, kept), &linked));
+        let running = kept.as_ref().map(|kept| Selection::new(Named::program(&linked, kept), &linked));
         cancel.check()?;
-        let is_whole = |unit: &&Unit| {
+        let is_whole = |unit: &&Selection| {
             check::file_faults(&linked).is_empty()
                 && unit.indexing.faults.is_empty()
                 && !unit.indexing.indexed.terms.contains(&Term::Error)
@@ -111,7 +111,7 @@ impl Draft {
     }
 
     /// Builds the whole file as one chain of `let`s: the builtins, then every top-level binding in the
-    /// reference's order, used or not. No variable has a lower index here than in the program.
+    /// compiler's order, used or not. No variable has a lower index here than in the program.
     ///
     /// The last `let` is that of `main`, if there is one; the sites of triples directly in it are bound
     /// outside the chain. A definition that imports copy appears at most twice, and the inner one runs.
@@ -120,7 +120,7 @@ impl Draft {
         index(&Named::keeping(linked, (0..linked.bindings.len()).collect()), &linked.names).indexed
     }
 
-    /// The top-level bindings that the reference looks at.
+    /// The top-level bindings that the compiler looks at.
     pub fn checked_bindings(&self) -> impl Iterator<Item = usize> {
         self.kept.iter().copied().chain(self.linked.main())
     }

@@ -13,7 +13,7 @@ pub const LOADED_BYTES: usize = 3 << 20;
 /// reports on each.
 pub const DEFINITIONS: usize = 25_000;
 
-/// The top-level bindings of a program. As in the reference, a module counts once for each chain of
+/// The top-level bindings of a program. As in the compiler, a module counts once for each chain of
 /// imports that reaches it.
 pub const BINDINGS: usize = 100_000;
 

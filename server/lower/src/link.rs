@@ -9,9 +9,9 @@ use crate::fault::{Fault, Limit};
 use crate::limits;
 use crate::modules::Modules;
 use crate::names::{Names, Symbol};
-use crate::surface::{Binding, Import, Item, Mention, MentionKind};
+use crate::surface::{Mention, MentionKind, SurfaceBinding, SurfaceImport, SurfaceItem};
 
-/// The top-level bindings of an entry file and its imports, in the reference's order.
+/// The top-level bindings of an entry file and its imports, in the compiler's order.
 #[derive(Debug)]
 pub struct Linked {
     pub modules: Modules,
@@ -102,11 +102,11 @@ impl Linked {
         (0..self.bindings.len()).filter(|&index| self.bindings[index].instance.module == ModuleId::ENTRY)
     }
 
-    pub(crate) fn source(&self, index: usize) -> (&Binding, &[Mention]) {
+    pub(crate) fn source(&self, index: usize) -> (&SurfaceBinding, &[Mention]) {
         let top_level = self.bindings[index];
         match &self.modules[top_level.instance.module].surface().items[top_level.item] {
-            Item::Binding(binding, mentions) => (binding, mentions),
-            Item::Import(_) => unreachable!("only bindings are linked"),
+            SurfaceItem::Binding(binding, mentions) => (binding, mentions),
+            SurfaceItem::Import(_) => unreachable!("only bindings are linked"),
         }
     }
 
@@ -129,7 +129,7 @@ impl Linked {
     /// A later top-level definition that repeats the name of the one around a span.
     pub fn redefinition_of(&self, span: Span) -> Option<DefinitionId> {
         let item = self.modules[span.module].surface().item_before(span.range.start())?;
-        let Item::Binding(binding, _) = item else { return None };
+        let SurfaceItem::Binding(binding, _) = item else { return None };
         let last = self.last(self.symbol(span.module, binding.name))?;
         self.definition_of(last).filter(|_| !self.span(last).contains(span))
     }
@@ -180,7 +180,7 @@ impl Linked {
         })
     }
 
-    /// The bindings that the reference keeps for `main`.
+    /// The bindings that the compiler keeps for `main`.
     pub(crate) fn kept_for(&self, main: usize) -> Vec<usize> {
         let names = self.reach([main], |mention| self.last(mention.name));
         (0..self.bindings.len()).filter(|&index| names[self.bindings[index].name.index()]).collect()
@@ -244,18 +244,18 @@ impl Splicer<'_> {
                 self.items += 1;
             }
             match source {
-                Item::Binding(binding, _) => {
+                SurfaceItem::Binding(binding, _) => {
                     let name = self.linked.symbol(instance.module, binding.name);
                     self.linked.bindings.push(TopLevel { name, instance, item, entry_item: self.entry_item });
                 }
-                Item::Import(import) if self.limit_met().is_none() => {
+                SurfaceItem::Import(import) if self.limit_met().is_none() => {
                     with_stack(|| self.import(instance, import));
                     let span = Span::new(instance.module, import.range);
                     self.linked
                         .faults
                         .extend(self.limit_met().filter(|_| is_entry).map(|limit| Fault::Limit(limit, span)));
                 }
-                Item::Import(_) => {}
+                SurfaceItem::Import(_) => {}
             }
         }
         self.importing[instance.module.index()] = false;
@@ -266,7 +266,7 @@ impl Splicer<'_> {
         (self.items > limits::BINDINGS).then_some(Limit::Bindings).or(qualified)
     }
 
-    fn import(&mut self, importer: Instance, import: &Import) {
+    fn import(&mut self, importer: Instance, import: &SurfaceImport) {
         let span = Span::new(importer.module, import.range);
         let Some(module) = self.modules.find(&import.module) else {
             // A module that the scan did look for is reported at the scanned name.

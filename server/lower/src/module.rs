@@ -7,7 +7,7 @@ use telomare_syntax::{Parse, Position, parse, scan_imports};
 
 use crate::expand::expand;
 use crate::limits;
-use crate::surface::{Import, Item, Surface};
+use crate::surface::{Surface, SurfaceImport, SurfaceItem};
 
 /// One file, parsed and expanded. It depends on no other file, so it can be kept across edits and
 /// shared between the programs that import it.
@@ -77,7 +77,7 @@ impl Module {
         &self.parse
     }
 
-    /// The line and column that the reference gives to an offset.
+    /// The line and column that the compiler gives to an offset.
     pub fn position(&self, offset: TextSize) -> Position {
         self.parse.position(offset)
     }
@@ -87,23 +87,23 @@ impl Module {
         self.parse.tree().main().map(|main| main.name().range())
     }
 
-    /// The modules that the reference loads for this one, each with the range of its name.
+    /// The modules that the compiler loads for this one, each with the range of its name.
     pub fn scanned_imports(&self) -> impl Iterator<Item = (&str, TextRange)> {
         self.scanned_imports.iter().map(|&range| (&self.text[range], range))
     }
 
     /// The imports that parse, in source order.
-    pub fn imports(&self) -> impl Iterator<Item = &Import> {
+    pub fn imports(&self) -> impl Iterator<Item = &SurfaceImport> {
         self.surface.imports()
     }
 
-    pub fn import_at(&self, offset: TextSize) -> Option<&Import> {
+    pub fn import_at(&self, offset: TextSize) -> Option<&SurfaceImport> {
         self.surface.import_at(offset)
     }
 
     /// The last import or top-level definition that begins at or before an offset.
     pub fn item_before(&self, offset: TextSize) -> Option<TextRange> {
-        self.surface.item_before(offset).map(Item::range)
+        self.surface.item_before(offset).map(SurfaceItem::range)
     }
 
     /// Whether the scan found a name that begins in this range.

@@ -42,7 +42,7 @@ pub enum Unloaded {
 }
 
 impl Modules {
-    /// Follows the reference's scan for import lines. `find` gets the importing module and the name
+    /// Follows the compiler's scan for import lines. `find` gets the importing module and the name
     /// to look for, once for each name. Such a name starts with a letter and has no separator in it,
     /// so `NAME.tel` is always a plain file name. A missing `Prelude` becomes the embedded one.
     pub fn load(entry: Arc<Module>, mut find: impl FnMut(&Module, &str) -> Lookup) -> Self {

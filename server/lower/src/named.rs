@@ -8,7 +8,7 @@ use telomare_term::DefinitionId;
 use crate::fault::Fault;
 use crate::names::Symbol;
 use crate::plain::Plain;
-use crate::surface::Position;
+use crate::surface::Locus;
 
 id! {
     /// A node of a [`Named`] term.
@@ -18,23 +18,23 @@ id! {
 /// A tree whose root is the last node.
 #[derive(Debug, Default)]
 pub struct Named {
-    pub nodes: Vec<Node>,
-    pub bindings: Vec<Binding>,
+    pub nodes: Vec<NamedNode>,
+    pub bindings: Vec<NamedBinding>,
     /// The bindings of the program's top-level `let`.
     pub top_level: Range<usize>,
     pub faults: Vec<Fault>,
 }
 
 #[derive(Debug)]
-pub struct Node {
-    pub expr: Expr,
+pub struct NamedNode {
+    pub expr: NamedExpr,
     /// None inside a builtin.
     pub span: Option<Span>,
     pub rank: Rank,
 }
 
 #[derive(Debug)]
-pub enum Expr {
+pub enum NamedExpr {
     Plain(Plain<NamedId>),
     Var(Symbol),
     Lambda(Symbol, NamedId),
@@ -52,14 +52,14 @@ pub struct Block {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Binding {
+pub struct NamedBinding {
     pub name: Symbol,
     pub value: NamedId,
     pub definition: Option<DefinitionId>,
     pub span: Option<Span>,
 }
 
-/// What the reference's type check orders its variables by: mostly the position of their node.
+/// What the compiler's type check orders its variables by: mostly the position of their node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank(u64);
 
@@ -77,7 +77,7 @@ impl Rank {
     }
 
     /// Modules are ordered by name.
-    pub fn source(module_order: usize, position: Position) -> Self {
+    pub fn source(module_order: usize, position: Locus) -> Self {
         let offset = u64::from(u32::from(position.offset));
         Self((module_order as u64) << 33 | offset << 1 | u64::from(position.of_application))
     }
@@ -95,9 +95,9 @@ impl Named {
 }
 
 impl std::ops::Index<NamedId> for Named {
-    type Output = Node;
+    type Output = NamedNode;
 
-    fn index(&self, id: NamedId) -> &Node {
+    fn index(&self, id: NamedId) -> &NamedNode {
         &self.nodes[id.index()]
     }
 }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use telomare_base::with_stack;
 
 use crate::fault::{Fault, Stage};
-use crate::named::{Block, Expr, Named, NamedId};
+use crate::named::{Block, Named, NamedExpr, NamedId};
 use crate::names::{Names, Scope, Symbol, dedup_from};
 use crate::order::order;
 use crate::plain::Plain;
 
-/// The reference builds two terms from one source, and they treat `let` differently.
+/// The compiler builds two terms from one source, and they treat `let` differently.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     /// Unused bindings go, and of those that share a name the first is seen.
@@ -45,7 +45,7 @@ impl Nesting {
             faults: Vec::new(),
             nested: vec![None; count],
         };
-        let mut walk = Walk {
+        let mut walk = Nester {
             named,
             purpose,
             free: Vec::new(),
@@ -63,7 +63,7 @@ impl Nesting {
     }
 }
 
-struct Walk<'a> {
+struct Nester<'a> {
     named: &'a Named,
     purpose: Purpose,
     /// Walking a term appends its free variables here, perhaps with repeats.
@@ -76,29 +76,29 @@ struct Walk<'a> {
 }
 
 /// The bindings of a block that share one name.
-struct Group {
+struct Namesakes {
     bindings: Vec<usize>,
-    /// The free variables of the last of them, as a range of [`Walk::free`].
+    /// The free variables of the last of them, as a range of [`Nester::free`].
     free: Range<usize>,
 }
 
-impl Walk<'_> {
+impl Nester<'_> {
     fn term(&mut self, id: NamedId) {
         with_stack(|| match &self.named[id].expr {
-            Expr::Plain(plain) => {
+            NamedExpr::Plain(plain) => {
                 if let Plain::Triple(..) = plain.map(|child| self.term(child)) {
                     self.triples.push(id);
                 }
             }
-            &Expr::Var(name) => self.free.push(name),
-            &Expr::Lambda(parameter, body) => {
+            &NamedExpr::Var(name) => self.free.push(name),
+            &NamedExpr::Lambda(parameter, body) => {
                 let before = (self.free.len(), self.triples.len());
                 self.term(body);
                 dedup_from(&mut self.free, before.0, |name| name != parameter);
                 self.nesting.is_closed[id.index()] = before == (self.free.len(), self.triples.len());
             }
-            Expr::Let(block) => self.block(block),
-            &Expr::Main(_, term) => self.term(term),
+            NamedExpr::Let(block) => self.block(block),
+            &NamedExpr::Main(_, term) => self.term(term),
         });
     }
 
@@ -149,8 +149,8 @@ impl Walk<'_> {
     }
 
     /// Groups the bindings by name, and numbers the names.
-    fn groups(&mut self, block: &Block, values: Vec<Range<usize>>) -> Vec<Group> {
-        let mut groups: Vec<Group> = Vec::new();
+    fn groups(&mut self, block: &Block, values: Vec<Range<usize>>) -> Vec<Namesakes> {
+        let mut groups: Vec<Namesakes> = Vec::new();
         for (binding, free) in block.bindings.clone().zip(values) {
             let name = self.named.bindings[binding].name;
             if let Some(number) = self.numbers.get(name) {
@@ -158,13 +158,13 @@ impl Walk<'_> {
                 groups[number].free = free;
             } else {
                 self.numbers.bind(name, groups.len());
-                groups.push(Group { bindings: vec![binding], free });
+                groups.push(Namesakes { bindings: vec![binding], free });
             }
         }
         groups
     }
 
-    fn order(&mut self, groups: &[Group], needs: &[Vec<usize>]) -> Vec<usize> {
+    fn order(&mut self, groups: &[Namesakes], needs: &[Vec<usize>]) -> Vec<usize> {
         let order = order(needs);
         for cycle in order.cycles {
             let members: Vec<usize> = cycle.iter().map(|&name| groups[name].last()).collect();
@@ -179,13 +179,13 @@ impl Walk<'_> {
     }
 }
 
-impl Group {
+impl Namesakes {
     fn last(&self) -> usize {
         self.bindings[self.bindings.len() - 1]
     }
 }
 
-fn refers_forward(groups: &[Group], needs: &[Vec<usize>]) -> bool {
+fn refers_forward(groups: &[Namesakes], needs: &[Vec<usize>]) -> bool {
     groups
         .iter()
         .zip(needs)

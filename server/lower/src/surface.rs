@@ -18,8 +18,8 @@ id! {
 #[derive(Debug, Default)]
 pub struct Surface {
     pub names: Names,
-    pub nodes: Vec<Node>,
-    pub items: Vec<Item>,
+    pub nodes: Vec<SurfaceNode>,
+    pub items: Vec<SurfaceItem>,
     /// Numbered from 0 in each module.
     pub definitions: Vec<Defined>,
     pub misshapen: Vec<Misshapen>,
@@ -28,35 +28,35 @@ pub struct Surface {
 }
 
 #[derive(Clone, Debug)]
-pub struct Node {
-    pub expr: Expr,
+pub struct SurfaceNode {
+    pub expr: SurfaceExpr,
     pub range: TextRange,
-    pub position: Position,
+    pub position: Locus,
 }
 
-/// Where the reference says that a node is. Its type check can depend on this.
+/// Where the compiler says that a node is. Its type check can depend on this.
 #[derive(Clone, Copy, Debug)]
-pub struct Position {
+pub struct Locus {
     pub offset: TextSize,
     pub of_application: bool,
 }
 
 #[derive(Clone, Debug)]
-pub enum Expr {
+pub enum SurfaceExpr {
     Plain(Plain<ExprId>),
     Var(Symbol),
     Lambda(Symbol, ExprId),
-    Let(Arc<[Binding]>, ExprId),
+    Let(Arc<[SurfaceBinding]>, ExprId),
     List(Box<[ExprId]>),
     /// A string's code points. Unlike a list literal, a list definition does not split it.
     Text(Arc<[u32]>),
-    Case(ExprId, Box<[Alternative]>),
+    Case(ExprId, Box<[SurfaceAlternative]>),
     /// A literal that is past its limit.
     HugeLiteral,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Binding {
+pub struct SurfaceBinding {
     pub name: Symbol,
     pub value: ExprId,
     pub definition: Option<DefinitionId>,
@@ -65,7 +65,7 @@ pub struct Binding {
 }
 
 #[derive(Clone, Debug)]
-pub struct Alternative {
+pub struct SurfaceAlternative {
     pub pattern: Pattern,
     pub body: ExprId,
 }
@@ -81,13 +81,13 @@ pub enum Pattern {
 }
 
 #[derive(Debug)]
-pub enum Item {
-    Import(Import),
-    Binding(Binding, Box<[Mention]>),
+pub enum SurfaceItem {
+    Import(SurfaceImport),
+    Binding(SurfaceBinding, Box<[Mention]>),
 }
 
 #[derive(Debug)]
-pub struct Import {
+pub struct SurfaceImport {
     pub module: Box<str>,
     pub qualifier: Option<Box<str>>,
     pub range: TextRange,
@@ -103,7 +103,7 @@ pub struct Mention {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MentionKind {
     Free,
-    /// A `let` or a pattern binds it, which the reference's pruning overlooks.
+    /// A `let` or a pattern binds it, which the compiler's pruning overlooks.
     Local,
     /// A `case` calls it, always unqualified.
     CaseSupport,
@@ -127,7 +127,7 @@ pub struct Misshapen {
     pub message: String,
 }
 
-impl Position {
+impl Locus {
     pub fn at(range: TextRange) -> Self {
         Self { offset: range.start(), of_application: false }
     }
@@ -175,7 +175,7 @@ impl Pattern {
     }
 }
 
-impl Item {
+impl SurfaceItem {
     pub fn range(&self) -> TextRange {
         match self {
             Self::Import(import) => import.range,
@@ -186,29 +186,29 @@ impl Item {
 
 impl Surface {
     /// The last item that begins at or before an offset.
-    pub fn item_before(&self, offset: TextSize) -> Option<&Item> {
+    pub fn item_before(&self, offset: TextSize) -> Option<&SurfaceItem> {
         self.items[..self.items.partition_point(|item| item.range().start() <= offset)].last()
     }
 
-    pub fn import_at(&self, offset: TextSize) -> Option<&Import> {
+    pub fn import_at(&self, offset: TextSize) -> Option<&SurfaceImport> {
         match self.item_before(offset)? {
-            Item::Import(import) if import.range.contains(offset) => Some(import),
+            SurfaceItem::Import(import) if import.range.contains(offset) => Some(import),
             _ => None,
         }
     }
 
-    pub fn imports(&self) -> impl Iterator<Item = &Import> {
+    pub fn imports(&self) -> impl Iterator<Item = &SurfaceImport> {
         self.items.iter().filter_map(|item| match item {
-            Item::Import(import) => Some(import),
-            Item::Binding(..) => None,
+            SurfaceItem::Import(import) => Some(import),
+            SurfaceItem::Binding(..) => None,
         })
     }
 }
 
 impl std::ops::Index<ExprId> for Surface {
-    type Output = Node;
+    type Output = SurfaceNode;
 
-    fn index(&self, id: ExprId) -> &Node {
+    fn index(&self, id: ExprId) -> &SurfaceNode {
         &self.nodes[id.index()]
     }
 }

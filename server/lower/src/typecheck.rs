@@ -1,4 +1,4 @@
-//! The reference's type check, which is not unification: it keeps the first type that each variable
+//! The compiler's type check, which is not unification: it keeps the first type that each variable
 //! meets, in a fixed order, and only compares later ones with it.
 //!
 //! No constraint reaches the variables of a code body before that body is solved. So each body is
@@ -21,7 +21,7 @@ use crate::fault::Mismatch;
 use crate::inline::Inlined;
 use crate::limits;
 use crate::named::Rank;
-use solver::{Solver, Summary};
+use solver::{SolvedBody, Solver};
 use types::Type;
 
 /// Why a term did not pass.
@@ -39,10 +39,10 @@ pub struct Checker<'a> {
     encoded: Vec<Option<NodeId>>,
     ranks: Vec<Rank>,
     /// By code body.
-    summaries: FxHashMap<NodeId, Result<Rc<Summary>, Rejection>>,
+    summaries: FxHashMap<NodeId, Result<Rc<SolvedBody>, Rejection>>,
     /// Their sizes together.
     summarized: usize,
-    twiddle: Option<Rc<Summary>>,
+    twiddle: Option<Rc<SolvedBody>>,
     solver: Solver<'a>,
 }
 
@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn summary(&mut self, body: NodeId) -> Result<Rc<Summary>, Rejection> {
+    fn summary(&mut self, body: NodeId) -> Result<Rc<SolvedBody>, Rejection> {
         if let Some(summary) = self.summaries.get(&body) {
             return summary.clone();
         }
@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
     fn summarize(
         &mut self,
         body: impl FnOnce(&mut Self, Type) -> Result<Type, Rejection>,
-    ) -> Result<Rc<Summary>, Rejection> {
+    ) -> Result<Rc<SolvedBody>, Rejection> {
         let start = self.solver.mark();
         let outer = self.solver.blame.take();
         let environment = self.solver.variable(Rank::OTHER);

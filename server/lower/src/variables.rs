@@ -4,7 +4,7 @@ use telomare_base::with_stack;
 
 use crate::limits;
 use crate::names::{CASE_SUPPORT, Scope};
-use crate::surface::{Expr, ExprId, Mention, MentionKind, Surface};
+use crate::surface::{ExprId, Mention, MentionKind, Surface, SurfaceExpr};
 
 /// Walks the terms of one module, up to [`limits::TERMS`] nodes in all.
 pub struct Variables<'a> {
@@ -45,28 +45,28 @@ impl<'a> Variables<'a> {
 
     fn walk_node(&mut self, term: ExprId, found: &mut impl FnMut(Mention)) {
         match &self.surface[term].expr {
-            Expr::Plain(plain) => {
+            SurfaceExpr::Plain(plain) => {
                 plain.map(|child| self.walk(child, found));
             }
-            &Expr::Var(name) if self.parameters.get(name).is_none() => {
+            &SurfaceExpr::Var(name) if self.parameters.get(name).is_none() => {
                 let kind =
                     if self.locals.get(name).is_some() { MentionKind::Local } else { MentionKind::Free };
                 found(Mention { name, kind });
             }
-            Expr::Var(_) | Expr::Text(_) | Expr::HugeLiteral => {}
-            &Expr::Lambda(parameter, body) => {
+            SurfaceExpr::Var(_) | SurfaceExpr::Text(_) | SurfaceExpr::HugeLiteral => {}
+            &SurfaceExpr::Lambda(parameter, body) => {
                 self.parameters.bind(parameter, ());
                 self.walk(body, found);
                 self.parameters.unbind(1);
             }
-            Expr::Let(bindings, body) => {
+            SurfaceExpr::Let(bindings, body) => {
                 bindings.iter().for_each(|binding| self.locals.bind(binding.name, ()));
                 bindings.iter().for_each(|binding| self.walk(binding.value, found));
                 self.walk(*body, found);
                 self.locals.unbind(bindings.len());
             }
-            Expr::List(elements) => elements.iter().for_each(|&element| self.walk(element, found)),
-            Expr::Case(scrutinee, alternatives) => {
+            SurfaceExpr::List(elements) => elements.iter().for_each(|&element| self.walk(element, found)),
+            SurfaceExpr::Case(scrutinee, alternatives) => {
                 for (name, _) in CASE_SUPPORT {
                     found(Mention { name, kind: MentionKind::CaseSupport });
                 }

@@ -11,12 +11,12 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
 use crate::documents::{self, Documents};
+use crate::marks::{Access, Place, touch};
 use crate::publisher::Publisher;
 use crate::requests::{actions, commands, costs, navigation, outline};
 use crate::revision::Revision;
 use crate::session::Session;
 use crate::settings::{Abilities, SECTION, Settings};
-use crate::trace::{Access, Place, touch};
 use crate::transport::{Inbox, Incoming};
 use crate::worker::Worker;
 use crate::{capabilities, progress, task};

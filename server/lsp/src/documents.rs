@@ -6,8 +6,8 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use tower_lsp::lsp_types::Url;
 
+use crate::marks::{Access, Place, touch};
 use crate::revision::Revision;
-use crate::trace::{Access, Place, touch};
 
 /// The map stays private and hands out clones, since a guard that outlives a call can deadlock it.
 #[derive(Default)]

@@ -9,7 +9,7 @@ pub const MAX_BODY: usize = 16 << 20;
 const MAX_LINE: usize = 256;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Frame {
+pub enum Packet {
     Body(Vec<u8>),
     /// The headers ended without a length, or with one above [`MAX_BODY`].
     Malformed,
@@ -18,7 +18,7 @@ pub enum Frame {
 /// Reads the next frame, or none at the end of the input.
 ///
 /// After a malformed frame, reading goes on at the next `Content-Length` header.
-pub fn read(input: &mut impl BufRead) -> io::Result<Option<Frame>> {
+pub fn read(input: &mut impl BufRead) -> io::Result<Option<Packet>> {
     let mut length = None;
     loop {
         let Some(line) = read_line_end(input)? else { return Ok(None) };
@@ -30,10 +30,10 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Frame>> {
             length = digits.trim().parse::<usize>().ok().filter(|&length| length <= MAX_BODY);
         }
     }
-    let Some(length) = length else { return Ok(Some(Frame::Malformed)) };
+    let Some(length) = length else { return Ok(Some(Packet::Malformed)) };
     let mut body = Vec::new();
     input.take(length as u64).read_to_end(&mut body)?;
-    Ok((body.len() == length).then_some(Frame::Body(body)))
+    Ok((body.len() == length).then_some(Packet::Body(body)))
 }
 
 pub fn write(output: &mut impl Write, body: &[u8]) -> io::Result<()> {
@@ -61,8 +61,8 @@ mod tests {
     fn check(input: &str, expected: &[&str]) {
         let mut input = input.as_bytes();
         let frames = std::iter::from_fn(|| read(&mut input).unwrap()).map(|frame| match frame {
-            Frame::Body(body) => String::from_utf8(body).unwrap(),
-            Frame::Malformed => "malformed".to_owned(),
+            Packet::Body(body) => String::from_utf8(body).unwrap(),
+            Packet::Malformed => "malformed".to_owned(),
         });
         assert_eq!(frames.collect::<Vec<_>>(), expected);
     }

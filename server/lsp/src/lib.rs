@@ -7,6 +7,7 @@ mod documents;
 pub mod frame;
 mod libraries;
 mod lines;
+mod marks;
 mod progress;
 mod publisher;
 #[cfg(test)]
@@ -18,7 +19,6 @@ mod settings;
 mod task;
 #[cfg(test)]
 mod tests;
-mod trace;
 mod transport;
 mod worker;
 mod workspace;

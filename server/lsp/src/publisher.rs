@@ -17,9 +17,9 @@ use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, Url};
 
 use crate::convert;
+use crate::marks::{Access, Place, touch};
 use crate::revision::Revision;
 use crate::task::{self, Task};
-use crate::trace::{Access, Place, touch};
 use crate::worker::Panicked;
 
 /// An analysis that takes longer is announced, and its hints may have been answered with old ones.

@@ -9,21 +9,21 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use crate::trace::{Access, Place};
+use crate::marks::{Access, Place};
 
 /// Nodes are numbered as they are made, so every edge leads to a higher number.
-pub type Node = usize;
+pub type Event = usize;
 
 #[derive(Default)]
 pub struct Graph {
     /// By node.
-    predecessors: Vec<Vec<Node>>,
+    predecessors: Vec<Vec<Event>>,
     /// In the order in which they happened.
-    accesses: Vec<(Node, Access, String)>,
+    accesses: Vec<(Event, Access, String)>,
 }
 
 /// A task's place in the graph that is being recorded, if any is.
-pub struct Strand(Option<(Arc<Mutex<Graph>>, Node)>);
+pub struct Strand(Option<(Arc<Mutex<Graph>>, Event)>);
 
 thread_local! {
     static CURRENT: RefCell<Strand> = const { RefCell::new(Strand(None)) };
@@ -32,8 +32,8 @@ thread_local! {
 /// The last accesses to one place.
 #[derive(Default)]
 struct Shadow {
-    writer: Option<Node>,
-    readers: Vec<Node>,
+    writer: Option<Event>,
+    readers: Vec<Event>,
 }
 
 impl Graph {
@@ -62,7 +62,7 @@ impl Graph {
         self.accesses.iter().map(|(_, _, place)| place.as_str())
     }
 
-    fn leads(&self, from: Node, to: Node) -> bool {
+    fn leads(&self, from: Event, to: Event) -> bool {
         let (mut pending, mut seen) = (vec![to], HashSet::new());
         while let Some(node) = pending.pop() {
             if node == from {
@@ -73,7 +73,7 @@ impl Graph {
         false
     }
 
-    fn add(&mut self, predecessors: Vec<Node>) -> Node {
+    fn add(&mut self, predecessors: Vec<Event>) -> Event {
         self.predecessors.push(predecessors);
         self.predecessors.len() - 1
     }
@@ -104,13 +104,13 @@ impl Strand {
 }
 
 /// Writes a result, and returns the node that its readers join.
-pub fn finish() -> Node {
+pub fn finish() -> Event {
     let last = record(|graph, node| std::mem::replace(node, graph.add(vec![*node]))).unwrap_or(0);
     record(|graph, _| graph.accesses.push((last, Access::Write, format!("{:?}", Place::Result(last)))));
     last
 }
 
-pub fn join(last: Node) {
+pub fn join(last: Event) {
     record(|graph, node| *node = graph.add(vec![*node, last]));
 }
 
@@ -118,7 +118,7 @@ pub fn touch(access: Access, place: Place) {
     record(|graph, node| graph.accesses.push((*node, access, format!("{place:?}"))));
 }
 
-fn record<T>(change: impl FnOnce(&mut Graph, &mut Node) -> T) -> Option<T> {
+fn record<T>(change: impl FnOnce(&mut Graph, &mut Event) -> T) -> Option<T> {
     CURRENT.with_borrow_mut(|current| {
         let (graph, node) = current.0.as_mut()?;
         Some(change(&mut graph.lock().unwrap(), node))

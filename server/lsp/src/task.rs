@@ -9,14 +9,14 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::Shared;
 
-use crate::trace::{self, Access, Node, Place, Strand};
+use crate::marks::{self, Access, Event, Place, Strand};
 
 /// A result that is written once and can be awaited many times.
 #[derive(Clone)]
-pub struct Task<T>(Shared<oneshot::Receiver<(T, Node)>>);
+pub struct Task<T>(Shared<oneshot::Receiver<(T, Event)>>);
 
 /// The writing end of a [`Task`].
-pub struct Promise<T>(oneshot::Sender<(T, Node)>);
+pub struct Promise<T>(oneshot::Sender<(T, Event)>);
 
 /// Runs a future beside the caller. If it panics, its task has no result.
 pub fn spawn<T>(future: impl Future<Output = T> + Send + 'static) -> Task<T>
@@ -38,7 +38,7 @@ pub fn promise<T: Clone>() -> (Promise<T>, Task<T>) {
 impl<T> Promise<T> {
     pub fn keep(self, value: T) {
         // Nobody may be waiting any more, which is fine.
-        _ = self.0.send((value, trace::finish()));
+        _ = self.0.send((value, marks::finish()));
     }
 }
 
@@ -54,8 +54,8 @@ impl<T: Clone> Task<T> {
     }
 }
 
-fn joined<T>((value, last): (T, Node)) -> T {
-    trace::join(last);
-    trace::touch(Access::Read, Place::Result(last));
+fn joined<T>((value, last): (T, Event)) -> T {
+    marks::join(last);
+    marks::touch(Access::Read, Place::Result(last));
     value
 }

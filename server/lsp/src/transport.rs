@@ -18,7 +18,7 @@ use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
-use crate::frame::{self, Frame};
+use crate::frame::{self, Packet};
 use crate::task;
 use crate::worker::Panicked;
 
@@ -169,9 +169,9 @@ fn send(outbox: &Outbox, message: &impl Serialize) {
 fn read_messages(mut input: impl BufRead, inbox: &Inbox) {
     while let Ok(Some(frame)) = frame::read(&mut input) {
         let incoming = match frame {
-            Frame::Body(body) => serde_json::from_str(&String::from_utf8_lossy(&body))
+            Packet::Body(body) => serde_json::from_str(&String::from_utf8_lossy(&body))
                 .map_or_else(|error| Incoming::Malformed(error.to_string()), Incoming::Message),
-            Frame::Malformed => Incoming::Malformed(format!(
+            Packet::Malformed => Incoming::Malformed(format!(
                 "a message needs a Content-Length of at most {}",
                 frame::MAX_BODY
             )),

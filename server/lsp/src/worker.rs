@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use telomare_base::{Cancel, Cancelled};
 use tokio::sync::watch;
 
+use crate::marks::Strand;
 use crate::task::{self, Task};
-use crate::trace::Strand;
 
 /// How long after the last edit the idle jobs start.
 const PAUSE: Duration = Duration::from_millis(300);
@@ -38,7 +38,7 @@ pub struct Panicked(pub String);
 /// The right to a job's result. Dropping it cancels the job.
 pub struct Ticket {
     worker: Worker,
-    rank: Rank,
+    rank: QueuePlace,
 }
 
 struct Shared {
@@ -49,23 +49,23 @@ struct Shared {
 
 struct Queue {
     /// By priority and then by age, so the last is next.
-    waiting: BTreeMap<Rank, Job>,
+    waiting: BTreeMap<QueuePlace, Job>,
     running: Option<Running>,
     submitted: u64,
     last_edit: Instant,
 }
 
-type Rank = (Priority, u64);
+type QueuePlace = (Priority, u64);
 
-type Attempt = Box<dyn FnMut(&Cancel) -> Result<(), Cancelled> + Send>;
+type Run = Box<dyn FnMut(&Cancel) -> Result<(), Cancelled> + Send>;
 
 struct Job {
     title: String,
-    attempt: Attempt,
+    attempt: Run,
 }
 
 struct Running {
-    rank: Rank,
+    rank: QueuePlace,
     cancel: Cancel,
     wanted: bool,
 }

@@ -5,14 +5,14 @@ use telomare_term::core::{Core, FunctionId, Node, NodeId, SiteId};
 use telomare_term::costs::{APPLICATION_BUILT, APPLICATION_STEPS, tests_allowed};
 
 /// An index into the instructions. A continuation is one of these and an environment.
-pub(crate) type Position = u32;
+pub(crate) type Address = u32;
 
 /// Where a call returns to when it is one arm of a fork.
-pub(crate) const JOIN: Position = 0;
+pub(crate) const JOIN: Address = 0;
 /// Where a turn starts, with its input on the stack.
-pub(crate) const START: Position = 1;
+pub(crate) const START: Address = 1;
 
-const APPLICATION: Cost = Cost { steps: APPLICATION_STEPS as u32, built: APPLICATION_BUILT as u32 };
+const APPLICATION: Charge = Charge { steps: APPLICATION_STEPS as u32, built: APPLICATION_BUILT as u32 };
 
 /// In steps.
 const LONGEST_STRETCH: u32 = 1 << 16;
@@ -22,7 +22,7 @@ const LONGEST_STRETCH: u32 = 1 << 16;
 pub struct Executable {
     pub(crate) ops: Vec<Op>,
     /// The body `E`, which a passing check gives.
-    pub(crate) identity: Position,
+    pub(crate) identity: Address,
     pub(crate) caps: Vec<Option<u32>>,
     /// By function: the applications that make one call.
     pub(crate) arities: Vec<u32>,
@@ -36,9 +36,9 @@ pub struct Executable {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Op {
     Number(u32),
-    Code(Position),
+    Code(Address),
     /// `P (D body) E`.
-    OpenClosure(Position),
+    OpenClosure(Address),
     /// This many rights of the environment, and then perhaps a left.
     Path {
         rights: u32,
@@ -47,7 +47,7 @@ pub(crate) enum Op {
     Left,
     Right,
     Pair,
-    /// Counts cells that the reference allocates and holds here, but that nothing can observe.
+    /// Counts cells that the compiler allocates and holds here, but that nothing can observe.
     Reserve(u32),
     /// Applies the closure on top to the argument under it, and gives up one reserved cell.
     App,
@@ -63,23 +63,23 @@ pub(crate) enum Op {
     Iterate(Option<SiteId>),
     /// Falls into the `then` arm on a pair.
     Branch {
-        otherwise: Position,
-        end: Position,
+        otherwise: Address,
+        end: Address,
     },
     EndArm {
-        end: Position,
-        cost: Cost,
+        end: Address,
+        cost: Charge,
     },
-    Return(Cost),
+    Return(Charge),
     /// Ends a long stretch, so that no cost overflows and the limits are looked at.
-    Charge(Cost),
+    Charge(Charge),
     /// Starts the evaluation of a value, which is its one call.
     Enter(FunctionId),
-    Leave(Cost),
+    Leave(Charge),
     /// Marks the closure on top as a function whose applications add up to a call.
     Track(FunctionId),
     Join,
-    Halt(Cost),
+    Halt(Charge),
 }
 
 /// What raises an aborted value.
@@ -91,7 +91,7 @@ pub(crate) enum Origin {
 
 /// The cost of a stretch of code that always runs whole. It is charged once, at the stretch's end.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Cost {
+pub(crate) struct Charge {
     pub steps: u32,
     pub built: u32,
 }
@@ -99,17 +99,23 @@ pub(crate) struct Cost {
 impl Executable {
     /// `caps` are by site. `arities` are by function, and count sites and parameters alike.
     pub fn new(core: &Core, caps: &[Option<u32>], arities: &[u32]) -> Self {
-        let mut compiler =
-            Compiler { core, caps, arities, ops: vec![Op::Join], cost: Cost::default(), waiting: Vec::new() };
-        compiler.emit(Op::Reserve(1));
-        compiler.term(core.root());
-        compiler.charge(APPLICATION.steps, APPLICATION.built);
-        compiler.emit(Op::App);
-        compiler.end_with(Op::Halt);
-        let identity = compiler.here();
-        compiler.path(0, false);
-        compiler.end_with(Op::Return);
-        compiler.bodies();
+        let mut emitter = Emitter {
+            core,
+            caps,
+            arities,
+            ops: vec![Op::Join],
+            cost: Charge::default(),
+            waiting: Vec::new(),
+        };
+        emitter.emit(Op::Reserve(1));
+        emitter.term(core.root());
+        emitter.charge(APPLICATION.steps, APPLICATION.built);
+        emitter.emit(Op::App);
+        emitter.end_with(Op::Halt);
+        let identity = emitter.here();
+        emitter.path(0, false);
+        emitter.end_with(Op::Return);
+        emitter.bodies();
 
         let mut level_sites = vec![SiteId(0)];
         let first_levels = (0..caps.len())
@@ -120,27 +126,27 @@ impl Executable {
             })
             .collect();
         let (caps, arities) = (caps.to_vec(), arities.to_vec());
-        Self { ops: compiler.ops, identity, caps, arities, first_levels, level_sites }
+        Self { ops: emitter.ops, identity, caps, arities, first_levels, level_sites }
     }
 }
 
-struct Compiler<'a> {
+struct Emitter<'a> {
     core: &'a Core,
     caps: &'a [Option<u32>],
     arities: &'a [u32],
     ops: Vec<Op>,
-    cost: Cost,
+    cost: Charge,
     /// The instructions that name a body that is not compiled yet, and that body.
-    waiting: Vec<(Position, Body)>,
+    waiting: Vec<(Address, Unwritten)>,
 }
 
-enum Body {
+enum Unwritten {
     Term(NodeId),
     /// `S P (S P A app(L E, R E)) (R E)`, run on `(validator, value)`.
     Check,
 }
 
-impl Compiler<'_> {
+impl Emitter<'_> {
     fn bodies(&mut self) {
         while let Some((user, body)) = self.waiting.pop() {
             let entry = self.here();
@@ -148,8 +154,8 @@ impl Compiler<'_> {
                 *body = entry;
             }
             match body {
-                Body::Term(term) => self.term(term),
-                Body::Check => self.check(),
+                Unwritten::Term(term) => self.term(term),
+                Unwritten::Check => self.check(),
             }
             self.end_with(Op::Return);
         }
@@ -171,10 +177,10 @@ impl Compiler<'_> {
             Node::Var(index) => self.path(index, true),
             Node::Left(inner) => self.projection(inner, true),
             Node::Right(inner) => self.projection(inner, false),
-            Node::Code(body) => self.code(Body::Term(body)),
+            Node::Code(body) => self.code(Unwritten::Term(body)),
             Node::Pair(left, right) => match (core[left], core[right]) {
                 (Node::Code(body), Node::Env) => {
-                    self.waiting.push((self.here(), Body::Term(body)));
+                    self.waiting.push((self.here(), Unwritten::Term(body)));
                     self.costing(3, 1, Op::OpenClosure(0));
                 }
                 _ => self.operands(left, right, 1, 1, Op::Pair),
@@ -188,7 +194,7 @@ impl Compiler<'_> {
             Node::Unsized(site) => self.iterate(tests_allowed(self.caps[site.index()]), Some(site)),
             Node::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
             Node::Check { validator, value } => {
-                self.code(Body::Check);
+                self.code(Unwritten::Check);
                 self.operands(validator, value, 1, 1, Op::Pair);
                 self.costing(2, 1, Op::Apply);
             }
@@ -203,7 +209,7 @@ impl Compiler<'_> {
         self.costing(steps, built, op);
     }
 
-    fn code(&mut self, body: Body) {
+    fn code(&mut self, body: Unwritten) {
         self.waiting.push((self.here(), body));
         self.costing(1, 0, Op::Code(0));
     }
@@ -296,8 +302,8 @@ impl Compiler<'_> {
         self.cost = outer;
     }
 
-    fn here(&self) -> Position {
-        self.ops.len() as Position
+    fn here(&self) -> Address {
+        self.ops.len() as Address
     }
 
     fn emit(&mut self, op: Op) {
@@ -314,7 +320,7 @@ impl Compiler<'_> {
         self.emit(op);
     }
 
-    fn end_with(&mut self, op: impl FnOnce(Cost) -> Op) {
+    fn end_with(&mut self, op: impl FnOnce(Charge) -> Op) {
         let cost = std::mem::take(&mut self.cost);
         self.emit(op(cost));
     }

@@ -1,34 +1,25 @@
 //! Telomare's cost machine: the exact meter and the static space walk.
 //!
-//! Both are one interpreter. The [`Meter`] runs it on a known input and counts what the reference
+//! Both are one interpreter. The [`Meter`] runs it on a known input and counts what the compiler
 //! counts. The [`walk`] runs it on an unknown input, and its counts are then bounds for every input.
+//!
+//! | Job | Where |
+//! | --- | --- |
+//! | compile a core term to instructions | `code` |
+//! | hold cells, choices and guards | `store` |
+//! | run instructions, and fork on choices | `machine` |
+//! | run one known input | `meter`, `profile` |
+//! | run all inputs, and look for the costly and the failing ones | `walk` |
 
-mod abort;
-mod arms;
-mod bounds;
-mod calls;
-mod choice;
 mod code;
-mod fork;
-mod guard;
-mod heap;
-mod input;
-mod leads;
 mod machine;
 mod meter;
-mod overflow;
 mod profile;
-mod refine;
-mod sample;
-mod sharing;
+mod store;
 mod walk;
-mod witness;
 
-pub use bounds::{Bounds, Walk};
-pub use calls::{CallRecord, Usage};
 pub use code::Executable;
+pub use machine::calls::{CallRecord, Usage};
 pub use meter::{Halt, Meter, Outcome, RunLimits, Turn};
-pub use overflow::{Overflow, Suspect};
 pub use profile::{Profile, ProfileEntry};
-pub use walk::{Effort, GaveUp, walk};
-pub use witness::{Witness, Witnesses};
+pub use walk::{Bounds, Effort, GaveUp, MeteredInput, Overflow, Suspect, Walk, Witnesses, walk};

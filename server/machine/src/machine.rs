@@ -1,18 +1,28 @@
 //! The interpreter. A run on a known input never leaves this file's fast paths; a run on the
 //! unknown input also meets choices, and forks on them.
+//!
+//! The machine owns control, and a [`Store`] owns the values. Three jobs have their own state and file:
+//! `fork` (with `arms`) runs both sides of a choice, `abort` follows checks, and `calls` measures calls.
+
+pub(crate) mod abort;
+mod arms;
+pub(crate) mod calls;
+mod fork;
+pub(crate) mod leads;
 
 use telomare_base::Cancel;
 use telomare_term::Step;
 use telomare_term::core::SiteId;
 use telomare_term::costs::tests_allowed;
 
-use crate::abort::Aborts;
-use crate::calls::Calls;
-use crate::code::{Cost, Executable, Op, Position, START};
-use crate::fork::Forks;
-use crate::guard::{Allowance, Guard, Guards};
-use crate::heap::{Alternative, Heap, INPUT_ZERO, Kind, NONE, Ref};
-use crate::input::{Input, ROOT};
+use crate::code::{Address, Charge, Executable, Op, START};
+use crate::machine::abort::Aborts;
+use crate::machine::calls::Calls;
+use crate::machine::fork::Forks;
+use crate::store::Store;
+use crate::store::guard::{Allowance, Guard};
+use crate::store::heap::{CellKind, INPUT_ZERO, NONE, Ref};
+use crate::store::input::ROOT;
 
 /// Work between two looks at the limits and the cancel flag.
 const POLL_INTERVAL: u64 = 4096;
@@ -21,8 +31,8 @@ const POLL_INTERVAL: u64 = 4096;
 #[derive(Clone)]
 pub(crate) struct Machine<'a> {
     pub program: &'a Executable,
-    pub heap: Heap,
-    pub position: Position,
+    pub store: Store,
+    pub address: Address,
     pub environment: Ref,
     pub values: Vec<Ref>,
     pub frames: Vec<Frame>,
@@ -35,15 +45,8 @@ pub(crate) struct Machine<'a> {
     pub calls: Calls,
     pub aborts: Aborts,
 
-    pub guards: Guards,
-    pub input: Input,
-    /// Holds for at least the inputs that get here.
-    pub path: Guard,
     pub forks: Forks,
-    /// Lists of alternatives that are kept for their buffers.
-    pub spare_lists: Vec<Vec<Alternative>>,
 
-    pub work: u64,
     next_poll: u64,
     pub limits: Limits,
     pub cancel: &'a Cancel,
@@ -52,7 +55,7 @@ pub(crate) struct Machine<'a> {
 /// A continuation: where a call returns to, and in which environment.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
-    resume: Position,
+    resume: Address,
     pub environment: Ref,
     /// Whether the call is a stage of a definition's call.
     is_stage: bool,
@@ -78,18 +81,18 @@ pub(crate) enum Stop {
     Cancelled,
 }
 
-/// The position to go on from.
-pub(crate) type Next = Result<Position, Stop>;
+/// The address to go on from.
+pub(crate) type Next = Result<Address, Stop>;
 
 impl<'a> Machine<'a> {
     /// A machine that still needs its input on the value stack.
     pub fn new(program: &'a Executable, limits: Limits, allowance: Allowance, cancel: &'a Cancel) -> Self {
-        let mut heap = Heap::new();
+        let mut store = Store::new(allowance);
         Self {
             program,
-            position: START,
-            environment: heap.retain(INPUT_ZERO),
-            heap,
+            address: START,
+            environment: store.heap.retain(INPUT_ZERO),
+            store,
             values: Vec::new(),
             frames: Vec::new(),
             counts: Vec::new(),
@@ -98,12 +101,7 @@ impl<'a> Machine<'a> {
             deepest_levels: vec![0; program.caps.len()],
             calls: Calls::new(program.arities.len()),
             aborts: Aborts::default(),
-            guards: Guards::new(allowance),
-            input: Input::default(),
-            path: Guard::ALWAYS,
             forks: Forks::default(),
-            spare_lists: Vec::new(),
-            work: 0,
             next_poll: 0,
             limits,
             cancel,
@@ -112,20 +110,20 @@ impl<'a> Machine<'a> {
 
     /// Gets ready to walk other inputs, with the guards that it has built.
     pub fn restart(&mut self, inputs: Guard) {
-        (self.position, self.path, self.steps, self.heap.peak) = (START, inputs, 0, 0);
+        (self.address, self.store.path, self.steps, self.store.heap.peak) = (START, inputs, 0, 0);
         self.deepest_levels.fill(0);
         self.calls = Calls::new(self.program.arities.len());
         self.aborts = Aborts::default();
-        self.values.push(self.heap.retain(self.input[ROOT].cell));
+        self.values.push(self.store.heap.retain(self.store.input[ROOT].cell));
     }
 
     /// Runs to the turn's result. After [`Stop::AtCheck`] it can be called again.
     pub fn run(&mut self) -> Result<Ref, Stop> {
         let ops = &self.program.ops[..];
-        let mut position = self.position;
+        let mut address = self.address;
         loop {
-            let op = &ops[position as usize];
-            position += 1;
+            let op = &ops[address as usize];
+            address += 1;
             match *op {
                 Op::Path { rights, left } => {
                     let value = self.look_up(rights, left);
@@ -134,68 +132,68 @@ impl<'a> Machine<'a> {
                 Op::Left => self.project_top(Step::Left),
                 Op::Right => self.project_top(Step::Right),
                 Op::Number(number) => {
-                    let value = self.heap.number(number);
+                    let value = self.store.heap.number(number);
                     self.values.push(value);
                 }
                 Op::Code(entry) => {
-                    let code = self.heap.allocate(Kind::Code, entry, 0);
+                    let code = self.store.heap.allocate(CellKind::Code, entry, 0);
                     self.values.push(code);
                 }
                 Op::OpenClosure(entry) => {
-                    let code = self.heap.insert(Kind::Code, 1, entry, 0);
-                    let environment = self.heap.retain(self.environment);
-                    let closure = self.heap.pair(code, environment);
+                    let code = self.store.heap.insert(CellKind::Code, 1, entry, 0);
+                    let environment = self.store.heap.retain(self.environment);
+                    let closure = self.store.heap.pair(code, environment);
                     self.values.push(closure);
                 }
                 Op::Pair => {
                     let (right, left) = (self.pop(), self.pop());
-                    let pair = self.heap.pair(left, right);
+                    let pair = self.store.heap.pair(left, right);
                     self.values.push(pair);
                 }
-                Op::Reserve(cells) => self.heap.live += u64::from(cells),
-                Op::App => position = self.apply_closure(position)?,
-                Op::Call => position = self.call(position)?,
+                Op::Reserve(cells) => self.store.heap.live += u64::from(cells),
+                Op::App => address = self.apply_closure(address)?,
+                Op::Call => address = self.call(address)?,
                 Op::Apply => {
-                    self.heap.sample(1);
+                    self.store.heap.sample(1);
                     let (environment, code) = (self.pop(), self.pop());
-                    position = self.apply(code, environment, position)?;
+                    address = self.apply(code, environment, address)?;
                 }
                 Op::Abort(origin) => {
-                    self.position = position - 1;
-                    position = self.abort(origin, position)?;
+                    self.address = address - 1;
+                    address = self.abort(origin, address)?;
                 }
                 Op::Count(count) => self.counts.push(count),
-                Op::Iterate(site) => position = self.iterate(site, position)?,
+                Op::Iterate(site) => address = self.iterate(site, address)?,
                 Op::Branch { otherwise, end } => {
                     let condition = self.pop();
-                    match self.heap[condition].kind {
-                        Kind::Pair | Kind::Numeral => self.heap.release(condition),
-                        Kind::Zero => {
-                            self.heap.release(condition);
-                            position = otherwise;
+                    match self.store.heap[condition].kind {
+                        CellKind::Pair | CellKind::Numeral => self.store.heap.release(condition),
+                        CellKind::Zero => {
+                            self.store.heap.release(condition);
+                            address = otherwise;
                         }
-                        _ => position = self.fork_on_condition(condition, position, otherwise, end)?,
+                        _ => address = self.fork_on_condition(condition, address, otherwise, end)?,
                     }
                 }
                 Op::EndArm { end, cost } => {
                     self.charge(cost);
-                    position = if self.forks.joins_at(end, self.frames.len()) { self.join()? } else { end };
+                    address = if self.forks.joins_at(end, self.frames.len()) { self.join()? } else { end };
                 }
                 Op::Charge(cost) => {
                     self.charge(cost);
                     self.next_poll = 0;
                     self.poll()?;
                 }
-                Op::Join => position = self.join()?,
+                Op::Join => address = self.join()?,
                 Op::Return(cost) => {
                     self.charge(cost);
                     let frame = self.frames.pop().expect("a body runs in a frame");
                     if frame.is_stage {
                         self.finish_application();
                     }
-                    self.heap.release(self.environment);
+                    self.store.heap.release(self.environment);
                     self.environment = frame.environment;
-                    position = frame.resume;
+                    address = frame.resume;
                     self.poll()?;
                 }
                 Op::Enter(function) => self.start_value(function),
@@ -214,15 +212,15 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Ref {
-        self.values.pop().expect("the compiler balances the stack")
+        self.values.pop().expect("the emitter balances the stack")
     }
 
     #[inline(always)]
-    fn charge(&mut self, cost: Cost) {
+    fn charge(&mut self, cost: Charge) {
         self.steps += u64::from(cost.steps);
         self.built += u64::from(cost.built);
         // A literal's steps take no time, and are nearly twice its pairs.
-        self.work += u64::from(cost.steps.saturating_sub(2 * cost.built) / 8);
+        self.store.work += u64::from(cost.steps.saturating_sub(2 * cost.built) / 8);
     }
 
     /// Follows pairs without touching their counts.
@@ -230,13 +228,13 @@ impl<'a> Machine<'a> {
     fn look_up(&mut self, mut rights: u32, left: bool) -> Ref {
         let mut value = self.environment;
         loop {
-            let cell = &self.heap[value];
+            let cell = &self.store.heap[value];
             if rights == 0 && !left {
-                return self.heap.retain(value);
-            } else if cell.kind != Kind::Pair {
+                return self.store.heap.retain(value);
+            } else if cell.kind != CellKind::Pair {
                 return self.look_up_slowly(value, rights, left);
             } else if rights == 0 {
-                return self.heap.retain(Ref(cell.a));
+                return self.store.heap.retain(Ref(cell.a));
             }
             value = Ref(cell.b);
             rights -= 1;
@@ -245,7 +243,7 @@ impl<'a> Machine<'a> {
 
     #[cold]
     fn look_up_slowly(&mut self, from: Ref, rights: u32, left: bool) -> Ref {
-        self.values.push(self.heap.retain(from));
+        self.values.push(self.store.heap.retain(from));
         for _ in 0..rights {
             self.project_top(Step::Right);
         }
@@ -258,75 +256,62 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn project_top(&mut self, step: Step) {
         let whole = self.pop();
-        let part = self.project(whole, step);
-        self.heap.release(whole);
+        let part = self.store.project(whole, step);
+        self.store.heap.release(whole);
         self.values.push(part);
     }
 
-    /// A counted reference to one part of `whole`, which stays counted too.
     #[inline(always)]
-    pub fn project(&mut self, whole: Ref, step: Step) -> Ref {
-        let cell = &self.heap[whole];
-        match (cell.kind, step) {
-            (Kind::Pair, Step::Left) => self.heap.retain(Ref(cell.a)),
-            (Kind::Pair, Step::Right) => self.heap.retain(Ref(cell.b)),
-            _ => self.project_alternatives(whole, step),
-        }
-    }
-
-    #[inline(always)]
-    fn apply_closure(&mut self, resume: Position) -> Next {
-        // The reference builds `(argument, closure)` and pairs it with the reserved code.
-        self.heap.sample(2);
-        self.heap.live -= 1;
+    fn apply_closure(&mut self, resume: Address) -> Next {
+        // The compiler builds `(argument, closure)` and pairs it with the reserved code.
+        self.store.heap.sample(2);
+        self.store.heap.live -= 1;
         let (closure, argument) = (self.pop(), self.pop());
-        let cell = self.heap[closure];
-        if cell.kind != Kind::Pair || !self.is_code(Ref(cell.a)) {
+        let cell = self.store.heap[closure];
+        if cell.kind != CellKind::Pair || !self.store.is_code(Ref(cell.a)) {
             return self.fork_on_closure(closure, argument, resume);
         }
         let entry = self.prepare(Ref(cell.a));
-        self.heap.retain(Ref(cell.b));
-        let environment = self.heap.insert(Kind::Pair, 1, argument.0, cell.b);
-        self.heap.release(closure);
+        self.store.heap.retain(Ref(cell.b));
+        let environment = self.store.heap.insert(CellKind::Pair, 1, argument.0, cell.b);
+        self.store.heap.release(closure);
         self.enter(entry, environment, resume)
     }
 
     #[inline(always)]
-    fn call(&mut self, resume: Position) -> Next {
+    fn call(&mut self, resume: Address) -> Next {
         let pair = self.pop();
-        let (code, environment) = (self.project(pair, Step::Left), self.project(pair, Step::Right));
-        self.heap.release(pair);
+        let (code, environment) =
+            (self.store.project(pair, Step::Left), self.store.project(pair, Step::Right));
+        self.store.heap.release(pair);
         self.apply(code, environment, resume)
     }
 
     #[inline(always)]
-    fn apply(&mut self, code: Ref, environment: Ref, resume: Position) -> Next {
-        if !self.is_code(code) || matches!(self.heap[environment].kind, Kind::Aborted | Kind::Choice) {
+    fn apply(&mut self, code: Ref, environment: Ref, resume: Address) -> Next {
+        if !self.store.is_code(code)
+            || matches!(self.store.heap[environment].kind, CellKind::Aborted | CellKind::Choice)
+        {
             return self.fork_on_code(code, environment, resume);
         }
         let entry = self.prepare(code);
-        self.heap.release(code);
+        self.store.heap.release(code);
         self.enter(entry, environment, resume)
-    }
-
-    #[inline(always)]
-    pub fn is_code(&self, value: Ref) -> bool {
-        matches!(self.heap[value].kind, Kind::Code | Kind::Tracked)
     }
 
     /// Notes what applying `code` means, the calls that it carries on and the level that it is, and
     /// gives its entry.
     #[inline(always)]
-    pub fn prepare(&mut self, mut code: Ref) -> Position {
-        while self.heap[code].kind == Kind::Tracked {
-            self.calls.carry_on(self.heap.calls[self.heap[code].b]);
-            code = Ref(self.heap[code].a);
+    pub fn prepare(&mut self, mut code: Ref) -> Address {
+        while self.store.heap[code].kind == CellKind::Tracked {
+            self.calls.carry_on(self.store.heap.calls[self.store.heap[code].b]);
+            code = Ref(self.store.heap[code].a);
         }
-        let level = self.heap[code].b;
+        let level = self.store.heap[code].b;
         if level != 0 {
             self.reach(self.program.level_sites[level as usize], level);
         }
-        self.heap[code].a
+        self.store.heap[code].a
     }
 
     fn reach(&mut self, site: SiteId, level: u32) {
@@ -336,20 +321,20 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, entry: Position, environment: Ref, resume: Position) -> Next {
+    pub fn enter(&mut self, entry: Address, environment: Ref, resume: Address) -> Next {
         let is_stage = self.calls.awaits_stage();
         self.frames.push(Frame { resume, environment: self.environment, is_stage });
         self.environment = environment;
         if is_stage {
             self.start_stage();
         }
-        self.work += 1;
+        self.store.work += 1;
         self.poll()?;
         Ok(entry)
     }
 
     #[inline(always)]
-    fn iterate(&mut self, site: Option<SiteId>, after: Position) -> Next {
+    fn iterate(&mut self, site: Option<SiteId>, after: Address) -> Next {
         let left = self.counts.pop().expect("a count precedes each loop");
         if let Some(site) = site {
             self.label_level(site, left);
@@ -369,16 +354,18 @@ impl<'a> Machine<'a> {
         }
         let level = self.program.first_levels[site.index()] + above;
         let mut value = self.values[self.values.len() - 1];
+        // The loop's state is `(next, (next, (layer, (tower so far, _))))`, as lowering's `repeat` builds it.
+        // Three rights and a left lead to the tower's newest closure, and one more left to its code.
         for step in [Step::Right, Step::Right, Step::Right, Step::Left, Step::Left] {
-            let cell = &self.heap[value];
+            let cell = &self.store.heap[value];
             value = match (cell.kind, step) {
-                (Kind::Pair, Step::Left) => Ref(cell.a),
-                (Kind::Pair, Step::Right) => Ref(cell.b),
+                (CellKind::Pair, Step::Left) => Ref(cell.a),
+                (CellKind::Pair, Step::Right) => Ref(cell.b),
                 _ => NONE,
             };
         }
-        match &mut self.heap[value] {
-            cell if cell.kind == Kind::Code && cell.count == 1 => cell.b = level,
+        match &mut self.store.heap[value] {
+            cell if cell.kind == CellKind::Code && cell.count == 1 => cell.b = level,
             // A program that picks closures apart can build other towers; assume that they run.
             _ => self.reach(site, level),
         }
@@ -396,22 +383,17 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub fn poll(&mut self) -> Result<(), Stop> {
-        if self.heap.footprint() + self.frames.len() > self.limits.footprint {
+        if self.store.heap.footprint() + self.frames.len() > self.limits.footprint {
             return Err(Stop::OutOfMemory);
         }
-        if self.spent() >= self.next_poll { self.check_limits() } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    pub fn spent(&self) -> u64 {
-        self.work + self.guards.work
+        if self.store.spent() >= self.next_poll { self.check_limits() } else { Ok(()) }
     }
 
     #[cold]
     fn check_limits(&mut self) -> Result<(), Stop> {
         self.cancel.check().map_err(|_| Stop::Cancelled)?;
-        self.next_poll = self.spent() + POLL_INTERVAL;
-        if self.spent() > self.limits.work || self.steps > self.limits.steps {
+        self.next_poll = self.store.spent() + POLL_INTERVAL;
+        if self.store.spent() > self.limits.work || self.steps > self.limits.steps {
             Err(Stop::OutOfFuel)
         } else {
             Ok(())

@@ -1,16 +1,16 @@
-//! Runs one turn on a known input, and counts exactly what the reference counts.
+//! Runs one turn on a known input, and counts exactly what the compiler counts.
 
 use rustc_hash::FxHashSet;
 use telomare_base::{Cancel, exact_figure};
 use telomare_term::core::SiteId;
 use telomare_term::{Data, Item};
 
-use crate::calls::CallRecord;
 use crate::code::Executable;
-use crate::guard::Allowance;
-use crate::heap::{Kind, Ref};
+use crate::machine::calls::CallRecord;
 use crate::machine::{Limits, Machine, Stop};
 use crate::profile::{CallTree, Profile};
+use crate::store::guard::Allowance;
+use crate::store::heap::{CellKind, Ref};
 
 #[derive(Clone, Copy)]
 pub struct Meter<'a> {
@@ -89,10 +89,10 @@ impl<'a> Meter<'a> {
         let mut machine = self.machine(input, None)?;
         let result = machine.run()?;
         Ok(Turn {
-            outcome: machine.outcome(result)?,
+            outcome: outcome(&mut machine, result)?,
             steps: machine.steps,
             built: machine.built,
-            peak: machine.heap.peak,
+            peak: machine.store.heap.peak,
             valid: !machine.aborts.check_failed,
             overflowed: machine.aborts.overflows > 0,
             reached: machine.reached(),
@@ -105,7 +105,7 @@ impl<'a> Meter<'a> {
         let mut machine = self.machine(input, Some(peak))?;
         machine.run()?;
         let tree = machine.calls.tree.take().expect("a profiled machine has a tree");
-        Ok(tree.finish(machine.steps, &machine.heap.census))
+        Ok(tree.finish(machine.steps, &machine.store.heap.census))
     }
 
     fn machine(&self, input: &Data, profiled_peak: Option<u64>) -> Result<Machine<'a>, Halt> {
@@ -118,17 +118,18 @@ impl<'a> Meter<'a> {
         machine.aborts.keeps_payloads = true;
         if let Some(peak) = profiled_peak {
             machine.calls.tree = Some(CallTree::default());
-            machine.heap.census_at = peak;
+            machine.store.heap.census_at = peak;
         }
         // The input is evaluated as a literal, beside the code that applies the program to it.
         for item in input.items().iter().rev() {
             let value = match *item {
                 Item::Number(number) => machine
+                    .store
                     .heap
                     .number(u32::try_from(number).ok().filter(|&it| it < 1 << 31).ok_or(Halt::TooManyCells)?),
                 Item::Pair => {
                     let (left, right) = (machine.pop(), machine.pop());
-                    machine.heap.pair(left, right)
+                    machine.store.heap.pair(left, right)
                 }
             };
             machine.values.push(value);
@@ -138,35 +139,31 @@ impl<'a> Meter<'a> {
     }
 }
 
-impl Machine<'_> {
-    fn outcome(&mut self, result: Ref) -> Result<Outcome, Stop> {
-        let mut holds_function = false;
-        let mut seen = FxHashSet::default();
-        let mut unvisited = vec![result];
-        while let Some(value) = unvisited.pop() {
-            let cell = self.heap[value];
-            match cell.kind {
-                Kind::Pair if cell.count == 1 || seen.insert(value) => {
-                    unvisited.extend([Ref(cell.b), Ref(cell.a)])
-                }
-                Kind::Code | Kind::Tracked => holds_function = true,
-                Kind::Aborted => {
-                    return Ok(
-                        match self.aborts.details.remove(&value).map(|it| (it.overflow, it.payload)) {
-                            Some((Some((site, _)), _)) => Outcome::Overflow(site),
-                            Some((None, Some(payload))) => Outcome::Aborted(payload),
-                            _ => Outcome::Stuck,
-                        },
-                    );
-                }
-                _ => {}
+fn outcome(machine: &mut Machine, result: Ref) -> Result<Outcome, Stop> {
+    let mut holds_function = false;
+    let mut seen = FxHashSet::default();
+    let mut unvisited = vec![result];
+    while let Some(value) = unvisited.pop() {
+        let cell = machine.store.heap[value];
+        match cell.kind {
+            CellKind::Pair if cell.count == 1 || seen.insert(value) => {
+                unvisited.extend([Ref(cell.b), Ref(cell.a)])
             }
+            CellKind::Code | CellKind::Tracked => holds_function = true,
+            CellKind::Aborted => {
+                return Ok(match machine.aborts.details.remove(&value).map(|it| (it.overflow, it.payload)) {
+                    Some((Some((site, _)), _)) => Outcome::Overflow(site),
+                    Some((None, Some(payload))) => Outcome::Aborted(payload),
+                    _ => Outcome::Stuck,
+                });
+            }
+            _ => {}
         }
-        if holds_function {
-            return Ok(Outcome::Function);
-        }
-        self.read(result).map(Outcome::Data)
     }
+    if holds_function {
+        return Ok(Outcome::Function);
+    }
+    machine.read(result).map(Outcome::Data)
 }
 
 impl From<Stop> for Halt {

@@ -4,20 +4,28 @@
 //! input reaches. So the inputs are parted by the first check that they fail, each part is walked
 //! by itself, and every figure is the largest of the parts'.
 
+mod bounds;
+mod cut;
+mod overflow;
+mod sample;
+mod witness;
+
 use std::sync::{Mutex, mpsc};
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_bound::Bound;
 use telomare_term::core::FunctionId;
 
-use crate::abort::AtCheck;
-use crate::bounds::{Bounds, Walk};
+pub use self::bounds::{Bounds, Walk};
+use self::overflow::suspects;
+pub use self::overflow::{Overflow, Suspect};
+pub use self::witness::{MeteredInput, Witnesses};
 use crate::code::Executable;
-use crate::guard::{Allowance, Guard};
-use crate::heap::Ref;
-use crate::leads::Leads;
+use crate::machine::abort::AtCheck;
+use crate::machine::leads::Leads;
 use crate::machine::{Limits, Machine, Stop};
-use crate::witness::Witnesses;
+use crate::store::guard::{Allowance, Guard};
+use crate::store::heap::Ref;
 
 /// How much work a walk may do. It is counted, never timed, so that results can be reproduced.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +39,7 @@ pub struct Effort {
     /// How many checks get a part of their own. The inputs that first fail a later one share a part.
     splits: usize,
     /// Whether to look for witnesses, and to cut each part up where they fall short of its bounds.
-    refines: bool,
+    cuts: bool,
 }
 
 impl Effort {
@@ -40,14 +48,14 @@ impl Effort {
         allowance: Allowance { operation: 200, purse: 20_000, nodes: 1 << 20 },
         second_allowance: Some(Allowance { operation: 2_000, purse: 200_000, nodes: 1 << 20 }),
         splits: 4,
-        refines: false,
+        cuts: false,
     };
     pub const THOROUGH: Self = Self {
         fuel: 100_000_000,
         allowance: Allowance { operation: 1_000_000, purse: 20_000_000, nodes: 1_800_000 },
         second_allowance: Some(Allowance { operation: 1_000_000, purse: 20_000_000, nodes: 6_000_000 }),
         splits: 8,
-        refines: true,
+        cuts: true,
     };
 
     /// The same with each guard operation held to this much work, to exercise widening.
@@ -70,7 +78,7 @@ pub struct GaveUp {
 
 /// Which inputs a part of the walk answers for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Part {
+enum Part {
     Valid,
     Failing,
 }
@@ -82,10 +90,10 @@ pub fn walk(
 ) -> Result<Result<Walk, GaveUp>, Cancelled> {
     let limits = Limits { work: effort.fuel, steps: u64::MAX / 2, footprint: FOOTPRINT };
     let mut machine = Machine::new(program, limits, effort.allowance, cancel);
-    let input = machine.input.root(&mut machine.heap, &mut machine.guards);
-    machine.values.push(machine.heap.retain(input));
+    let input = machine.store.input.root(&mut machine.store.heap, &mut machine.store.guards);
+    machine.values.push(machine.store.heap.retain(input));
     machine.aborts.at_check = AtCheck::Ask;
-    machine.forks.leads = effort.refines.then(Leads::default);
+    machine.forks.leads = effort.cuts.then(Leads::default);
 
     let parts = walk_parts(machine, effort);
     cancel.check()?;
@@ -102,7 +110,7 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
     let take = || receiver.lock().expect("no walk runs under the lock").recv().ok();
     let walk_part = |(order, mut machine): (usize, Machine)| {
         let result = machine.run();
-        (order, machine.conclude(result, Part::Failing, effort))
+        (order, Walker { machine, part: Part::Failing, effort }.conclude(result))
     };
     let walk_failing_parts = || std::iter::from_fn(take).map(walk_part).collect::<Vec<_>>();
     std::thread::scope(|scope| {
@@ -122,7 +130,7 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
             } else {
                 (AtCheck::Pass, AtCheck::Both)
             };
-            if failing.heap.footprint() + failing.guards.footprint() > LARGEST_WAITING {
+            if failing.store.heap.footprint() + failing.store.guards.footprint() > LARGEST_WAITING {
                 parts.push(walk_part((order, failing)));
             } else {
                 sender.send((order, failing)).expect("the receiver outlives the scope");
@@ -130,7 +138,7 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
             }
         };
         drop(sender);
-        let valid = machine.conclude(result, Part::Valid, effort);
+        let valid = Walker { machine, part: Part::Valid, effort }.conclude(result);
         // Without this part there are no bounds, so the waiting ones need not be walked.
         parts.extend(std::iter::from_fn(take).filter(|_| valid.is_ok()).map(walk_part));
         parts.push((0, valid));
@@ -142,64 +150,81 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
     })
 }
 
-impl Machine<'_> {
+/// A machine that answers for one part of the inputs.
+struct Walker<'a> {
+    machine: Machine<'a>,
+    part: Part,
+    effort: Effort,
+}
+
+impl Walker<'_> {
     /// Takes a part's first walk, and walks the part again where the effort allows for that.
-    fn conclude(mut self, result: Result<Ref, Stop>, part: Part, effort: Effort) -> Result<Walk, GaveUp> {
+    fn conclude(mut self, result: Result<Ref, Stop>) -> Result<Walk, GaveUp> {
+        let Self { part, effort, .. } = self;
         let mut result = match result {
             Ok(result) => result,
             Err(Stop::NoInput) => return Ok(self.findings(None)),
-            Err(_) => return Err(GaveUp { calls: self.calls.running().collect() }),
+            Err(_) => return Err(GaveUp { calls: self.machine.calls.running().collect() }),
         };
         let mut walk = self.findings(Some(result).filter(|_| part == Part::Valid));
-        let is_worth_more =
-            part == Part::Valid && walk.widened && (effort.refines || !walk.suspects.is_empty());
+        let is_worth_more = part == Part::Valid && walk.widened && (effort.cuts || !walk.suspects.is_empty());
         if let Some(allowance) = effort.second_allowance.filter(|_| is_worth_more) {
-            let Ok(second) = self.walk_again(result, Guard::ALWAYS, part, Effort { allowance, ..effort })
-            else {
+            let Ok(second) = self.walk_again(result, Guard::ALWAYS, allowance) else {
                 return Ok(walk);
             };
             (result, walk) = (second, self.findings(Some(second)).tightened_by(&walk));
         }
-        if effort.refines {
-            return Ok(self.refine(walk, result, part, effort));
+        if effort.cuts {
+            return Ok(self.tighten(walk, result));
         }
         self.drop_result(result);
         Ok(walk)
     }
 
-    /// Drops the last walk's result, and walks the inputs of `part` that are in `inputs`.
-    pub fn walk_again(&mut self, last: Ref, inputs: Guard, part: Part, effort: Effort) -> Result<Ref, Stop> {
+    /// Drops the last walk's result, and walks the inputs of the part that are in `inputs`.
+    fn walk_again(&mut self, last: Ref, inputs: Guard, allowance: Allowance) -> Result<Ref, Stop> {
         self.drop_result(last);
-        self.restart(inputs);
-        self.guards.renew(effort.allowance);
-        self.forks.leads = effort.refines.then(Leads::default);
-        self.aborts.at_check = if part == Part::Valid { AtCheck::Pass } else { AtCheck::Both };
-        self.run()
+        self.machine.restart(inputs);
+        self.machine.store.guards.renew(allowance);
+        self.machine.forks.leads = self.effort.cuts.then(Leads::default);
+        self.machine.aborts.at_check = if self.part == Part::Valid { AtCheck::Pass } else { AtCheck::Both };
+        self.machine.run()
     }
 
     /// Checks in test builds that the counts balance, as every bound rests on that.
     fn drop_result(&mut self, result: Ref) {
-        self.heap.release(result);
-        debug_assert_eq!(self.heap.live, 0, "a cell is still counted");
+        self.machine.store.heap.release(result);
+        debug_assert_eq!(self.machine.store.heap.live, 0, "a cell is still counted");
     }
 
     /// The figures of the walk that has just ended. The valid part gives its result.
-    pub fn findings(&mut self, valid_result: Option<Ref>) -> Walk {
+    fn findings(&mut self, valid_result: Option<Ref>) -> Walk {
         let turn = Bounds {
             // The input is evaluated as a literal, and stays live through the turn.
-            steps: Bound::of_input(1, self.steps),
-            cells: Bound::of_input(1 + u64::from(self.aborts.input_copies), self.heap.peak),
-            iterations: self.calls.iterations(),
-            may_overflow: self.aborts.overflows > 0,
+            steps: Bound::of_input(1, self.machine.steps),
+            cells: Bound::of_input(
+                1 + u64::from(self.machine.aborts.input_copies),
+                self.machine.store.heap.peak,
+            ),
+            iterations: self.machine.calls.iterations(),
+            may_overflow: self.machine.aborts.overflows > 0,
         };
         Walk {
             valid: valid_result.map(|_| turn.clone()),
             any: turn,
-            functions: self.calls.records.iter().map(|it| (it.calls > 0).then(|| it.worst.into())).collect(),
-            reached: self.reached(),
-            widened: self.guards.widened,
-            valid_input_size: valid_result.and_then(|_| self.input.largest_size(self.path, &mut self.guards)),
-            suspects: valid_result.map(|result| self.suspects(result)).unwrap_or_default(),
+            functions: self
+                .machine
+                .calls
+                .records
+                .iter()
+                .map(|it| (it.calls > 0).then(|| it.worst.into()))
+                .collect(),
+            reached: self.machine.reached(),
+            widened: self.machine.store.guards.widened,
+            valid_input_size: valid_result.and_then(|_| {
+                self.machine.store.input.largest_size(self.machine.store.path, &mut self.machine.store.guards)
+            }),
+            suspects: valid_result.map(|result| suspects(&mut self.machine, result)).unwrap_or_default(),
             witnesses: Witnesses::default(),
         }
     }

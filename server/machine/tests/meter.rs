@@ -22,7 +22,7 @@ fn run(body: &str, cap: u32, input: u64) -> Turn {
 }
 
 #[test]
-fn each_construct_costs_what_the_reference_charges() {
+fn each_construct_costs_what_the_compiler_charges() {
     let plain = run("0", 0, 0);
     let beyond_a_zero = |body| {
         let turn = run(body, 0, 0);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use telomare_analysis::{Findings, Measured};
 use telomare_base::{Code, ModuleId, Verdict};
 use telomare_bound::Estimate;
-use telomare_machine::{self as machine, Bounds, Profile, ProfileEntry, Walk};
+use telomare_machine::{Bounds, MeteredInput, Profile, ProfileEntry, Walk};
 use telomare_term::core::{Program, SiteId};
 use telomare_term::costs::{CELLS_PER_LEVEL, STEPS_PER_LEVEL, tests_allowed};
 use telomare_term::{Definition, DefinitionId};
@@ -65,7 +65,7 @@ fn program_cost(findings: &Findings) -> ProgramCost {
     let draft = &findings.compiled.draft;
     let walk = finished_walk(findings);
     let valid = walk.and_then(|walk| walk.valid.as_ref().ok_or("no input passes the refinements"));
-    let witness = |pick: fn(&Measured) -> &Option<(machine::Witness, Profile)>, figure| {
+    let witness = |pick: fn(&Measured) -> &Option<(MeteredInput, Profile)>, figure| {
         Some(witness(findings.compiled.program()?, pick(findings.measured.as_ref()?).as_ref()?, figure))
     };
     let largest = witness(|measured| &measured.largest, |entry| entry.cells);
@@ -174,7 +174,7 @@ fn sites(findings: &Findings) -> Vec<Site> {
 
 fn witness(
     program: &Program,
-    (witness, profile): &(machine::Witness, Profile),
+    (witness, profile): &(MeteredInput, Profile),
     figure: fn(&ProfileEntry) -> u64,
 ) -> Witness {
     let entries = profile.entries.iter().filter(|entry| figure(entry) > 0);

@@ -10,11 +10,11 @@ use self::validators::validator_fixes;
 use telomare_analysis::{Cache, Compiled, Tier, compile};
 use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Fix};
 use telomare_lower::Modules;
-use telomare_sizing::{Outcome, Sizing};
+use telomare_sizing::{Conclusion, Sizing};
 use telomare_syntax::reindent;
 use telomare_term::core::SiteId;
 
-use self::bounds::{Bound, SCALES, Scale, wanted_bound};
+use self::bounds::{InputBound, SCALES, Scale, wanted_bound};
 use self::insert::{Placement, refining_fix};
 use crate::sizing::SizedProgram;
 
@@ -32,17 +32,18 @@ pub fn tried_fixes(
     diagnostic: &Diagnostic,
     cancel: &Cancel,
 ) -> Result<Vec<Fix>, Cancelled> {
-    let Some(before) = Trial::new(modules, cancel)? else { return Ok(Vec::new()) };
+    let Some(before) = Candidate::new(modules, cancel)? else { return Ok(Vec::new()) };
     let sized = before.sized();
     if diagnostic.code == Code::UnboundedInput && before.rejected_site().is_some() {
         return Ok(Vec::from_iter(bounding_fix(&before, cancel)?));
     }
-    let count =
-        |trial: &Trial| trial.sized().diagnostics().iter().filter(|it| it.code == diagnostic.code).count();
+    let count = |trial: &Candidate| {
+        trial.sized().diagnostics().iter().filter(|it| it.code == diagnostic.code).count()
+    };
     let mut fixes = Vec::new();
     for fix in validator_fixes(&sized, diagnostic) {
         let (fix, after) = before.edited(fix, cancel)?;
-        let is_mended = |after: &Trial| after.is_no_worse_than(&before) && count(after) < count(&before);
+        let is_mended = |after: &Candidate| after.is_no_worse_than(&before) && count(after) < count(&before);
         fixes.extend(after.filter(is_mended).map(|_| fix));
     }
     Ok(fixes)
@@ -50,10 +51,10 @@ pub fn tried_fixes(
 
 /// Prefers a fix after which no cap overflows, then one after which the whole program sizes, and
 /// last one that only clears the rejected site.
-fn bounding_fix(before: &Trial, cancel: &Cancel) -> Result<Option<Fix>, Cancelled> {
+fn bounding_fix(before: &Candidate, cancel: &Cancel) -> Result<Option<Fix>, Cancelled> {
     let mut search = Search { before, cancel, partial: None };
     // A refinement that sizing cannot read spoils caps, unless the new one leaves it nothing to reject.
-    let branching = |trial: &Trial| trial.sized().assessments().iter().filter(|it| it.branches).count();
+    let branching = |trial: &Candidate| trial.sized().assessments().iter().filter(|it| it.branches).count();
     if branching(before) > 0
         && let Ending::Sizes(fix, after) = search.anywhere(SCALES[0].following_user())?
         && branching(&after) < branching(before)
@@ -75,14 +76,14 @@ fn bounding_fix(before: &Trial, cancel: &Cancel) -> Result<Option<Fix>, Cancelle
 }
 
 struct Search<'a> {
-    before: &'a Trial,
+    before: &'a Candidate,
     cancel: &'a Cancel,
     /// The first fix that cleared the rejected site, but left another fault.
     partial: Option<Fix>,
 }
 
 enum Ending {
-    Sizes(Fix, Box<Trial>),
+    Sizes(Fix, Box<Candidate>),
     /// Sizing ran out of fuel, which smaller bounds may avoid.
     TooLarge,
     Stuck,
@@ -99,7 +100,7 @@ impl Search<'_> {
     /// Adds the bound that each trial still lacks.
     fn add_bounds(&mut self, placement: Placement, scale: Scale) -> Result<Ending, Cancelled> {
         let sized = self.before.sized();
-        let mut bounds: Vec<Bound> = Vec::new();
+        let mut bounds: Vec<InputBound> = Vec::new();
         let mut wanted = wanted_bound(&sized, &bounds, scale);
         for _ in 0..ROUNDS {
             let Some(bound) = wanted.filter(|bound| !bounds.contains(bound)) else { break };
@@ -107,11 +108,12 @@ impl Search<'_> {
             bounds.push(bound);
             let Some(fix) = refining_fix(&sized, &bounds, placement) else { break };
             let (fix, Some(after)) = self.before.edited(fix, self.cancel)? else { break };
-            match after.sizing.outcome {
-                Outcome::Ok => return Ok(Ending::Sizes(fix, after.into())),
-                Outcome::OutOfFuel { .. } => return Ok(Ending::TooLarge),
-                Outcome::UnboundedInput { .. } if after.rejected_site() == self.before.rejected_site() => {}
-                Outcome::UnboundedInput { .. } | Outcome::OverBudget { .. } => {
+            match after.sizing.conclusion {
+                Conclusion::Ok => return Ok(Ending::Sizes(fix, after.into())),
+                Conclusion::OutOfFuel { .. } => return Ok(Ending::TooLarge),
+                Conclusion::UnboundedInput { .. } if after.rejected_site() == self.before.rejected_site() => {
+                }
+                Conclusion::UnboundedInput { .. } | Conclusion::OverBudget { .. } => {
                     _ = self.partial.get_or_insert(fix)
                 }
                 _ => break,
@@ -123,12 +125,12 @@ impl Search<'_> {
 }
 
 /// A text that the front end accepts, sized.
-struct Trial {
+struct Candidate {
     compiled: Compiled,
     sizing: Arc<Sizing>,
 }
 
-impl Trial {
+impl Candidate {
     fn new(modules: &Modules, cancel: &Cancel) -> Result<Option<Self>, Cancelled> {
         let compiled = compile(modules, cancel)?;
         Ok(compiled.sizing.clone().map(|sizing| Self { compiled, sizing }))
@@ -152,15 +154,15 @@ impl Trial {
     }
 
     fn rejected_site(&self) -> Option<SiteId> {
-        match self.sizing.outcome {
-            Outcome::UnboundedInput { site, .. } => Some(site),
+        match self.sizing.conclusion {
+            Conclusion::UnboundedInput { site, .. } => Some(site),
             _ => None,
         }
     }
 
     /// Mending a validator may uncover a missing bound, but not in a program that sized before.
-    fn is_no_worse_than(&self, before: &Trial) -> bool {
-        self.sizing.outcome == Outcome::Ok
-            || self.rejected_site().is_some() && before.sizing.outcome != Outcome::Ok
+    fn is_no_worse_than(&self, before: &Candidate) -> bool {
+        self.sizing.conclusion == Conclusion::Ok
+            || self.rejected_site().is_some() && before.sizing.conclusion != Conclusion::Ok
     }
 }

@@ -5,7 +5,7 @@
 //! | `calls` | a call chain as a place and related spans |
 //! | `inputs`, `limits` | names for parts of the input, and words for what bounds them |
 //! | `assess`, `refinements` | each refinement's facts and flaw, and the words for them |
-//! | `unbounded`, `failures` | the diagnostic for each outcome |
+//! | `unbounded`, `failures` | the diagnostic for each conclusion |
 
 pub(crate) mod assess;
 pub(crate) mod calls;

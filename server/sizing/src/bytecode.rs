@@ -1,4 +1,4 @@
-//! The core term as code for a stack machine.
+//! The core term as code for a stack evaluator.
 
 use telomare_base::id;
 use telomare_term::Step;
@@ -11,7 +11,7 @@ id! {
 
 pub struct Bytecode {
     /// The program starts at 0. A body follows the `Code` or `Closure` that makes it.
-    pub ops: Vec<Op>,
+    pub ops: Vec<Instruction>,
     /// By op: the node that it comes from.
     pub nodes: Vec<NodeId>,
     pub bodies: Vec<Body>,
@@ -28,7 +28,7 @@ pub struct Body {
 
 /// Each op pops its operands and pushes its result.
 #[derive(Clone, Copy, Debug)]
-pub enum Op {
+pub enum Instruction {
     Number(u32),
     Pair,
     Env,
@@ -63,80 +63,88 @@ impl Bytecode {
             nodes: Vec::with_capacity(capacity),
             bodies: Vec::new(),
         };
-        let mut compiler = Compiler { core, code, scope: Scope::new(), outer: Vec::new(), arms: Vec::new() };
-        let mut work = vec![Work::Emit(Op::Return, core.root()), Work::Compile(core.root())];
+        let mut assembler =
+            Assembler { core, code, scope: OpenBody::new(), outer: Vec::new(), arms: Vec::new() };
+        let mut work = vec![Todo::Emit(Instruction::Return, core.root()), Todo::Compile(core.root())];
         while let Some(item) = work.pop() {
             match item {
-                Work::Compile(node) => compiler.compile(node, &mut work),
-                Work::Emit(op, node) => compiler.emit(op, node),
-                Work::EndArm => compiler.end_arm(),
-                Work::EndBody(body) => compiler.end_body(body),
+                Todo::Compile(node) => assembler.compile(node, &mut work),
+                Todo::Emit(op, node) => assembler.emit(op, node),
+                Todo::EndArm => assembler.end_arm(),
+                Todo::EndBody(body) => assembler.end_body(body),
             }
         }
-        compiler.code
+        assembler.code
     }
 }
 
 #[derive(Clone, Copy)]
-enum Work {
+enum Todo {
     Compile(NodeId),
-    Emit(Op, NodeId),
+    Emit(Instruction, NodeId),
     EndArm,
     EndBody(BodyId),
 }
 
-struct Compiler<'a> {
+struct Assembler<'a> {
     core: &'a Core,
     code: Bytecode,
-    scope: Scope,
-    outer: Vec<Scope>,
+    scope: OpenBody,
+    outer: Vec<OpenBody>,
     /// The ops that started the unfinished arms.
     arms: Vec<usize>,
 }
 
 /// What is known so far of an unfinished body.
-struct Scope {
+struct OpenBody {
     /// The slots in front of the closure's environment: the argument, and each open `let`.
     locals: u32,
     makes_calls: bool,
     captures: Option<Vec<u32>>,
 }
 
-impl Compiler<'_> {
-    fn compile(&mut self, id: NodeId, work: &mut Vec<Work>) {
-        use Work::{Compile, EndArm};
-        let emit = |op| Work::Emit(op, id);
-        let mut next = |items: &[Work]| work.extend(items.iter().rev());
+impl Assembler<'_> {
+    fn compile(&mut self, id: NodeId, work: &mut Vec<Todo>) {
+        use Todo::{Compile, EndArm};
+        let emit = |op| Todo::Emit(op, id);
+        let mut next = |items: &[Todo]| work.extend(items.iter().rev());
         if let Some(body) = self.open_lambda(id) {
-            return next(&self.start_body(Op::Closure, id, body));
+            return next(&self.start_body(Instruction::Closure, id, body));
         }
         match self.core[id] {
-            Node::Number(number) => self.emit(Op::Number(number), id),
-            Node::Env => self.emit(Op::Env, id),
-            Node::Var(slot) => self.emit(Op::Var(slot), id),
-            Node::Iterate(count) => self.emit(Op::Iterate(count), id),
-            Node::Abort => self.emit(Op::Abort, id),
-            Node::Unsized(site) => self.emit(Op::Unsized(site), id),
+            Node::Number(number) => self.emit(Instruction::Number(number), id),
+            Node::Env => self.emit(Instruction::Env, id),
+            Node::Var(slot) => self.emit(Instruction::Var(slot), id),
+            Node::Iterate(count) => self.emit(Instruction::Iterate(count), id),
+            Node::Abort => self.emit(Instruction::Abort, id),
+            Node::Unsized(site) => self.emit(Instruction::Unsized(site), id),
             Node::Define(_, value) => next(&[Compile(value)]),
-            Node::Code(body) => next(&self.start_body(Op::Code, id, body)),
-            Node::Pair(left, right) => next(&[Compile(left), Compile(right), emit(Op::Pair)]),
-            Node::Left(pair) => next(&[Compile(pair), emit(Op::Project(Step::Left))]),
-            Node::Right(pair) => next(&[Compile(pair), emit(Op::Project(Step::Right))]),
-            Node::Call(pair) => next(&[Compile(pair), emit(Op::Call)]),
-            Node::Check { validator, value } => next(&[Compile(validator), Compile(value), emit(Op::Check)]),
+            Node::Code(body) => next(&self.start_body(Instruction::Code, id, body)),
+            Node::Pair(left, right) => next(&[Compile(left), Compile(right), emit(Instruction::Pair)]),
+            Node::Left(pair) => next(&[Compile(pair), emit(Instruction::Project(Step::Left))]),
+            Node::Right(pair) => next(&[Compile(pair), emit(Instruction::Project(Step::Right))]),
+            Node::Call(pair) => next(&[Compile(pair), emit(Instruction::Call)]),
+            Node::Check { validator, value } => {
+                next(&[Compile(validator), Compile(value), emit(Instruction::Check)])
+            }
             Node::App { function, argument } => match self.open_lambda(function) {
-                Some(body) => next(&[Compile(argument), emit(Op::Bind), Compile(body), emit(Op::Unbind)]),
-                None => next(&[Compile(argument), Compile(function), emit(Op::App)]),
+                Some(body) => next(&[
+                    Compile(argument),
+                    emit(Instruction::Bind),
+                    Compile(body),
+                    emit(Instruction::Unbind),
+                ]),
+                None => next(&[Compile(argument), Compile(function), emit(Instruction::App)]),
             },
             Node::If { condition, then, otherwise } => next(&[
                 Compile(condition),
-                emit(Op::Otherwise(0)),
+                emit(Instruction::Otherwise(0)),
                 Compile(otherwise),
                 EndArm,
-                emit(Op::Then(0)),
+                emit(Instruction::Then(0)),
                 Compile(then),
                 EndArm,
-                emit(Op::If),
+                emit(Instruction::If),
             ]),
         }
     }
@@ -148,15 +156,15 @@ impl Compiler<'_> {
         Some(body)
     }
 
-    fn emit(&mut self, op: Op, node: NodeId) {
+    fn emit(&mut self, op: Instruction, node: NodeId) {
         match op {
-            Op::Var(slot) => self.scope.read(slot),
-            Op::Env | Op::Unsized(_) => self.scope.captures = None,
-            Op::Iterate(_) => (self.scope.captures, self.scope.makes_calls) = (None, true),
-            Op::App | Op::Call | Op::Check => self.scope.makes_calls = true,
-            Op::Bind => self.scope.locals += 1,
-            Op::Unbind => self.scope.locals -= 1,
-            Op::Otherwise(_) | Op::Then(_) => self.arms.push(self.code.ops.len()),
+            Instruction::Var(slot) => self.scope.read(slot),
+            Instruction::Env | Instruction::Unsized(_) => self.scope.captures = None,
+            Instruction::Iterate(_) => (self.scope.captures, self.scope.makes_calls) = (None, true),
+            Instruction::App | Instruction::Call | Instruction::Check => self.scope.makes_calls = true,
+            Instruction::Bind => self.scope.locals += 1,
+            Instruction::Unbind => self.scope.locals -= 1,
+            Instruction::Otherwise(_) | Instruction::Then(_) => self.arms.push(self.code.ops.len()),
             _ => {}
         }
         self.code.ops.push(op);
@@ -165,31 +173,31 @@ impl Compiler<'_> {
 
     fn end_arm(&mut self) {
         let here = self.code.ops.len() as u32;
-        if let Some(Op::Otherwise(end) | Op::Then(end)) =
+        if let Some(Instruction::Otherwise(end) | Instruction::Then(end)) =
             self.arms.pop().map(|start| &mut self.code.ops[start])
         {
             *end = here;
         }
     }
 
-    fn start_body(&mut self, op: fn(BodyId) -> Op, lambda: NodeId, body: NodeId) -> [Work; 3] {
+    fn start_body(&mut self, op: fn(BodyId) -> Instruction, lambda: NodeId, body: NodeId) -> [Todo; 3] {
         let id = BodyId::new(self.code.bodies.len());
         self.emit(op(id), lambda);
         let start = self.code.ops.len() as u32;
         self.code.bodies.push(Body { start, end: start, makes_calls: false, captures: None });
-        self.outer.push(std::mem::replace(&mut self.scope, Scope::new()));
-        [Work::Compile(body), Work::Emit(Op::Return, body), Work::EndBody(id)]
+        self.outer.push(std::mem::replace(&mut self.scope, OpenBody::new()));
+        [Todo::Compile(body), Todo::Emit(Instruction::Return, body), Todo::EndBody(id)]
     }
 
     fn end_body(&mut self, id: BodyId) {
         let outer = self.outer.pop().expect("every body starts inside another scope");
-        let Scope { makes_calls, mut captures, .. } = std::mem::replace(&mut self.scope, outer);
+        let OpenBody { makes_calls, mut captures, .. } = std::mem::replace(&mut self.scope, outer);
         if let Some(slots) = &mut captures {
             slots.sort_unstable();
             slots.dedup();
         }
         let body = &mut self.code.bodies[id.index()];
-        if let Op::Closure(_) = self.code.ops[body.start as usize - 1] {
+        if let Instruction::Closure(_) = self.code.ops[body.start as usize - 1] {
             match &captures {
                 Some(slots) => slots.iter().for_each(|&slot| self.scope.read(slot)),
                 None => self.scope.captures = None,
@@ -199,7 +207,7 @@ impl Compiler<'_> {
     }
 }
 
-impl Scope {
+impl OpenBody {
     fn new() -> Self {
         Self { locals: 1, makes_calls: false, captures: Some(Vec::new()) }
     }

@@ -10,9 +10,9 @@ use crate::{ChainId, Chains, PathId, Paths};
 /// The caps of a program, or why it has none.
 #[derive(Clone, Debug)]
 pub struct Sizing {
-    pub outcome: Outcome,
+    pub conclusion: Conclusion,
     /// By site: the most tests that one call ran, or none where no call stopped. The compiled site
-    /// allows one test more. Only an `Ok` outcome has the reference's caps.
+    /// allows one test more. Only an `Ok` conclusion has the compiler's caps.
     pub caps: Vec<Option<u32>>,
     /// What all the refinements together make sizing assume.
     pub assumed: Facts,
@@ -30,7 +30,7 @@ pub struct Sizing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Conclusion {
     Ok,
     /// The site's test reads a part of the input that no refinement bounds.
     UnboundedInput {
@@ -44,7 +44,7 @@ pub enum Outcome {
         stuck: bool,
         calls: ChainId,
     },
-    /// A validator rejected with a value that the reference reserves for its own failures, and so
+    /// A validator rejected with a value that the compiler reserves for its own failures, and so
     /// takes for that verdict. The chain ends at the `Check`.
     Misread {
         verdict: Verdict,
@@ -58,7 +58,7 @@ pub enum Outcome {
     },
 }
 
-/// Where the reference stops with an internal error.
+/// Where the compiler stops with an internal error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Crash {
     pub cause: Cause,
@@ -151,7 +151,7 @@ pub struct Loop {
 impl Sizing {
     pub(crate) fn empty(site_count: usize) -> Self {
         Self {
-            outcome: Outcome::Ok,
+            conclusion: Conclusion::Ok,
             caps: vec![None; site_count],
             assumed: Facts::default(),
             refinements: BTreeMap::new(),
@@ -164,13 +164,13 @@ impl Sizing {
     }
 
     pub fn verdict(&self) -> Verdict {
-        match self.outcome {
-            Outcome::Ok => Verdict::Ok,
-            Outcome::UnboundedInput { .. } => Verdict::UnboundedInput,
-            Outcome::OverBudget { .. } => Verdict::OverBudget,
-            Outcome::Misread { verdict, .. } => verdict,
-            Outcome::Crash(_) => Verdict::ReferenceCrash,
-            Outcome::OutOfFuel { .. } => Verdict::Unknown,
+        match self.conclusion {
+            Conclusion::Ok => Verdict::Ok,
+            Conclusion::UnboundedInput { .. } => Verdict::UnboundedInput,
+            Conclusion::OverBudget { .. } => Verdict::OverBudget,
+            Conclusion::Misread { verdict, .. } => verdict,
+            Conclusion::Crash(_) => Verdict::ReferenceCrash,
+            Conclusion::OutOfFuel { .. } => Verdict::Unknown,
         }
     }
 

@@ -21,7 +21,7 @@ const POLL_EVERY: u64 = 100_000;
 
 /// Why a pass ended without a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum Interrupt {
     Crash(Cause),
     OutOfFuel,
     Cancelled,
@@ -47,16 +47,16 @@ impl Fuel {
     }
 
     #[inline]
-    pub fn spend(&mut self, units: u64) -> Result<(), Stop> {
+    pub fn spend(&mut self, units: u64) -> Result<(), Interrupt> {
         self.charge(units);
         if self.spent < self.next_poll { Ok(()) } else { self.poll() }
     }
 
     #[cold]
-    fn poll(&mut self) -> Result<(), Stop> {
-        self.cancel.check().map_err(|_| Stop::Cancelled)?;
+    fn poll(&mut self) -> Result<(), Interrupt> {
+        self.cancel.check().map_err(|_| Interrupt::Cancelled)?;
         if self.spent > LIMIT {
-            return Err(Stop::OutOfFuel);
+            return Err(Interrupt::OutOfFuel);
         }
         self.next_poll = self.spent + POLL_EVERY;
         Ok(())

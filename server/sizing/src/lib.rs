@@ -1,7 +1,7 @@
 //! The iteration cap of every recursion in a Telomare program.
 //!
-//! The reference compiler bakes its caps into the program, so this crate finds the same ones, faults
-//! included. Two passes run `main` on unknown input, on one machine:
+//! The compiler bakes its caps into the program, so this crate finds the same ones, faults
+//! included. Two passes run `main` on unknown input, on one evaluator:
 //!
 //! 1. `restriction` runs no recursion. It reads the refinements, and learns which paths of the input
 //!    are zero and which are pairs.
@@ -10,9 +10,9 @@
 
 mod bytecode;
 mod chains;
+mod evaluator;
 mod evidence;
 mod fuel;
-mod machine;
 mod paths;
 mod restriction;
 mod symbolic;
@@ -23,11 +23,11 @@ use telomare_base::{Cancel, Cancelled};
 use telomare_term::core::Core;
 
 pub use chains::{ChainId, Chains};
-pub use evidence::{Cause, Computed, Crash, Facts, Loop, Outcome, Reading, Refined, Sizing, Unread};
+pub use evidence::{Cause, Computed, Conclusion, Crash, Facts, Loop, Reading, Refined, Sizing, Unread};
 pub use paths::{PathId, Paths};
 
 use crate::bytecode::Bytecode;
-use crate::machine::Workspace;
+use crate::evaluator::Tables;
 
 /// The most levels that one call of a site may unroll.
 pub const BUDGET: u32 = 65_536;
@@ -35,13 +35,13 @@ pub const BUDGET: u32 = 65_536;
 /// Sizes a program. The work is counted, so equal cores give equal results.
 pub fn size(core: &Core, cancel: &Cancel) -> Result<Sizing, Cancelled> {
     let code = Bytecode::compile(core);
-    let mut workspace = Workspace::new(&code, cancel);
+    let mut tables = Tables::new(&code, cancel);
     let mut sizing = Sizing::empty(core.site_count);
-    restriction::run(&mut workspace, &mut sizing)?;
-    if sizing.outcome == Outcome::Ok {
-        symbolic::run(&mut workspace, &mut sizing)?;
+    restriction::run(&mut tables, &mut sizing)?;
+    if sizing.conclusion == Conclusion::Ok {
+        symbolic::run(&mut tables, &mut sizing)?;
     }
-    sizing.paths = workspace.values.paths;
-    sizing.chains = workspace.chains;
+    sizing.paths = tables.values.paths;
+    sizing.chains = tables.chains;
     Ok(sizing)
 }

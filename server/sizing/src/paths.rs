@@ -14,10 +14,10 @@ impl PathId {
 }
 
 #[derive(Clone, Debug)]
-pub struct Paths(Vec<Entry>);
+pub struct Paths(Vec<PathEntry>);
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct PathEntry {
     parent: PathId,
     /// A farther prefix. The jumps are skew-binary, which reaches any prefix in logarithmic time.
     jump: PathId,
@@ -28,7 +28,12 @@ struct Entry {
 
 impl Default for Paths {
     fn default() -> Self {
-        Self(vec![Entry { parent: PathId::ROOT, jump: PathId::ROOT, depth: 0, children: [PathId::ROOT; 2] }])
+        Self(vec![PathEntry {
+            parent: PathId::ROOT,
+            jump: PathId::ROOT,
+            depth: 0,
+            children: [PathId::ROOT; 2],
+        }])
     }
 }
 
@@ -48,7 +53,7 @@ impl Paths {
     pub fn is_prefix(&self, prefix: PathId, mut path: PathId) -> bool {
         let depth = self.depth(prefix);
         while self.depth(path) > depth {
-            let Entry { parent, jump, .. } = self.entry(path);
+            let PathEntry { parent, jump, .. } = self.entry(path);
             path = if self.depth(jump) >= depth { jump } else { parent };
         }
         path == prefix
@@ -63,7 +68,7 @@ impl Paths {
     }
 
     pub(crate) fn child(&mut self, parent: PathId, step: Step) -> PathId {
-        let Entry { jump, depth, children, .. } = self.entry(parent);
+        let PathEntry { jump, depth, children, .. } = self.entry(parent);
         if children[step as usize] != PathId::ROOT {
             return children[step as usize];
         }
@@ -71,7 +76,7 @@ impl Paths {
         let equal_jumps = depth - self.depth(jump) == self.depth(jump) - self.depth(farther);
         let jump = if equal_jumps { farther } else { parent };
         let child = PathId::new(self.0.len());
-        self.0.push(Entry { parent, jump, depth: depth + 1, children: [PathId::ROOT; 2] });
+        self.0.push(PathEntry { parent, jump, depth: depth + 1, children: [PathId::ROOT; 2] });
         self.0[parent.index()].children[step as usize] = child;
         child
     }
@@ -89,7 +94,7 @@ impl Paths {
         marked
     }
 
-    fn entry(&self, path: PathId) -> Entry {
+    fn entry(&self, path: PathId) -> PathEntry {
         self.0[path.index()]
     }
 }

@@ -36,11 +36,11 @@ pub enum Side {
 pub struct Tags {
     /// By path; `Tag::NONE` until its first use.
     by_path: Vec<Tag>,
-    entries: Vec<Entry>,
-    summaries: Vec<Summary>,
+    entries: Vec<TagEntry>,
+    summaries: Vec<TagSummary>,
 }
 
-struct Entry {
+struct TagEntry {
     path: PathId,
     parent: Tag,
     depth: u32,
@@ -51,7 +51,7 @@ struct Entry {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Summary {
+struct TagSummary {
     tags: Bits,
     least_depth: u32,
     greatest_depth: u32,
@@ -66,14 +66,14 @@ impl Default for Tags {
         let none = Bits::default();
         Self {
             by_path: Vec::new(),
-            entries: vec![Entry {
+            entries: vec![TagEntry {
                 path: PathId::ROOT,
                 parent: Tag::NONE,
                 depth: 0,
                 above: none,
                 below: none,
             }],
-            summaries: vec![Summary { tags: none, least_depth: u32::MAX, greatest_depth: 0 }],
+            summaries: vec![TagSummary { tags: none, least_depth: u32::MAX, greatest_depth: 0 }],
         }
     }
 }
@@ -98,7 +98,7 @@ impl Tags {
         let parent = paths.parent(path).map_or(Tag::NONE, |parent| self.by_path[parent.index()]);
         let mut above = self.entries[parent.index()].above;
         above.insert(tag);
-        self.entries.push(Entry { path, parent, depth: paths.depth(path), above, below: Bits::default() });
+        self.entries.push(TagEntry { path, parent, depth: paths.depth(path), above, below: Bits::default() });
         self.by_path[path.index()] = tag;
         fuel.charge(price::TAG);
         let mut prefix = tag;
@@ -151,7 +151,7 @@ impl Tags {
 
     fn unite(&mut self, tag: Tag, a: SummaryId, b: SummaryId, fuel: &mut Fuel) -> SummaryId {
         let (first, second) = (&self.summaries[a.index()], &self.summaries[b.index()]);
-        let mut union = Summary {
+        let mut union = TagSummary {
             tags: Bits(std::array::from_fn(|word| first.tags.0[word] | second.tags.0[word])),
             least_depth: first.least_depth.min(second.least_depth),
             greatest_depth: first.greatest_depth.max(second.greatest_depth),

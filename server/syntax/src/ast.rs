@@ -1,7 +1,7 @@
 //! Typed views of the tree.
 //!
 //! A part is `None` only where the file has a syntax error. A node's range runs from its first token to
-//! its last, with no trivia at either end, so its start is the position that the reference gives it.
+//! its last, with no trivia at either end, so its start is the position that the compiler gives it.
 
 use std::borrow::Cow;
 
@@ -107,7 +107,7 @@ nodes! {
     Str,
     /// `# operand`
     Hash,
-    /// `(inner)`. The reference's tree has no such node: see [`Expr::without_parens`].
+    /// `(inner)`. The compiler's tree has no such node: see [`Expr::without_parens`].
     Paren,
     Pair,
     List,

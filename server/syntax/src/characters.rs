@@ -1,4 +1,4 @@
-//! The reference's classes of characters, which follow Unicode's general categories.
+//! The compiler's classes of characters, which follow Unicode's general categories.
 
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 

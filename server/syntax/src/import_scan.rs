@@ -1,4 +1,4 @@
-//! The reference finds the files to load by scanning lines, not by parsing. The scan knows neither comments
+//! The compiler finds the files to load by scanning lines, not by parsing. The scan knows neither comments
 //! nor strings, and misses an import that is split over lines or is not first on its line.
 
 use telomare_base::TextRange;
@@ -6,7 +6,7 @@ use telomare_base::TextRange;
 use crate::characters::{content_start, is_space};
 use crate::text_range;
 
-/// The modules that the reference loads for `text`, in order and with repeats.
+/// The modules that the compiler loads for `text`, in order and with repeats.
 pub fn scan_imports(text: &str) -> Vec<ScannedImport<'_>> {
     let scan_line = |line| {
         let name = imported_word(line)?;

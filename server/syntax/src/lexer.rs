@@ -37,7 +37,7 @@ pub(crate) fn lex(text: &str, positions: &Positions) -> Lexed {
     lexer.run(positions)
 }
 
-/// The value of a run of digits, unless it is too large for the reference.
+/// The value of a run of digits, unless it is too large for the compiler.
 pub(crate) fn number_value(digits: &str) -> Option<u64> {
     digits.parse::<i64>().ok().map(i64::unsigned_abs)
 }

@@ -1,7 +1,7 @@
 //! A lossless, error-tolerant parser for Telomare.
 //!
-//! [`parse`] finds an error exactly when the reference compiler refuses the text, and otherwise builds the
-//! reference's tree, the quirks of its layout rules included. It takes linear time and never backtracks.
+//! [`parse`] finds an error exactly when the compiler refuses the text, and otherwise builds the
+//! compiler's tree, the quirks of its layout rules included. It takes linear time and never backtracks.
 //! Read the result through the typed layer in [`ast`].
 
 pub mod ast;
@@ -99,7 +99,7 @@ impl Parse {
         self.scopes.get_or_init(|| Scopes::new(&self.tree()))
     }
 
-    /// In source order. Those with [`Code::Syntax`] make the reference refuse the file; one with
+    /// In source order. Those with [`Code::Syntax`] make the compiler refuse the file; one with
     /// [`Code::Limit`] says that the file is beyond [`NESTING_LIMIT`].
     pub fn errors(&self) -> &[Problem] {
         &self.errors
@@ -122,12 +122,12 @@ impl Parse {
         outline(self).eq(outline(other))
     }
 
-    /// The reference refuses a file that opens with the mark. We read the file as if it had none.
+    /// The compiler refuses a file that opens with the mark. We read the file as if it had none.
     pub fn has_byte_order_mark(&self) -> bool {
         self.has_byte_order_mark
     }
 
-    /// The line and column that the reference gives to an offset.
+    /// The line and column that the compiler gives to an offset.
     pub fn position(&self, offset: TextSize) -> Position {
         self.positions.at(offset)
     }

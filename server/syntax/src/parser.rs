@@ -1,6 +1,6 @@
 //! Recursive descent over tokens, straight into a green tree.
 //!
-//! The reference backtracks. Here a look at what follows an atom decides the same things in one pass.
+//! The compiler backtracks. Here a look at what follows an atom decides the same things in one pass.
 //! Recovery only ever acts on token sequences that no valid file has, and always reports an error.
 
 mod application;

@@ -1,4 +1,4 @@
-//! Lines and columns as the reference counts them. They drive layout and name recursion sites.
+//! Lines and columns as the compiler counts them. They drive layout and name recursion sites.
 
 use telomare_base::TextSize;
 

@@ -1,8 +1,8 @@
-//! String literals, with Haskell's escapes as the reference reads them.
+//! String literals, with Haskell's escapes as the compiler reads them.
 
 use std::ops::Range;
 
-/// The reference reads one character, with its escape and the `\&`s after it, from this many code points.
+/// The compiler reads one character, with its escape and the `\&`s after it, from this many code points.
 const WINDOW: usize = 10;
 
 const CONTROL_NAMES: [&str; 33] = [

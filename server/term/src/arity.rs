@@ -45,7 +45,7 @@ struct Heading {
 impl Arities {
     pub fn of(term: &Indexed, definition_count: usize) -> Self {
         let mut headings = vec![None; definition_count];
-        let mut evaluator = Evaluator {
+        let mut evaluator = LazyEvaluator {
             term,
             environments: Environments::default(),
             thunks: vec![Thunk::Done(Form::Other)],
@@ -129,14 +129,14 @@ impl Form {
     }
 }
 
-struct Evaluator<'t> {
+struct LazyEvaluator<'t> {
     term: &'t Indexed,
     environments: Environments<ThunkId>,
     thunks: Vec<Thunk>,
     fuel: u32,
 }
 
-impl Evaluator<'_> {
+impl LazyEvaluator<'_> {
     fn heading(&mut self, right_side: TermId, value: ThunkId) -> Heading {
         self.fuel = FUEL;
         let is_site = |(_, parameter): &(_, &_)| **parameter == Parameter::Site;

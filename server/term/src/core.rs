@@ -9,7 +9,7 @@ id! {
     pub NodeId
 }
 id! {
-    /// A recursion site, numbered as the reference numbers it.
+    /// A recursion site, numbered as the compiler numbers it.
     pub SiteId
 }
 id! {
@@ -34,9 +34,9 @@ pub struct Core {
     pub function_count: usize,
 }
 
-/// The reference's core forms, with its commonest encodings kept whole.
+/// The compiler's core forms, with its commonest encodings kept whole.
 ///
-/// The letters are the reference's: `Z` zero, `P` pair, `E` environment, `S` call, `D` code, `G`
+/// The letters are the compiler's: `Z` zero, `P` pair, `E` environment, `S` call, `D` code, `G`
 /// gate, `L` left, `R` right, `A` abort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {

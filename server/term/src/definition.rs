@@ -24,7 +24,7 @@ pub struct Definition {
 /// Where a recursion site comes from: one mention of a binding that owns a triple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SiteOrigin {
-    /// The mention, whose start is the site's position in the reference. A triple directly in
+    /// The mention, whose start is the site's position in the compiler. A triple directly in
     /// `main` has none.
     pub mention: Option<Span>,
     /// The `{test, recursion, last}` that the site runs.

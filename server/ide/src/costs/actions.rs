@@ -6,7 +6,7 @@ use telomare_syntax::ast::{AstNode, Binding};
 use telomare_syntax::directives::{Budget, Resource};
 use telomare_syntax::line_break;
 
-use super::wording::Bounds;
+use super::wording::ShownBounds;
 
 /// Writes or updates the `-- @budget` comment of the definition that starts on the line of `offset`.
 pub fn budget_fix(report: &Report, offset: TextSize) -> Option<Fix> {
@@ -18,7 +18,7 @@ pub fn budget_fix(report: &Report, offset: TextSize) -> Option<Fix> {
     let function = report.functions.iter().find(|function| {
         function.definition.span.module == ModuleId::ENTRY && function.definition.span.range.start() == start
     })?;
-    let bounds = Bounds::of_function(report, function).filter(Bounds::is_called)?;
+    let bounds = ShownBounds::of_function(report, function).filter(ShownBounds::is_called)?;
     let [cells, steps] =
         [bounds.cells.known()?, bounds.steps.known()?].map(|it| round_up(it.constant_part()));
 

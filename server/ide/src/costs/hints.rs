@@ -8,10 +8,10 @@ use telomare_report::wording::{site_cap, site_name};
 use telomare_report::{Function, Site};
 
 use super::history::Standing;
-use super::layout::{self, Facts, Subject};
+use super::layout::{self, Shown, Topic};
 use super::shift::Shift;
 use super::view::{View, called};
-use super::wording::{Bounds, Cap, LONGEST_TEXT, brief};
+use super::wording::{Cap, LONGEST_TEXT, ShownBounds, brief};
 use super::{Costs, History, sites};
 
 /// A local gets hints when it takes this many steps, and a twentieth of those of its top-level definition.
@@ -40,7 +40,7 @@ impl Default for HintSettings {
 }
 
 /// A subject, with the start of the word that its hints are about.
-type Draft = (TextSize, Subject);
+type Placed = (TextSize, Topic);
 
 impl Costs<'_> {
     /// The hints of the whole file, in order.
@@ -57,7 +57,7 @@ impl Costs<'_> {
         }
 
         let line_ends: Vec<usize> = text.match_indices(['\r', '\n']).map(|(end, _)| end).collect();
-        let mut lines: BTreeMap<usize, Vec<Subject>> = BTreeMap::new();
+        let mut lines: BTreeMap<usize, Vec<Topic>> = BTreeMap::new();
         drafts.sort_by_key(|(anchor, _)| *anchor);
         for (anchor, subject) in drafts {
             lines.entry(line_ends.partition_point(|&end| end < anchor.into())).or_default().push(subject);
@@ -73,9 +73,9 @@ impl Costs<'_> {
 }
 
 /// Takes the hints of an earlier text to their places in the present one, and marks them as old.
-fn moved(drafts: Vec<Draft>, from: &str, to: &str) -> Vec<Draft> {
+fn moved(drafts: Vec<Placed>, from: &str, to: &str) -> Vec<Placed> {
     let shift = Shift::between(from, to);
-    let follow = |(anchor, subject)| Some((shift.follow(anchor)?, Subject { old: true, ..subject }));
+    let follow = |(anchor, subject)| Some((shift.follow(anchor)?, Topic { old: true, ..subject }));
     drafts.into_iter().filter_map(follow).collect()
 }
 
@@ -87,15 +87,15 @@ struct Drafter<'a> {
 }
 
 impl Drafter<'_> {
-    fn drafts(self) -> Vec<Draft> {
-        let mut drafts: Vec<Draft> = self.view.definitions().filter_map(|it| self.definition(it)).collect();
+    fn drafts(self) -> Vec<Placed> {
+        let mut drafts: Vec<Placed> = self.view.definitions().filter_map(|it| self.definition(it)).collect();
         if !self.view.has_failed() || self.history.fallback(self.view).is_none() {
             drafts.extend(self.sites());
         }
         for (diagnostic, _) in self.view.diagnostics() {
             if diagnostic.code == Code::UnboundedInput {
                 let subject =
-                    Subject { name: String::new(), old: false, facts: Facts::Fault("unbounded recursion") };
+                    Topic { name: String::new(), old: false, facts: Shown::Fault("unbounded recursion") };
                 drafts.push((diagnostic.span.range.start(), subject));
             }
         }
@@ -103,41 +103,41 @@ impl Drafter<'_> {
     }
 
     /// The hints that `failed` has nothing in place of: the sites, and definitions that a fault hides.
-    fn hidden_by(self, failed: &View) -> Vec<Draft> {
+    fn hidden_by(self, failed: &View) -> Vec<Placed> {
         let is_hidden = |it: &&Function| failed.is_broken() && failed.function(&it.definition.name).is_none();
         let hidden = self.view.definitions().filter(is_hidden).filter_map(|it| self.definition(it));
         hidden.chain(self.sites()).collect()
     }
 
-    fn sites(self) -> Vec<Draft> {
+    fn sites(self) -> Vec<Placed> {
         let report = self.view.program();
         let is_shown = |site: &Site| {
             let sized = site.cap.is_some() || !self.view.has_failed();
             self.settings.caps && sized && site.origin.place().module == self.view.module()
         };
         let draft = |site: &Site| {
-            let facts = Facts::Site { cap: site.cap, text: site_cap(site), reach: sites::reach_text(site) };
+            let facts = Shown::Site { cap: site.cap, text: site_cap(site), reach: sites::reach_text(site) };
             let name = site_name(report, site).to_owned();
-            (site.origin.place().range.start(), Subject { name, old: false, facts })
+            (site.origin.place().range.start(), Topic { name, old: false, facts })
         };
         sites::places(report, is_shown).into_iter().map(draft).collect()
     }
 
-    fn definition(self, function: &Function) -> Option<Draft> {
+    fn definition(self, function: &Function) -> Option<Placed> {
         let is_local = function.definition.parent.is_some();
         let (facts, old) = match self.history.standing(self.view, function) {
             Standing::Current(bounds) => (self.figures(function, &bounds, true)?, false),
             Standing::Old(bounds) => (self.figures(function, &bounds, false)?, true),
             Standing::Unknown(reason) if !is_local && (self.settings.cells || self.settings.steps) => {
-                (Facts::Unbounded(cut_at_word(&reason.replace('`', ""), LONGEST_TEXT)), false)
+                (Shown::Unbounded(cut_at_word(&reason.replace('`', ""), LONGEST_TEXT)), false)
             }
             Standing::Unknown(_) => return None,
         };
         let name = function.definition.span.range;
-        Some((name.start(), Subject { name: self.view.text()[name].to_owned(), old, facts }))
+        Some((name.start(), Topic { name: self.view.text()[name].to_owned(), old, facts }))
     }
 
-    fn figures(self, function: &Function, bounds: &Bounds, is_current: bool) -> Option<Facts> {
+    fn figures(self, function: &Function, bounds: &ShownBounds, is_current: bool) -> Option<Shown> {
         let is_local = function.definition.parent.is_some();
         if is_local && !(self.settings.locals && self.is_worthwhile(function, bounds)) {
             return None;
@@ -150,10 +150,10 @@ impl Drafter<'_> {
         let number =
             if let Some(Cap::Holds(cap) | Cap::Doubtful(cap)) = bounds.cap { Some(cap) } else { None };
         let cap = bounds.cap_text(brief).filter(|_| self.settings.caps && !is_local);
-        Some(Facts::Definition { figures: figures.collect(), cap: cap.map(|text| (text, number)), is_local })
+        Some(Shown::Definition { figures: figures.collect(), cap: cap.map(|text| (text, number)), is_local })
     }
 
-    fn is_worthwhile(self, local: &Function, bounds: &Bounds) -> bool {
+    fn is_worthwhile(self, local: &Function, bounds: &ShownBounds) -> bool {
         let Some(steps) = bounds.steps.known() else { return false };
         let name = &local.definition.name;
         let view = self.history.fallback(self.view).unwrap_or(self.view);

@@ -8,7 +8,7 @@ use telomare_formula::Formula;
 use telomare_report::{Function, Report};
 
 use super::view::{View, called, formula};
-use super::wording::Bounds;
+use super::wording::ShownBounds;
 
 /// Clones are cheap.
 #[derive(Clone, Default)]
@@ -24,9 +24,9 @@ pub struct History {
 
 /// What is shown for one definition.
 pub(super) enum Standing<'a> {
-    Current(Bounds<'a>),
+    Current(ShownBounds<'a>),
     /// A fault has taken its bounds away; these are the last that it had.
-    Old(Bounds<'a>),
+    Old(ShownBounds<'a>),
     /// Why it has none.
     Unknown(&'a str),
 }
@@ -63,7 +63,8 @@ impl History {
         let before = self.bounded.as_ref().and_then(|view| view.program().program.as_ref());
         if let Some(before) = before.filter(|_| view.has_failed()) {
             use Code::{BoundUnknown, OverBudget, ReferenceCrash, UnboundedInput};
-            let note = format!("\nBefore the edit, a turn took {}.", Bounds::of_turn(&before.any).exact());
+            let note =
+                format!("\nBefore the edit, a turn took {}.", ShownBounds::of_turn(&before.any).exact());
             for (diagnostic, _) in &mut diagnostics {
                 if matches!(diagnostic.code, UnboundedInput | OverBudget | ReferenceCrash | BoundUnknown) {
                     diagnostic.message += &note;
@@ -87,24 +88,24 @@ impl History {
     }
 
     /// The bounds that a definition had at the last save. The tiers differ, so only like is compared.
-    pub(super) fn saved(&self, view: &View, name: &str) -> Option<Bounds<'_>> {
-        Bounds::best(self.saved.iter().find(|saved| saved.tier() == view.tier())?, name)
+    pub(super) fn saved(&self, view: &View, name: &str) -> Option<ShownBounds<'_>> {
+        ShownBounds::best(self.saved.iter().find(|saved| saved.tier() == view.tier())?, name)
     }
 
     /// Prefers a `called` bound, then the one that a fault took away, then a formula.
     pub(super) fn standing<'a>(&'a self, view: &'a View, function: &'a Function) -> Standing<'a> {
         if function.definition.span.module != ModuleId::ENTRY {
-            let bounds = Bounds::of_function(view.own(), function);
+            let bounds = ShownBounds::of_function(view.own(), function);
             return bounds.map_or_else(|| Standing::Unknown(reason(function)), Standing::Current);
         }
         let name = &function.definition.name;
         let old = self.fallback(view).filter(|old| old.function(name).and_then(called).is_some());
-        match (Bounds::best(view, name), old.and_then(|old| Bounds::best(old, name))) {
+        match (ShownBounds::best(view, name), old.and_then(|old| ShownBounds::best(old, name))) {
             (Some(current), _) if current.is_called() => Standing::Current(current),
             (_, Some(old)) => Standing::Old(old),
             (Some(current), None) => Standing::Current(current),
             (None, None) => match self.formulas.get(name).filter(|_| view.is_broken()) {
-                Some(formula) => Standing::Old(Bounds::of_formula(formula)),
+                Some(formula) => Standing::Old(ShownBounds::of_formula(formula)),
                 None => Standing::Unknown(reason(function)),
             },
         }
@@ -118,7 +119,7 @@ impl History {
                 "`{}` has lost its formula: {}.\nBefore the edit, it took {}.",
                 definition.name,
                 reason(function),
-                Bounds::of_formula(had).exact()
+                ShownBounds::of_formula(had).exact()
             );
             Diagnostic::warning(Code::BoundUnknown, definition.span, message)
         })

@@ -12,7 +12,7 @@ use super::history::Standing;
 use super::layout::OLD;
 use super::lookup::CostLookup;
 use super::view::formula;
-use super::wording::{Bounds, Scope};
+use super::wording::{Coverage, ShownBounds};
 use super::{Costs, Markup, program, sites};
 use crate::navigation::{Meaning, NameKind, name_at};
 
@@ -100,14 +100,14 @@ impl Costs<'_> {
             text.paragraph(format!("These bounds are of an earlier text: {cause}."));
         }
         match scope {
-            Some(Scope::Turn) => program::describe(text, report),
-            Some(Scope::Called) => {
+            Some(Coverage::Turn) => program::describe(text, report),
+            Some(Coverage::Called) => {
                 let program = if here == ModuleId::ENTRY { "main" } else { report.modules.entry().name() };
                 text.paragraph(format!(
                     "These bounds cover every call under `{program}`. The cells are on top of those already live."
                 ));
             }
-            Some(Scope::General) | None => {}
+            Some(Coverage::General) | None => {}
         }
         if let Some(general) = &function.general {
             describe_formula(text, general, scope, function.signature.parameters.is_empty());
@@ -176,14 +176,14 @@ fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
 }
 
 /// `shown` is the scope of the bounds on the hover's first line.
-fn describe_formula(text: &mut Markup, formula: &Formula, shown: Option<Scope>, is_value: bool) {
+fn describe_formula(text: &mut Markup, formula: &Formula, shown: Option<Coverage>, is_value: bool) {
     match (formula.steps.reason().and(formula.cells.reason()), shown) {
         (Some(_), None) => return,
         (Some(reason), Some(_)) => return text.paragraph(format!("It has no formula: {reason}.")),
-        (None, Some(Scope::General)) => {}
+        (None, Some(Coverage::General)) => {}
         (None, _) => {
             let lead = if is_value { "As a formula" } else { "For any arguments" };
-            text.paragraph(format!("{lead}: {}.", Bounds::of_formula(formula).line(exact)));
+            text.paragraph(format!("{lead}: {}.", ShownBounds::of_formula(formula).line(exact)));
         }
     }
     if !formula.premises.is_empty() {

@@ -10,13 +10,13 @@ const GAP: usize = 2;
 pub(super) const OLD: &str = "old: ";
 
 /// Something that a line's hints tell of.
-pub(super) struct Subject {
+pub(super) struct Topic {
     pub name: String,
     pub old: bool,
-    pub facts: Facts,
+    pub facts: Shown,
 }
 
-pub(super) enum Facts {
+pub(super) enum Shown {
     /// The figures that the settings allow, cells first, and then the cap with its number if it has one.
     Definition {
         figures: Vec<String>,
@@ -34,29 +34,28 @@ pub(super) enum Facts {
 }
 
 /// The labels to put after a line of this many columns.
-pub(super) fn labels(subjects: &[Subject], columns: usize) -> Vec<String> {
+pub(super) fn labels(subjects: &[Topic], columns: usize) -> Vec<String> {
     let detailed = Line { subjects, details: true }.labels();
     let width: usize = detailed.iter().map(|label| GAP + label.trim_start_matches(OLD).chars().count()).sum();
     if columns + width <= WINDOW { detailed } else { Line { subjects, details: false }.labels() }
 }
 
 struct Line<'a> {
-    subjects: &'a [Subject],
+    subjects: &'a [Topic],
     details: bool,
 }
 
 impl Line<'_> {
     fn labels(&self) -> Vec<String> {
-        let site_cap = |it: &Subject| if let Facts::Site { cap, .. } = it.facts { Some(cap) } else { None };
+        let site_cap = |it: &Topic| if let Shown::Site { cap, .. } = it.facts { Some(cap) } else { None };
         let site_caps: Vec<Option<u32>> = self.subjects.iter().filter_map(site_cap).collect();
-        let is_definition =
-            |it: &&Subject| matches!(it.facts, Facts::Definition { .. } | Facts::Unbounded(_));
+        let is_definition = |it: &&Topic| matches!(it.facts, Shown::Definition { .. } | Shown::Unbounded(_));
         let is_shared = self.subjects.iter().filter(is_definition).count() > 1;
 
         let mut labels = Vec::new();
         for (index, subject) in self.subjects.iter().enumerate() {
             let (mut texts, is_named) = match &subject.facts {
-                Facts::Definition { figures, cap, is_local } => {
+                Shown::Definition { figures, cap, is_local } => {
                     let cap = cap.as_ref().filter(|(_, cap)| cap.is_none() || !site_caps.contains(cap));
                     let count = if self.details || index == 0 && !is_local { usize::MAX } else { 1 };
                     (
@@ -64,13 +63,13 @@ impl Line<'_> {
                         is_shared,
                     )
                 }
-                Facts::Unbounded(_) if is_shared && !self.details => (vec!["no bound".to_owned()], true),
-                Facts::Unbounded(reason) => (vec![format!("no bound: {reason}")], is_shared),
-                Facts::Site { text, reach, .. } => {
+                Shown::Unbounded(_) if is_shared && !self.details => (vec!["no bound".to_owned()], true),
+                Shown::Unbounded(reason) => (vec![format!("no bound: {reason}")], is_shared),
+                Shown::Site { text, reach, .. } => {
                     let reach = reach.as_deref().filter(|_| self.details).unwrap_or("");
                     (vec![format!("{text}{reach}")], site_caps.len() > 1 || is_shared)
                 }
-                Facts::Fault(text) => (vec![(*text).to_owned()], false),
+                Shown::Fault(text) => (vec![(*text).to_owned()], false),
             };
             if let Some(first) = texts.first_mut().filter(|_| is_named) {
                 *first = format!("{}: {first}", subject.name);

@@ -11,7 +11,7 @@ use super::history::Standing;
 use super::layout::OLD;
 use super::shift::Shift;
 use super::view::formula;
-use super::wording::{Bounds, brief};
+use super::wording::{ShownBounds, brief};
 use super::{Costs, View};
 use crate::navigation::Meaning;
 
@@ -73,7 +73,7 @@ impl<'a> CostLookup<'a> {
         };
         // An import's formula says what a new call would cost, and no edit to this file makes it old.
         Some(match self.imported.get(&meaning.binder?) {
-            Some(formula) => Bounds::of_formula(formula).line(brief),
+            Some(formula) => ShownBounds::of_formula(formula).line(brief),
             None => format!("{}{}", if is_old { OLD } else { "" }, bounds?.line(brief)),
         })
     }

@@ -2,10 +2,10 @@
 
 /// Paragraphs of plain text with `code` in backticks. Nothing else in them is ever taken as markup.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Markup(Vec<Block>);
+pub struct Markup(Vec<Section>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Block {
+enum Section {
     Paragraph(String),
     List { heading: String, items: Vec<String> },
 }
@@ -15,7 +15,7 @@ const LONGEST_LIST: usize = 6;
 
 impl Markup {
     pub fn paragraph(&mut self, text: impl Into<String>) {
-        self.0.push(Block::Paragraph(text.into()));
+        self.0.push(Section::Paragraph(text.into()));
     }
 
     /// Adds nothing if there are no items.
@@ -24,7 +24,7 @@ impl Markup {
         let mut items: Vec<String> = rest.by_ref().take(LONGEST_LIST).collect();
         items.extend(Some(rest.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
         if !items.is_empty() {
-            self.0.push(Block::List { heading: heading.into(), items });
+            self.0.push(Section::List { heading: heading.into(), items });
         }
     }
 
@@ -41,9 +41,9 @@ impl Markup {
     }
 
     fn render(&self, write: impl Fn(&str) -> String) -> String {
-        let block = |block: &Block| match block {
-            Block::Paragraph(text) => write(text),
-            Block::List { heading, items } => {
+        let block = |block: &Section| match block {
+            Section::Paragraph(text) => write(text),
+            Section::List { heading, items } => {
                 items.iter().fold(write(heading), |list, item| format!("{list}\n- {}", write(item)))
             }
         };

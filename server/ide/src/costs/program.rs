@@ -6,7 +6,7 @@ use telomare_report::{ProgramCost, Report, Witness, describe_input};
 use telomare_term::DefinitionId;
 
 use super::view::formula;
-use super::wording::Bounds;
+use super::wording::ShownBounds;
 use super::{Markup, View};
 
 impl View {
@@ -22,7 +22,7 @@ impl View {
                     .min_by_key(|it| it.severity);
                 Err(error.map_or("no bound".to_owned(), |error| format!("no bound: {}", error.code.name())))
             }
-            Some(program) => Ok(Bounds::of_turn(&program.any).line(Bound::short)),
+            Some(program) => Ok(ShownBounds::of_turn(&program.any).line(Bound::short)),
             None => {
                 let top_level = || self.definitions().filter(|function| function.definition.parent.is_none());
                 let bounded = top_level().filter_map(formula).count();
@@ -59,7 +59,7 @@ fn describe_valid(text: &mut Markup, program: &ProgramCost) {
         figure.map_or_else(|| bound.to_string(), exact_figure)
     };
     if program.valid != program.any || program.valid_input_size.is_some() {
-        let valid = Bounds::of_turn(&program.valid);
+        let valid = ShownBounds::of_turn(&program.valid);
         let (cells, steps) = (valid.cells_text(at_size), valid.steps_text(at_size));
         text.paragraph(format!("On input that passes its refinements: {cells}, {steps}."));
     }

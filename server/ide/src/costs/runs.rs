@@ -9,7 +9,7 @@ use telomare_report::{Reply, Report, describe_input, evaluate};
 /// The most characters of a program's output that a message shows.
 const LONGEST_OUTPUT: usize = 400;
 
-/// Evaluates a selection that starts in `column`. Both openings are those of the reference's server.
+/// Evaluates a selection that starts in `column`. Both openings are those of the compiler's server.
 pub fn evaluation_message(
     modules: &Modules,
     text: &str,

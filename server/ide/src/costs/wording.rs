@@ -11,12 +11,12 @@ pub(super) const LONGEST_TEXT: usize = 44;
 
 /// The three figures of a definition or of a turn.
 #[derive(Clone)]
-pub(super) struct Bounds<'a> {
+pub(super) struct ShownBounds<'a> {
     pub cells: &'a Estimate,
     pub steps: &'a Estimate,
     /// None if no recursion runs.
     pub cap: Option<Cap<'a>>,
-    pub scope: Scope,
+    pub scope: Coverage,
 }
 
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub(super) enum Cap<'a> {
 
 /// What a set of bounds covers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scope {
+pub(super) enum Coverage {
     /// One turn, whose cells are the whole peak.
     Turn,
     /// Every call that `main` can make.
@@ -38,7 +38,7 @@ pub(super) enum Scope {
     General,
 }
 
-impl<'a> Bounds<'a> {
+impl<'a> ShownBounds<'a> {
     /// The bounds to show for a definition of the viewed file.
     pub fn best(view: &'a View, name: &str) -> Option<Self> {
         let function = view.function(name)?;
@@ -58,26 +58,26 @@ impl<'a> Bounds<'a> {
     }
 
     pub fn of_turn(cost: &'a Cost) -> Self {
-        Self { cells: &cost.cells, steps: &cost.steps, cap: None, scope: Scope::Turn }
+        Self { cells: &cost.cells, steps: &cost.steps, cap: None, scope: Coverage::Turn }
     }
 
     pub fn of_formula(formula: &'a Formula) -> Self {
         let cap = formula.iterations.known().filter(|cap| cap.as_constant() != Some(0)).map(Cap::Needed);
-        Self { cells: &formula.cells, steps: &formula.steps, cap, scope: Scope::General }
+        Self { cells: &formula.cells, steps: &formula.steps, cap, scope: Coverage::General }
     }
 
     fn of_called(called: &'a Called) -> Self {
         let cap = called.iterations.map(if called.may_overflow { Cap::Doubtful } else { Cap::Holds });
-        Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Scope::Called }
+        Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Coverage::Called }
     }
 
     pub fn is_called(&self) -> bool {
-        self.scope != Scope::General
+        self.scope != Coverage::General
     }
 
     /// `≤ +3,120 cells`. The plus marks a call's extra cells, as opposed to a whole peak.
     pub fn cells_text(&self, write: impl Fn(&Bound) -> String) -> String {
-        let plus = if self.scope == Scope::Turn { "" } else { "+" };
+        let plus = if self.scope == Coverage::Turn { "" } else { "+" };
         self.cells
             .known()
             .map_or("cells unknown".to_owned(), |bound| format!("≤ {plus}{} cells", write(bound)))

@@ -39,7 +39,7 @@ pub fn rename(
             return refuse(format!("the embedded prelude uses this `{old_name}`, and cannot be edited"));
         }
         let edit = |range| Edit { range: unqualified(module, range, old_name), text: new_name.into() };
-        trials.push(Trial::new(module, group.iter().map(|occurrence| edit(occurrence.range)).collect()));
+        trials.push(EditedFile::new(module, group.iter().map(|occurrence| edit(occurrence.range)).collect()));
     }
 
     let renaming = Renaming { subject, old_name, new_name };
@@ -104,12 +104,12 @@ fn renamable<'a>(
 }
 
 /// A file's edits, and the parse of the text that they give.
-struct Trial {
+struct EditedFile {
     file: FileEdit,
     after: Parse,
 }
 
-impl Trial {
+impl EditedFile {
     fn new(module: &Arc<Module>, edits: Vec<Edit>) -> Self {
         let edits = reindent(module.parse(), module.text(), edits);
         Self {
@@ -126,7 +126,7 @@ struct Renaming<'a> {
 }
 
 impl Renaming<'_> {
-    fn check_file(&self, Trial { file, after }: &Trial) -> Result<(), RenameError> {
+    fn check_file(&self, EditedFile { file, after }: &EditedFile) -> Result<(), RenameError> {
         let (module, before) = (&file.module, file.module.parse());
         if after.errors().len() > before.errors().len() || !before.has_tree_of(after) {
             return refuse(format!(
@@ -159,7 +159,7 @@ impl Renaming<'_> {
     }
 
     /// Checks what a top-level name's change does to the names that imports bind.
-    fn check_program(&self, program: &Modules, trials: &[Trial]) -> Result<(), RenameError> {
+    fn check_program(&self, program: &Modules, trials: &[EditedFile]) -> Result<(), RenameError> {
         let edited: Vec<_> = trials
             .iter()
             .filter_map(|trial| Some((id_in(program, &trial.file.module)?, trial.after.scopes())))

@@ -21,7 +21,7 @@ pub(super) struct Resolver<'a> {
     scopes: Vec<&'a Scopes>,
     /// The first is the program's own.
     namespaces: Vec<Namespace>,
-    instances: Vec<Instance>,
+    instances: Vec<ModuleCopy>,
     /// The program's list of definitions.
     stretches: Vec<Stretch>,
     resolved: FxHashMap<(usize, Arc<str>), Option<Target>>,
@@ -51,12 +51,12 @@ pub(super) static BUILTINS: [Builtin; 6] = [
 
 /// One copy of a module in the program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Instance {
+pub(super) struct ModuleCopy {
     pub module: ModuleId,
     namespace: usize,
 }
 
-impl Instance {
+impl ModuleCopy {
     pub const ENTRY: Self = Self { module: ModuleId::ENTRY, namespace: 0 };
 }
 
@@ -70,7 +70,7 @@ struct Namespace {
 
 /// The definitions of a module between two of its imports.
 struct Stretch {
-    instance: Instance,
+    instance: ModuleCopy,
     range: TextRange,
 }
 
@@ -92,8 +92,8 @@ impl<'a> Resolver<'a> {
         let mut seen = FxHashSet::default();
         let mut is_open = vec![false; self.scopes.len()];
         // Each open instance, with the number of its imports that are done.
-        let mut path = vec![(Instance::ENTRY, 0_usize)];
-        self.instances.push(Instance::ENTRY);
+        let mut path = vec![(ModuleCopy::ENTRY, 0_usize)];
+        self.instances.push(ModuleCopy::ENTRY);
         while let Some((instance, done)) = path.pop() {
             let imports = &self.scopes[instance.module.index()].imports;
             let start = done.checked_sub(1).map_or(TextSize::new(0), |last| imports[last].range.end());
@@ -104,12 +104,12 @@ impl<'a> Resolver<'a> {
 
             let Some(import) = imports.get(done) else { continue };
             path.push((instance, done + 1));
-            let has_room = self.instances.len() < COPY_LIMIT || instance == Instance::ENTRY;
+            let has_room = self.instances.len() < COPY_LIMIT || instance == ModuleCopy::ENTRY;
             if let Some(module) =
                 self.modules.find(&import.module).filter(|id| has_room && !is_open[id.index()])
             {
                 let namespace = self.namespace_for(import.qualifier.as_deref(), instance.namespace);
-                let imported = Instance { module, namespace };
+                let imported = ModuleCopy { module, namespace };
                 if seen.insert(imported) {
                     self.instances.push(imported);
                     path.push((imported, 0));
@@ -134,17 +134,17 @@ impl<'a> Resolver<'a> {
         self.scopes(module).binder(id)
     }
 
-    pub fn instances(&self) -> Vec<Instance> {
+    pub fn instances(&self) -> Vec<ModuleCopy> {
         self.instances.clone()
     }
 
     /// The first copy of a module. One that only an import line in a comment loads is read as if imported.
-    pub fn instance_of(&self, module: ModuleId) -> Instance {
+    pub fn instance_of(&self, module: ModuleId) -> ModuleCopy {
         let first = self.instances.iter().find(|instance| instance.module == module);
-        first.copied().unwrap_or(Instance { module, namespace: 0 })
+        first.copied().unwrap_or(ModuleCopy { module, namespace: 0 })
     }
 
-    pub fn resolve(&mut self, instance: Instance, used: &Use) -> Option<Target> {
+    pub fn resolve(&mut self, instance: ModuleCopy, used: &Use) -> Option<Target> {
         if let Some(local) = used.local {
             return Some(Target::Binder(instance.module, local));
         }
@@ -171,7 +171,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The definition that a top-level `name` in this copy of a module would share its name with.
-    pub fn namesake(&self, instance: Instance, name: &str) -> Option<Target> {
+    pub fn namesake(&self, instance: ModuleCopy, name: &str) -> Option<Target> {
         self.first(&format!("{}{name}", self.namespaces[instance.namespace].prefix))
     }
 

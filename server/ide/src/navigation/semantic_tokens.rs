@@ -6,7 +6,7 @@ use telomare_syntax::SyntaxKind::*;
 use telomare_syntax::{SyntaxElement, SyntaxKind};
 
 use super::names::NameKind;
-use super::resolver::{Instance, Resolver, Target};
+use super::resolver::{ModuleCopy, Resolver, Target};
 use super::unqualified;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ fn names(modules: &Modules, is_wanted: impl Fn(TextRange) -> bool) -> Vec<Semant
         tokens.push(SemanticToken { is_binder: true, ..plain(binder.range, kind) });
     }
     for used in scopes.written_uses().filter(|used| is_wanted(used.range)) {
-        let Some(target) = resolver.resolve(Instance::ENTRY, used) else { continue };
+        let Some(target) = resolver.resolve(ModuleCopy::ENTRY, used) else { continue };
         let (name, is_library) = match target {
             Target::Binder(module, id) => (&*resolver.binder(module, id).name, modules[module].is_embedded()),
             Target::Builtin(builtin) => (builtin.name, true),

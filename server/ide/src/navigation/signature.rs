@@ -10,7 +10,7 @@ use super::resolver::Resolver;
 use super::{skip_trivia_back, token_before};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
+pub struct CallHelp {
     /// It has at least one parameter.
     pub function: Meaning,
     /// The parameter at the cursor, unless the call already has them all.
@@ -18,7 +18,7 @@ pub struct Signature {
 }
 
 /// The innermost call around the cursor whose function's parameters are known.
-pub fn signature_help(modules: &Modules, offset: TextSize) -> Option<Signature> {
+pub fn signature_help(modules: &Modules, offset: TextSize) -> Option<CallHelp> {
     let entry = modules.entry();
     let previous = skip_trivia_back(token_before(entry.parse(), offset)?)?;
     let column = |offset| entry.position(offset).column;
@@ -37,7 +37,7 @@ pub fn signature_help(modules: &Modules, offset: TextSize) -> Option<Signature> 
         let function = Some(resolver.meaning(target)).filter(|meaning| !meaning.parameters.is_empty())?;
         // An argument whose bracket is still open takes in the space after it.
         let given = arguments.iter().filter(|it| it.range().end() < offset && !is_open(it.syntax())).count();
-        Some(Signature { active: Some(given).filter(|&given| given < function.parameters.len()), function })
+        Some(CallHelp { active: Some(given).filter(|&given| given < function.parameters.len()), function })
     })
 }
 

@@ -16,13 +16,13 @@ const OUTLINE_DEPTH_LIMIT: usize = 32;
 const MATCH_LIMIT: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Symbol {
+pub struct OutlineItem {
     pub meaning: Meaning,
     pub name_range: TextRange,
     /// The whole definition.
     pub extent: TextRange,
     /// The definitions of its `let`s.
-    pub children: Vec<Symbol>,
+    pub children: Vec<OutlineItem>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct WorkspaceSymbol {
 }
 
 /// The entry file's definitions, in source order.
-pub fn document_symbols(modules: &Modules) -> Vec<Symbol> {
+pub fn document_symbols(modules: &Modules) -> Vec<OutlineItem> {
     let mut resolver = Resolver::new(modules);
     let mut by_parent = ByParent::default();
     for (id, binder) in
@@ -54,10 +54,10 @@ fn outline(
     by_parent: &ByParent,
     parent: Option<BinderId>,
     depth: usize,
-) -> Vec<Symbol> {
+) -> Vec<OutlineItem> {
     let symbol = |&id| {
         let binder = resolver.binder(ModuleId::ENTRY, id);
-        Symbol {
+        OutlineItem {
             meaning: resolver.meaning(Target::Binder(ModuleId::ENTRY, id)),
             name_range: binder.range,
             extent: binder.extent,

@@ -3,14 +3,14 @@
 use expect_test::{Expect, expect};
 use telomare_base::TextRange;
 use telomare_ide::navigation::{
-    Symbol, TokenKind, document_symbols, folds, semantic_tokens, workspace_symbols,
+    OutlineItem, TokenKind, document_symbols, folds, semantic_tokens, workspace_symbols,
 };
 
 use crate::{fixture, heading, mark};
 
 fn check_symbols(text: &str, expected: Expect) {
-    fn show(symbols: &[Symbol], indent: &str) -> String {
-        let line = |it: &Symbol| format!("{indent}{:?} {}\n", it.meaning.kind, heading(&it.meaning));
+    fn show(symbols: &[OutlineItem], indent: &str) -> String {
+        let line = |it: &OutlineItem| format!("{indent}{:?} {}\n", it.meaning.kind, heading(&it.meaning));
         symbols.iter().map(|symbol| line(symbol) + &show(&symbol.children, &format!("{indent}  "))).collect()
     }
     expected.assert_eq(&show(&document_symbols(&fixture(text).modules), ""));

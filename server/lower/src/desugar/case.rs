@@ -1,13 +1,13 @@
-//! Lowers `case` to a chain of `if`s. The scrutinee is copied at every use, as in the reference.
+//! Lowers `case` to a chain of `if`s. The scrutinee is copied at every use, as in the compiler.
 
 use telomare_base::with_stack;
 use telomare_term::Step;
 
-use super::{Desugarer, Origin};
-use crate::named::{Expr, NamedId, Rank};
+use super::{Desugarer, Provenance};
+use crate::named::{NamedExpr, NamedId, Rank};
 use crate::names::Symbol;
 use crate::plain::Plain;
-use crate::surface::{Alternative, ExprId, Pattern};
+use crate::surface::{ExprId, Pattern, SurfaceAlternative};
 
 const NO_MATCH: &str = "Non-exhaustive patterns in case";
 
@@ -17,18 +17,18 @@ struct Match<'a> {
     scrutinee: ExprId,
     pattern: &'a Pattern,
     /// That of the whole `case`.
-    origin: Origin,
+    origin: Provenance,
 }
 
 impl Desugarer<'_> {
     pub(super) fn case(
         &mut self,
         scrutinee: ExprId,
-        alternatives: &[Alternative],
-        origin: Origin,
+        alternatives: &[SurfaceAlternative],
+        origin: Provenance,
     ) -> NamedId {
         let fallback = self.fallback(scrutinee, origin);
-        alternatives.iter().rfold(fallback, |otherwise, Alternative { pattern, body }| {
+        alternatives.iter().rfold(fallback, |otherwise, SurfaceAlternative { pattern, body }| {
             let matching = Match { scrutinee, pattern, origin };
             let alternative = self.unless_full(|this| {
                 let then = this.bound_body(matching, *body);
@@ -40,7 +40,7 @@ impl Desugarer<'_> {
         })
     }
 
-    fn fallback(&mut self, scrutinee: ExprId, origin: Origin) -> NamedId {
+    fn fallback(&mut self, scrutinee: ExprId, origin: Provenance) -> NamedId {
         // This copy is built only for its rank.
         let scrutinee = self.expr(scrutinee);
         let at_scrutinee = origin.ranked(self.named[scrutinee].rank);
@@ -63,12 +63,12 @@ impl Desugarer<'_> {
         self.locals.unbind(parts.len());
         let at_body = matching.origin.ranked(self.named[body].rank);
         parts.into_iter().rfold(body, |body, (name, part)| {
-            let lambda = self.push(Expr::Lambda(name, body), at_body);
+            let lambda = self.push(NamedExpr::Lambda(name, body), at_body);
             self.plain(Plain::App(lambda, part), at_body)
         })
     }
 
-    fn test(&mut self, matching: Match, at_body: Origin) -> NamedId {
+    fn test(&mut self, matching: Match, at_body: Provenance) -> NamedId {
         let numbers = self.literals(matching, |part| matches!(part, Pattern::Number(_)));
         let texts = self.literals(matching, |part| matches!(part, Pattern::Text(_)));
         let pairs = self.parts(matching, |this, part, path| {
@@ -107,7 +107,7 @@ impl Desugarer<'_> {
     }
 
     /// The pattern as a value, with 0 for each name and each `_`.
-    fn pattern_term(&mut self, pattern: &Pattern, origin: Origin) -> NamedId {
+    fn pattern_term(&mut self, pattern: &Pattern, origin: Provenance) -> NamedId {
         with_stack(|| match pattern {
             Pattern::Name(..) | Pattern::Wildcard => self.plain(Plain::Number(0), origin),
             &Pattern::Number(literal) | &Pattern::Text(literal) => self.expr(literal),
@@ -124,7 +124,7 @@ impl Desugarer<'_> {
         self.project(scrutinee, path, matching.origin)
     }
 
-    fn project(&mut self, whole: NamedId, path: &[Step], origin: Origin) -> NamedId {
+    fn project(&mut self, whole: NamedId, path: &[Step], origin: Provenance) -> NamedId {
         let origin = origin.ranked(self.named[whole].rank);
         path.iter().fold(whole, |pair, step| match step {
             Step::Left => self.plain(Plain::Left(pair), origin),
@@ -132,14 +132,14 @@ impl Desugarer<'_> {
         })
     }
 
-    fn equal(&mut self, literals: Vec<(NamedId, NamedId)>, origin: Origin) -> NamedId {
+    fn equal(&mut self, literals: Vec<(NamedId, NamedId)>, origin: Provenance) -> NamedId {
         let (found, wanted) = literals.into_iter().unzip();
         let lists = [self.list(found, origin), self.list(wanted, origin)];
         self.apply(Symbol::CASE_LIST_EQUAL, lists, origin.ranked(Rank::VARIABLE))
     }
 
-    fn all(&mut self, tests: Vec<NamedId>, origin: Origin) -> NamedId {
-        let and = self.push(Expr::Var(Symbol::CASE_AND), origin);
+    fn all(&mut self, tests: Vec<NamedId>, origin: Provenance) -> NamedId {
+        let and = self.push(NamedExpr::Var(Symbol::CASE_AND), origin);
         let arguments = [and, self.plain(Plain::Number(1), origin), self.list(tests, origin)];
         self.apply(Symbol::CASE_FOLDL, arguments, origin)
     }
@@ -148,9 +148,9 @@ impl Desugarer<'_> {
         &mut self,
         function: Symbol,
         arguments: [NamedId; N],
-        origin: Origin,
+        origin: Provenance,
     ) -> NamedId {
-        let function = self.push(Expr::Var(function), origin);
+        let function = self.push(NamedExpr::Var(function), origin);
         arguments
             .into_iter()
             .fold(function, |function, argument| self.plain(Plain::App(function, argument), origin))

@@ -8,7 +8,7 @@ use telomare_term::DefinitionId;
 use super::Expander;
 use crate::names::Symbol;
 use crate::plain::Plain;
-use crate::surface::{Binding, Expr, ExprId, Misshapen, Node};
+use crate::surface::{ExprId, Misshapen, SurfaceBinding, SurfaceExpr, SurfaceNode};
 
 /// The start of the hidden name of a computed list. Its line and column follow.
 pub const COMPUTED_LIST: &str = "__list_assignment_";
@@ -20,7 +20,7 @@ struct Wrapped {
 }
 
 impl Expander<'_> {
-    pub(super) fn list_definition(&mut self, source: &ast::ListDefinition) -> Vec<Binding> {
+    pub(super) fn list_definition(&mut self, source: &ast::ListDefinition) -> Vec<SurfaceBinding> {
         let range = source.range();
         let (names, definitions): (Vec<_>, Vec<_>) =
             source.names().map(|name| self.define(&name, range)).unzip();
@@ -30,7 +30,7 @@ impl Expander<'_> {
         self.parent = outer;
         let mut bindings = Vec::new();
         let values = match self.surface[value].expr {
-            Expr::Lambda(tag, body) if is_type_name(&self.surface.names[names[0]]) => {
+            SurfaceExpr::Lambda(tag, body) if is_type_name(&self.surface.names[names[0]]) => {
                 self.user_type(&names, &definitions, tag, body, range, &mut bindings)
             }
             _ => match self.unwrap_list(value, true) {
@@ -47,7 +47,7 @@ impl Expander<'_> {
             vec![self.plain(Plain::Error, range); names.len()]
         });
         let named = names.into_iter().zip(definitions).zip(values);
-        bindings.extend(named.map(|((name, definition), value)| Binding {
+        bindings.extend(named.map(|((name, definition), value)| SurfaceBinding {
             name,
             value,
             definition: Some(definition),
@@ -75,7 +75,7 @@ impl Expander<'_> {
         list: ExprId,
         length: usize,
         range: TextRange,
-        hidden: &mut Vec<Binding>,
+        hidden: &mut Vec<SurfaceBinding>,
     ) -> Vec<ExprId> {
         let position = self.parse.position(range.start());
         let name =
@@ -91,7 +91,7 @@ impl Expander<'_> {
         tag: Symbol,
         body: ExprId,
         range: TextRange,
-        hidden: &mut Vec<Binding>,
+        hidden: &mut Vec<SurfaceBinding>,
     ) -> Result<Vec<ExprId>, String> {
         let type_name = self.surface.names[names[0]].clone();
         let wanted = count(names.len() - 1, "element");
@@ -109,25 +109,25 @@ impl Expander<'_> {
             ));
         }
         self.adopt_locals(definitions[0], &definitions[1..], &list.slots);
-        let local = |name, value| Binding { name, value, definition: None, range };
+        let local = |name, value| SurfaceBinding { name, value, definition: None, range };
         let validator = local(names[0], self.validator(&type_name, tag, range));
         let (inner_slots, hoisted_slots) = list.slots.split_at(list.slots.len().min(2));
 
-        let own = [tag, names[0]].map(|name| self.push(Expr::Var(name), range));
-        let slots = self.push(Expr::List([&own, inner_slots].concat().into()), range);
+        let own = [tag, names[0]].map(|name| self.push(SurfaceExpr::Var(name), range));
+        let slots = self.push(SurfaceExpr::List([&own, inner_slots].concat().into()), range);
         let slots = self.wrap(&list, slots);
-        let block = self.push(Expr::Let([validator].into(), slots), range);
-        let maker = self.push(Expr::Lambda(tag, block), range);
+        let block = self.push(SurfaceExpr::Let([validator].into(), slots), range);
+        let maker = self.push(SurfaceExpr::Lambda(tag, block), range);
         let hash = self.plain(Plain::Hash(maker), range);
         let made = self.plain(Plain::App(maker, hash), range);
         let tuple = self.hide(&format!("__udt_{type_name}"), made, range, hidden);
 
         let mut values = self.elements(tuple, inner_slots.len() + 2, range);
         let hash = self.hide(&format!("__udt_{type_name}_hash"), values.remove(0), range, hidden);
-        let tag = local(tag, self.push(Expr::Var(hash), range));
+        let tag = local(tag, self.push(SurfaceExpr::Var(hash), range));
         for &slot in hoisted_slots {
             let slot = self.wrap(&list, slot);
-            values.push(self.push(Expr::Let([tag, validator].into(), slot), range));
+            values.push(self.push(SurfaceExpr::Let([tag, validator].into(), slot), range));
         }
         Ok(values)
     }
@@ -135,7 +135,7 @@ impl Expander<'_> {
     /// The function that gives a tagged value's contents, and aborts on any other value.
     fn validator(&mut self, type_name: &str, tag: Symbol, range: TextRange) -> ExprId {
         let [equal, value, tag] =
-            [Symbol::D_EQUAL, Symbol::UDT_VALUE, tag].map(|name| self.push(Expr::Var(name), range));
+            [Symbol::D_EQUAL, Symbol::UDT_VALUE, tag].map(|name| self.push(SurfaceExpr::Var(name), range));
         let (found, contents) =
             (self.plain(Plain::Left(value), range), self.plain(Plain::Right(value), range));
         let test = [found, tag]
@@ -143,18 +143,24 @@ impl Expander<'_> {
             .fold(equal, |function, argument| self.plain(Plain::App(function, argument), range));
         let refusal = self.abort(&format!("not {type_name}"), range);
         let body = self.plain(Plain::If(test, contents, refusal), range);
-        self.push(Expr::Lambda(Symbol::UDT_VALUE, body), range)
+        self.push(SurfaceExpr::Lambda(Symbol::UDT_VALUE, body), range)
     }
 
-    fn hide(&mut self, name: &str, value: ExprId, range: TextRange, hidden: &mut Vec<Binding>) -> Symbol {
+    fn hide(
+        &mut self,
+        name: &str,
+        value: ExprId,
+        range: TextRange,
+        hidden: &mut Vec<SurfaceBinding>,
+    ) -> Symbol {
         let name = self.surface.names.intern(name);
-        hidden.push(Binding { name, value, definition: None, range });
+        hidden.push(SurfaceBinding { name, value, definition: None, range });
         name
     }
 
     /// The first elements of the list that a name stands for.
     fn elements(&mut self, list: Symbol, length: usize, range: TextRange) -> Vec<ExprId> {
-        let mut rest = self.push(Expr::Var(list), range);
+        let mut rest = self.push(SurfaceExpr::Var(list), range);
         let next = |_| {
             let element = self.plain(Plain::Left(rest), range);
             rest = self.plain(Plain::Right(rest), range);
@@ -167,9 +173,9 @@ impl Expander<'_> {
         let mut wrappers = Vec::new();
         loop {
             let inner = match &self.surface[term].expr {
-                Expr::List(slots) => return Some(Wrapped { wrappers, slots: slots.clone() }),
-                &Expr::Let(_, body) => body,
-                &Expr::Lambda(_, body) if through_lambdas => body,
+                SurfaceExpr::List(slots) => return Some(Wrapped { wrappers, slots: slots.clone() }),
+                &SurfaceExpr::Let(_, body) => body,
+                &SurfaceExpr::Lambda(_, body) if through_lambdas => body,
                 _ => return None,
             };
             wrappers.push(std::mem::replace(&mut term, inner));
@@ -179,8 +185,8 @@ impl Expander<'_> {
     fn wrap(&mut self, list: &Wrapped, slot: ExprId) -> ExprId {
         let wrappers = if self.surface.too_large { &[][..] } else { &list.wrappers };
         wrappers.iter().rfold(slot, |inner, &wrapper| {
-            let mut node: Node = self.surface[wrapper].clone();
-            if let Expr::Let(_, body) | Expr::Lambda(_, body) = &mut node.expr {
+            let mut node: SurfaceNode = self.surface[wrapper].clone();
+            if let SurfaceExpr::Let(_, body) | SurfaceExpr::Lambda(_, body) = &mut node.expr {
                 *body = inner;
             }
             self.push_node(node)

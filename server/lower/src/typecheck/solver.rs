@@ -1,4 +1,4 @@
-//! Collects constraints on type variables, and solves them in the reference's order.
+//! Collects constraints on type variables, and solves them in the compiler's order.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -37,18 +37,18 @@ struct Constraint {
 
 /// Where a body's variables and parts begin.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct BodyStart {
     variables: usize,
     parts: usize,
 }
 
 /// The type of a solved code body and all that is reachable from it, numbered from 0.
-pub struct Summary {
+pub struct SolvedBody {
     types: Types,
     code: Type,
 }
 
-impl Summary {
+impl SolvedBody {
     pub fn size(&self) -> usize {
         self.types.size()
     }
@@ -65,8 +65,8 @@ impl<'a> Solver<'a> {
         *self = Self { work: self.work, ..Self::new(self.cancel) };
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark { variables: self.types.variables.len(), parts: self.types.parts.len() }
+    pub fn mark(&self) -> BodyStart {
+        BodyStart { variables: self.types.variables.len(), parts: self.types.parts.len() }
     }
 
     pub fn spend(&mut self, work: usize) -> Result<(), Rejection> {
@@ -154,7 +154,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Solves the constraints on the variables from `start` on, always taking the least.
-    pub fn solve(&mut self, start: Mark) -> Result<(), Rejection> {
+    pub fn solve(&mut self, start: BodyStart) -> Result<(), Rejection> {
         let blame = self.blame;
         self.scanned = start.variables;
         while let Some((variable, constraint)) = self.least() {
@@ -188,7 +188,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Takes a solved body off the stack, keeping what its type reaches. Variables keep their order.
-    pub fn extract(&mut self, start: Mark, environment: Type, result: Type) -> Summary {
+    pub fn extract(&mut self, start: BodyStart, environment: Type, result: Type) -> SolvedBody {
         let code = self.arrow(environment, result);
         let mut variables = vec![None; self.types.variables.len() - start.variables];
         let mut parts = vec![None; self.types.parts.len() - start.parts];
@@ -226,11 +226,11 @@ impl<'a> Solver<'a> {
             renumber,
         );
         self.pending.truncate(start.variables);
-        Summary { types, code: renumber(code) }
+        SolvedBody { types, code: renumber(code) }
     }
 
     /// The type of one more use of a code body, with new variables.
-    pub fn instantiate(&mut self, summary: &Summary) -> Result<Type, Rejection> {
+    pub fn instantiate(&mut self, summary: &SolvedBody) -> Result<Type, Rejection> {
         let Types { variables, parts } = &summary.types;
         self.spend(summary.size() / 2)?;
         let start = self.mark();
@@ -242,7 +242,7 @@ impl<'a> Solver<'a> {
 
     /// Holds the solved type of `main` against a closure from data to data.
     pub fn finish(&mut self, main: Type) -> Result<(), Rejection> {
-        let mut visits = vec![Visit::New; self.types.variables.len()];
+        let mut visits = vec![Colour::New; self.types.variables.len()];
         self.holds_function(main, &mut visits)?;
         let code = match self.head(main) {
             Type::Pair(index) => self.head(self.types.parts[index as usize].0),
@@ -268,17 +268,17 @@ impl<'a> Solver<'a> {
     }
 
     /// Whether an arrow is left in a type once its variables are replaced.
-    fn holds_function(&mut self, found: Type, visits: &mut [Visit]) -> Result<bool, Rejection> {
+    fn holds_function(&mut self, found: Type, visits: &mut [Colour]) -> Result<bool, Rejection> {
         self.spend(1)?;
         with_stack(|| match (found, found.variable_index()) {
             (_, Some(index)) => match visits[index] {
-                Visit::Open => Err(Rejection::Mismatch(Mismatch::Recursive, None)),
-                Visit::Done(holds) => Ok(holds),
-                Visit::New => {
-                    visits[index] = Visit::Open;
+                Colour::Open => Err(Rejection::Mismatch(Mismatch::Recursive, None)),
+                Colour::Done(holds) => Ok(holds),
+                Colour::New => {
+                    visits[index] = Colour::Open;
                     let first = self.types.variables[index].first;
                     let holds = first.map_or(Ok(false), |first| self.holds_function(first, visits))?;
-                    visits[index] = Visit::Done(holds);
+                    visits[index] = Colour::Done(holds);
                     Ok(holds)
                 }
             },
@@ -293,7 +293,7 @@ impl<'a> Solver<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Visit {
+enum Colour {
     New,
     Open,
     Done(bool),

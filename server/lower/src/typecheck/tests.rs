@@ -1,4 +1,4 @@
-//! Holds the check by summaries against the reference's algorithm taken literally: every use of every
+//! Holds the check by summaries against the compiler's algorithm taken literally: every use of every
 //! body is walked, and all constraints are solved together.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,7 +58,7 @@ fn expression(random: &mut fastrand::Rng, depth: u32, bound: u32) -> String {
     }
 }
 
-/// The derived order is the reference's.
+/// The derived order is the compiler's.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Type {
     Zero,

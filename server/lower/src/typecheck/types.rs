@@ -11,7 +11,7 @@ pub enum Type {
     Number(u32),
     Any,
     Variable(u32),
-    /// The outermost environment. The reference gives it the index of variable 0, but its own rank.
+    /// The outermost environment. The compiler gives it the index of variable 0, but its own rank.
     Outermost,
     Arrow(u32),
     Pair(u32),
@@ -88,7 +88,7 @@ impl Types {
         }
     }
 
-    /// The order in which the reference takes the constraints on one variable.
+    /// The order in which the compiler takes the constraints on one variable.
     pub fn compare(&self, a: Type, b: Type) -> Ordering {
         let variable = |variable| match variable {
             Type::Variable(index) => (self.variables[index as usize].rank, index),

@@ -1,4 +1,4 @@
-//! Writes a core term as the reference's raw forms, with its numbers for code and sites.
+//! Writes a core term as the compiler's raw forms, with its numbers for code and sites.
 
 use telomare_lower::Modules;
 use telomare_term::core::{Node, NodeId, Program};

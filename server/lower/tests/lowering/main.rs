@@ -1,4 +1,4 @@
-//! Holds lowering against what the reference compiler makes of small model-written programs.
+//! Holds lowering against what the compiler makes of small model-written programs.
 //!
 //! Beside each `cases/name.tel` is `name.core`, its core term in prefix order, or `name.error`, which the
 //! report crate's tests read. Capitalised files are modules to import.

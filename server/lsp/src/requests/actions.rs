@@ -14,7 +14,7 @@ use crate::convert;
 use crate::revision::Revision;
 use crate::worker::Worker;
 
-/// How much of a selection the title of its action shows, as in the reference's server.
+/// How much of a selection the title of its action shows, as in the compiler's server.
 const SELECTION_SHOWN: usize = 20;
 
 pub async fn list(

@@ -52,7 +52,7 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
     Ok(None)
 }
 
-/// The arguments are the reference's: a URI, a range and the text.
+/// The arguments are the compiler's: a URI, a range and the text.
 async fn evaluate(backend: &Backend, arguments: &[Value]) -> Result<()> {
     let (range, text): (Range, String) = (argument(arguments, 1)?, argument(arguments, 2)?);
     let (modules, column) = match backend.revision(&argument(arguments, 0)?) {

@@ -1,6 +1,6 @@
 //! Symbols, folds and semantic tokens.
 
-use telomare_ide::navigation::{self, FoldKind, NameKind, Symbol, TokenKind};
+use telomare_ide::navigation::{self, FoldKind, NameKind, OutlineItem, TokenKind};
 use telomare_lower::Modules;
 use tower_lsp::lsp_types::*;
 
@@ -67,7 +67,7 @@ pub fn document_symbols(revision: &Revision) -> DocumentSymbolResponse {
         return DocumentSymbolResponse::Nested(symbols.iter().map(|symbol| tree(revision, symbol)).collect());
     }
     let mut flat = Vec::new();
-    let mut pending: Vec<(&Symbol, Option<&str>)> =
+    let mut pending: Vec<(&OutlineItem, Option<&str>)> =
         symbols.iter().rev().map(|symbol| (symbol, None)).collect();
     while let Some((symbol, container)) = pending.pop() {
         let location = Location::new(revision.uri.clone(), revision.lines.range(symbol.extent));
@@ -93,7 +93,7 @@ pub fn workspace_symbols(workspace: &[Modules], query: &str, encoding: Encoding)
 }
 
 #[expect(deprecated, reason = "the struct cannot be built without its `deprecated` field")]
-fn tree(revision: &Revision, symbol: &Symbol) -> DocumentSymbol {
+fn tree(revision: &Revision, symbol: &OutlineItem) -> DocumentSymbol {
     DocumentSymbol {
         name: symbol.meaning.name.to_string(),
         detail: Some(symbol.meaning.parameters.join(" ")).filter(|parameters| !parameters.is_empty()),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Harness;
-use crate::{task, trace};
+use crate::{marks, task};
 
 /// Each file, line by line, with alternatives. The first of each is sound; the others change a
 /// cost, an import or the verdict.
@@ -83,7 +83,7 @@ async fn the_checker_finds_planted_races() {
         task::spawn(async move {
             tokio::task::yield_now().await;
             documents.get(&path);
-            trace::touch(trace::Access::Write, trace::Place::Published(&path));
+            marks::touch(marks::Access::Write, marks::Place::Published(&path));
         });
     })
     .await;

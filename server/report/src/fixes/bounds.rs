@@ -1,6 +1,6 @@
 //! The bound that a rejected part of the input needs, and the test that enforces it.
 
-use telomare_sizing::Outcome;
+use telomare_sizing::Conclusion;
 use telomare_term::Step::{self, Left, Right};
 
 use crate::sizing::SizedProgram;
@@ -28,7 +28,7 @@ const ASCII: usize = 127;
 
 /// A limit on a number, or on lists nested to some depth.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Bound {
+pub struct InputBound {
     pub part: Path,
     /// The length of the part, then that of each of its elements, and so on.
     lengths: Vec<usize>,
@@ -40,8 +40,8 @@ pub struct Bound {
 const DIGIT_ZERO: usize = 48;
 
 /// The bound that the rejected site lacks, given those that the fix has already added.
-pub(super) fn wanted_bound(sized: &SizedProgram, added: &[Bound], scale: Scale) -> Option<Bound> {
-    let Outcome::UnboundedInput { site, path, .. } = sized.sizing.outcome else { return None };
+pub(super) fn wanted_bound(sized: &SizedProgram, added: &[InputBound], scale: Scale) -> Option<InputBound> {
+    let Conclusion::UnboundedInput { site, path, .. } = sized.sizing.conclusion else { return None };
     let unbounded = unbounded_part(sized, site, path);
     let mut along = unbounded.along;
     // The triple's text can mislead, so the other direction comes second.
@@ -67,8 +67,12 @@ pub(super) fn wanted_bound(sized: &SizedProgram, added: &[Bound], scale: Scale) 
         false => scale.number,
     };
     let mut bound = match along {
-        Left => Bound { part: unbounded.part.clone(), lengths: Vec::new(), number: Some(with_room(number)) },
-        Right => Bound { part: unbounded.part.clone(), lengths: vec![with_room(scale.length)], number: None },
+        Left => {
+            InputBound { part: unbounded.part.clone(), lengths: Vec::new(), number: Some(with_room(number)) }
+        }
+        Right => {
+            InputBound { part: unbounded.part.clone(), lengths: vec![with_room(scale.length)], number: None }
+        }
     };
     let known: Vec<Path> = added.iter().map(|it| it.part.clone()).collect();
     while let Some(list) = whole_list(sized, &bound.part, &known).map(<[Step]>::to_vec) {
@@ -88,7 +92,10 @@ fn reads_digits(sized: &SizedProgram) -> bool {
 }
 
 /// What the bound allows, in the user's names.
-pub(super) fn describe_bound(sized: &SizedProgram, Bound { part, lengths, number }: &Bound) -> String {
+pub(super) fn describe_bound(
+    sized: &SizedProgram,
+    InputBound { part, lengths, number }: &InputBound,
+) -> String {
     let (name, noun) = (sized.inputs().phrase(part), element_noun(part));
     let lists = match &lengths[..] {
         [] => return format!("{name} to at most {}", number.unwrap_or_default()),
@@ -110,9 +117,9 @@ impl Scale {
     }
 }
 
-impl Bound {
+impl InputBound {
     /// Whether the other adds nothing to this one.
-    pub fn covers(&self, other: &Bound) -> bool {
+    pub fn covers(&self, other: &InputBound) -> bool {
         let is_same_list =
             other.part == self.part && !other.lengths.is_empty() && self.lengths.starts_with(&other.lengths);
         let steps = other.part.strip_prefix(&self.part[..]);

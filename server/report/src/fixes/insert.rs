@@ -5,7 +5,7 @@ use telomare_lower::Modules;
 use telomare_syntax::ast::{self, AstNode, Binding, Expr, Pattern};
 use telomare_syntax::line_break;
 
-use super::bounds::{Bound, describe_bound};
+use super::bounds::{InputBound, describe_bound};
 use crate::sizing::SizedProgram;
 use crate::wording::fresh_name;
 
@@ -18,25 +18,25 @@ pub enum Placement {
 }
 
 /// Bounds that one new validator enforces.
-struct Group<'b> {
+struct Validator<'b> {
     /// The definition to refine and the depth of its part; none for the whole input.
     target: Option<(ast::Definition, usize)>,
-    bounds: Vec<&'b Bound>,
+    bounds: Vec<&'b InputBound>,
 }
 
 /// None if `main` is an import's.
-pub(super) fn refining_fix(sized: &SizedProgram, bounds: &[Bound], placement: Placement) -> Option<Fix> {
+pub(super) fn refining_fix(sized: &SizedProgram, bounds: &[InputBound], placement: Placement) -> Option<Fix> {
     let main = sized.modules.entry().parse().tree().main()?;
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<Validator> = Vec::new();
     for bound in bounds {
         let target = name_to_refine(sized, bound).filter(|_| placement == Placement::OnNames);
         match groups.iter_mut().find(|group| group.target == target) {
             Some(group) => group.bounds.push(bound),
-            None => groups.push(Group { target, bounds: vec![bound] }),
+            None => groups.push(Validator { target, bounds: vec![bound] }),
         }
     }
     let (mut validators, mut edits) = (String::new(), Vec::new());
-    for Group { target, bounds } in groups {
+    for Validator { target, bounds } in groups {
         let subject = target.as_ref().map_or("input".to_owned(), |(it, _)| it.name().text().to_owned());
         let validator = compound_name(sized.modules, "bounded", &subject);
         let depth = target.as_ref().map_or(0, |&(_, depth)| depth);
@@ -65,7 +65,7 @@ fn opening_lets(sized: &SizedProgram) -> impl Iterator<Item = ast::Let> {
 }
 
 /// The nearest name above the bound's part that has no refinement yet.
-fn name_to_refine(sized: &SizedProgram, bound: &Bound) -> Option<(ast::Definition, usize)> {
+fn name_to_refine(sized: &SizedProgram, bound: &InputBound) -> Option<(ast::Definition, usize)> {
     let bindings = opening_lets(sized).flat_map(|block| block.bindings());
     let definitions = bindings.filter_map(|binding| ast::Definition::cast(binding.syntax().clone()));
     let candidates = definitions.filter(|it| it.refinement().is_none()).filter_map(|definition| {
@@ -108,8 +108,8 @@ fn refine_input(
     vec![rename(input, raw), Edit::insert(start, text)]
 }
 
-fn validator_source(name: &str, subject: &str, depth: usize, bounds: &[&Bound]) -> String {
-    let clause = |bound: &&Bound| {
+fn validator_source(name: &str, subject: &str, depth: usize, bounds: &[&InputBound]) -> String {
+    let clause = |bound: &&InputBound| {
         (bound.excess("value", depth), format!("(1, \"{subject} is {}\")", bound.complaint()))
     };
     let clauses: Vec<_> = bounds.iter().map(clause).collect();

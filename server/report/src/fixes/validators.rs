@@ -1,7 +1,7 @@
 //! Rewrites of a validator that keep what its author meant.
 
 use telomare_base::{Diagnostic, Edit, Fix, ModuleId, Span, TextRange};
-use telomare_sizing::{Cause, Crash, Outcome};
+use telomare_sizing::{Cause, Conclusion, Crash};
 use telomare_syntax::ast::{self, AstNode, Expr};
 
 use super::insert::compound_name;
@@ -20,12 +20,12 @@ enum Nonzero {
 pub(super) fn validator_fixes(sized: &SizedProgram, diagnostic: &Diagnostic) -> Vec<Fix> {
     let place = diagnostic.span;
     let assessment = sized.assessments().iter().find(|it| sized.modules.first_line(it.span) == place);
-    let meanings: &[Nonzero] = match (assessment.and_then(|it| it.flaw), sized.sizing.outcome) {
+    let meanings: &[Nonzero] = match (assessment.and_then(|it| it.flaw), sized.sizing.conclusion) {
         (Some(Flaw::InsideOut), _) => &[Nonzero::Accepts],
         (Some(Flaw::RejectsWithOne), _) => &[Nonzero::Rejects],
-        (_, Outcome::Crash(Crash { cause: Cause::ValidatorReturnsInput, .. })) => &[Nonzero::Rejects],
-        (_, Outcome::Misread { .. }) => &[Nonzero::Accepts, Nonzero::Rejects],
-        (_, Outcome::Crash(Crash { check: Some(_), calls, .. })) => {
+        (_, Conclusion::Crash(Crash { cause: Cause::ValidatorReturnsInput, .. })) => &[Nonzero::Rejects],
+        (_, Conclusion::Misread { .. }) => &[Nonzero::Accepts, Nonzero::Rejects],
+        (_, Conclusion::Crash(Crash { check: Some(_), calls, .. })) => {
             return Vec::from_iter(
                 last_own(&call_chain(sized, calls)).and_then(|call| rewrite_calls(sized, call.span)),
             );

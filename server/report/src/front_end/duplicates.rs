@@ -1,4 +1,4 @@
-//! Warns where two bindings share a name. The reference says nothing, and runs the first.
+//! Warns where two bindings share a name. The compiler says nothing, and runs the first.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};

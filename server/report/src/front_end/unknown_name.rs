@@ -41,7 +41,7 @@ pub(super) fn unknown_name(front: &mut FrontEnd, name: Symbol, span: Span) {
     front.report(diagnostic);
 }
 
-/// For a name that is defined, but that the reference drops or puts too late.
+/// For a name that is defined, but that the compiler drops or puts too late.
 fn lost_to_duplicate(front: &FrontEnd, lost: &str, span: Span) -> Diagnostic {
     let Some(last) = front.linked.redefinition_of(span).map(|id| front.definitions[id.index()].span) else {
         let message = format!(

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use telomare_base::{ModuleId, Span};
-use telomare_sizing::{ChainId, Facts, Loop, Outcome, PathId, Reading, Refined, Unread};
+use telomare_sizing::{ChainId, Conclusion, Facts, Loop, PathId, Reading, Refined, Unread};
 use telomare_syntax::ast::{self, AstNode, Expr, Pattern};
 use telomare_term::core::{Node, NodeId};
 
@@ -108,12 +108,12 @@ fn assess(sized: &SizedProgram, copies: &[(Span, NodeId)]) -> Assessment {
     let is_missed =
         matches!(flaw, Some(Flaw::Unreached | Flaw::Unread(Unread::Computed(_) | Unread::Opaque)));
     let tests_size = refined.iter().any(|it| it.reach > Some(0));
-    let warns = match (flaw, sized.sizing.outcome) {
+    let warns = match (flaw, sized.sizing.conclusion) {
         (None | Some(Flaw::NotRun | Flaw::Unread(Unread::Constant)), _) => false,
         _ if !is_missed => true,
         // It is a plain check, unless it tests the size of unbounded input in a program that recurses.
-        (_, Outcome::Ok) => tests_size && sized.sizing.caps.iter().any(Option::is_some),
-        (_, Outcome::UnboundedInput { path, .. }) => are_on_one_path(sized, unbounded, path),
+        (_, Conclusion::Ok) => tests_size && sized.sizing.caps.iter().any(Option::is_some),
+        (_, Conclusion::UnboundedInput { path, .. }) => are_on_one_path(sized, unbounded, path),
         _ => false,
     };
     let branches = is_missed && refined.iter().any(|it| it.can_reject);

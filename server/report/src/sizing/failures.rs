@@ -1,7 +1,7 @@
 //! The diagnostic for each way in which sizing fails.
 
 use telomare_base::{Code, Diagnostic, ModuleId, Severity, Verdict, exact_figure};
-use telomare_sizing::{BUDGET, Cause, ChainId, Computed, Crash, Outcome};
+use telomare_sizing::{BUDGET, Cause, ChainId, Computed, Conclusion, Crash};
 use telomare_term::core::SiteId;
 
 use super::SizedProgram;
@@ -9,13 +9,13 @@ use super::calls::{at_call, at_recursion, call_chain, callee_of, calls_into, sub
 use super::unbounded::unbounded_input;
 
 pub(crate) fn failure(sized: &SizedProgram) -> Option<Diagnostic> {
-    Some(match sized.sizing.outcome {
-        Outcome::Ok => return None,
-        Outcome::UnboundedInput { site, path, calls } => unbounded_input(sized, site, path, calls),
-        Outcome::OverBudget { site, stuck, calls } => over_budget(sized, site, stuck, calls),
-        Outcome::Misread { verdict, calls } => misread(sized, verdict, calls),
-        Outcome::Crash(crash) => describe_crash(sized, crash),
-        Outcome::OutOfFuel { site, calls } => out_of_fuel(sized, site, calls),
+    Some(match sized.sizing.conclusion {
+        Conclusion::Ok => return None,
+        Conclusion::UnboundedInput { site, path, calls } => unbounded_input(sized, site, path, calls),
+        Conclusion::OverBudget { site, stuck, calls } => over_budget(sized, site, stuck, calls),
+        Conclusion::Misread { verdict, calls } => misread(sized, verdict, calls),
+        Conclusion::Crash(crash) => describe_crash(sized, crash),
+        Conclusion::OutOfFuel { site, calls } => out_of_fuel(sized, site, calls),
     })
 }
 

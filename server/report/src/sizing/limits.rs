@@ -11,7 +11,7 @@ const STEP_LIMIT: u32 = 1 << 18;
 const SHOWN_LIMITS: usize = 5;
 
 /// What a number can be, or how much a list can hold.
-struct Limit {
+struct PartLimit {
     part: Path,
     /// Left for a number, and right for a list.
     along: Step,
@@ -28,7 +28,7 @@ pub(crate) fn describe_facts(sized: &SizedProgram, facts: &Facts, depth: usize) 
     pairs.dedup_by(|shorter, longer| longer.starts_with(shorter));
 
     let limits = limits(&zeros, &pairs, depth);
-    let mut groups = limits.chunk_by(Limit::is_like);
+    let mut groups = limits.chunk_by(PartLimit::is_like);
     let mut phrases: Vec<_> =
         groups.by_ref().take(SHOWN_LIMITS).map(|it| describe_group(sized, it)).collect();
     phrases.extend(groups.next().map(|_| "more".to_owned()));
@@ -39,8 +39,8 @@ pub(crate) fn describe_facts(sized: &SizedProgram, facts: &Facts, depth: usize) 
 }
 
 /// One limit, or the same limit on several elements of a list.
-fn describe_group(sized: &SizedProgram, group: &[Limit]) -> String {
-    let Limit { part, along, least, most } = &group[0];
+fn describe_group(sized: &SizedProgram, group: &[PartLimit]) -> String {
+    let PartLimit { part, along, least, most } = &group[0];
     let range = match (*least, *most) {
         (least, None) => format!("at least {least}"),
         (least, Some(most)) if least == most => least.to_string(),
@@ -83,9 +83,9 @@ pub(crate) fn sorted_paths(sized: &SizedProgram, paths: &[PathId]) -> Vec<Path> 
     paths
 }
 
-impl Limit {
+impl PartLimit {
     /// Whether they say the same of two elements of one list.
-    fn is_like(&self, other: &Limit) -> bool {
+    fn is_like(&self, other: &PartLimit) -> bool {
         let lists = element(&self.part).zip(element(&other.part));
         (self.along, self.least, self.most) == (other.along, other.least, other.most)
             && lists.is_some_and(|(a, b)| a.0 == b.0)
@@ -97,7 +97,7 @@ pub fn element_noun(list: &[Step]) -> &'static str {
 }
 
 /// Reads each path as a count along its last run of steps, which starts no higher than `depth`.
-fn limits(zeros: &[Path], pairs: &[Path], depth: usize) -> Vec<Limit> {
+fn limits(zeros: &[Path], pairs: &[Path], depth: usize) -> Vec<PartLimit> {
     let mut tails = zeros.iter().chain(pairs).filter_map(|path| path.get(depth..));
     let has_later_parts = tails.clone().any(|tail| matches!(tail, [Right, .., Left]));
     let is_list = tails.any(|tail| !tail.is_empty() && !tail.contains(&Left));
@@ -111,7 +111,7 @@ fn limits(zeros: &[Path], pairs: &[Path], depth: usize) -> Vec<Limit> {
         }
         let count = path.len() - start;
         let (least, most) = if is_zero { (0, Some(count)) } else { (count + 1, None) };
-        Limit { part: path[..start].to_vec(), along, least, most }
+        PartLimit { part: path[..start].to_vec(), along, least, most }
     };
     let mut limits: Vec<_> =
         zeros.iter().map(|it| limit(it, true)).chain(pairs.iter().map(|it| limit(it, false))).collect();

@@ -1,7 +1,7 @@
 //! The hover, the warning and the advice for a refinement.
 
 use telomare_base::{Code, Diagnostic, ModuleId};
-use telomare_sizing::{Computed, Facts, Outcome, Unread};
+use telomare_sizing::{Computed, Conclusion, Facts, Unread};
 use telomare_term::core::SiteId;
 
 use super::SizedProgram;
@@ -88,8 +88,8 @@ pub(crate) fn what_is_learned(sized: &SizedProgram, it: &Assessment) -> String {
                                place of the value that it refines."
                 .to_owned()
         }
-        Some(Flaw::NotRun) => match sized.sizing.outcome {
-            Outcome::Crash(_) | Outcome::OutOfFuel { .. } => {
+        Some(Flaw::NotRun) => match sized.sizing.conclusion {
+            Conclusion::Crash(_) | Conclusion::OutOfFuel { .. } => {
                 nothing("it stops before it has been through the validator")
             }
             _ => nothing("the function that holds it is never called"),

@@ -18,7 +18,7 @@ main = \input -> let digit : (\c -> assert (not ($57 left c)) "a digit") = left 
 "#;
 
 #[test]
-fn rejected_cases_fail_at_the_reference_stage_and_place() {
+fn rejected_cases_fail_at_the_compiler_stage_and_place() {
     let cases = rejected_cases();
     assert_eq!(cases.len(), 27);
     for (modules, lowered, expected) in cases {
@@ -36,7 +36,7 @@ fn rejected_cases_fail_at_the_reference_stage_and_place() {
         };
         let error = lowered.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
         assert_eq!((lowered.verdict, error.map(|error| error.code)), (verdict, code), "{}", entry.name());
-        // The reference places a parse error wherever its backtracking gave up.
+        // The compiler places a parse error wherever its backtracking gave up.
         if let Some((line, column)) = position.split_once(':').filter(|_| stage != "parse") {
             let range = error.unwrap().span.range;
             let [start, end] = [range.start(), range.end()]

@@ -1,9 +1,9 @@
-//! From a validator's verdict on unknown input to what the reference concludes from its being zero.
+//! From a validator's verdict on unknown input to what the compiler concludes from its being zero.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::fuel::{Stop, price};
-use crate::value::{Origin, Shape, Value, Values};
+use crate::fuel::{Interrupt, price};
+use crate::value::{Origin, Structure, Value, Values};
 use crate::{Cause, Facts, PathId, Unread};
 
 /// Past this many goals times facts, a validator is not searched for a fact that it fails to enforce.
@@ -20,8 +20,8 @@ pub struct Reader<'a> {
     obstacle: Option<Unread>,
 }
 
-pub enum Fault {
-    Stop(Stop),
+pub enum Failure {
+    Stop(Interrupt),
     /// The verdict needs a value that could not be computed.
     Poison(Origin),
 }
@@ -36,8 +36,8 @@ enum Want {
     Either,
 }
 
-impl From<Stop> for Fault {
-    fn from(stop: Stop) -> Self {
+impl From<Interrupt> for Failure {
+    fn from(stop: Interrupt) -> Self {
         Self::Stop(stop)
     }
 }
@@ -47,32 +47,34 @@ impl<'a> Reader<'a> {
         Self { values, verdict, can_meet: FxHashMap::default(), met: Vec::new(), obstacle: None }
     }
 
-    pub fn read(&mut self) -> Result<Result<Facts, Unread>, Fault> {
-        match self.values.shape(self.verdict) {
-            Shape::Zero | Shape::Pair(..) => Ok(Err(Unread::Constant)),
-            Shape::Opaque => Ok(Err(Unread::Opaque)),
-            Shape::Switch { .. } if self.solve()? => Ok(Ok(self.facts())),
-            Shape::Switch { .. } => Ok(Err(self.obstacle.unwrap_or(Unread::NeverAccepts))),
-            Shape::Poison(origin) => Err(Fault::Poison(origin)),
-            Shape::Cut => Err(Stop::NeedsWholeClosures.into()),
-            Shape::Input(_) | Shape::Any(_) => Err(Stop::Crash(Cause::ValidatorReturnsInput).into()),
-            _ => Err(Stop::Crash(Cause::TestsFunction).into()),
+    pub fn read(&mut self) -> Result<Result<Facts, Unread>, Failure> {
+        match self.values.structure(self.verdict) {
+            Structure::Zero | Structure::Pair(..) => Ok(Err(Unread::Constant)),
+            Structure::Opaque => Ok(Err(Unread::Opaque)),
+            Structure::Switch { .. } if self.solve()? => Ok(Ok(self.facts())),
+            Structure::Switch { .. } => Ok(Err(self.obstacle.unwrap_or(Unread::NeverAccepts))),
+            Structure::Poison(origin) => Err(Failure::Poison(origin)),
+            Structure::Cut => Err(Interrupt::NeedsWholeClosures.into()),
+            Structure::Input(_) | Structure::Any(_) => {
+                Err(Interrupt::Crash(Cause::ValidatorReturnsInput).into())
+            }
+            _ => Err(Interrupt::Crash(Cause::TestsFunction).into()),
         }
     }
 
     /// Whether the verdict can be zero.
-    fn solve(&mut self) -> Result<bool, Fault> {
+    fn solve(&mut self) -> Result<bool, Failure> {
         let root = (self.verdict, Want::Zero);
         let mut goals = vec![root];
         while let Some(&goal) = goals.last() {
             self.values.fuel.spend(price::TABLE_ENTRY)?;
-            let can_meet = match (self.values.shape(goal.0), goal.1) {
-                (Shape::Zero, want) => want != Want::Pair,
-                (Shape::Pair(..), want) => want != Want::Zero,
-                (Shape::Input(_), _) => true,
-                (Shape::Poison(origin), _) => return Err(Fault::Poison(origin)),
-                (Shape::Cut, _) => return Err(Stop::NeedsWholeClosures.into()),
-                (Shape::Switch { condition, otherwise, then }, want) => {
+            let can_meet = match (self.values.structure(goal.0), goal.1) {
+                (Structure::Zero, want) => want != Want::Pair,
+                (Structure::Pair(..), want) => want != Want::Zero,
+                (Structure::Input(_), _) => true,
+                (Structure::Poison(origin), _) => return Err(Failure::Poison(origin)),
+                (Structure::Cut, _) => return Err(Interrupt::NeedsWholeClosures.into()),
+                (Structure::Switch { condition, otherwise, then }, want) => {
                     match self.solve_switch(condition, (otherwise, want), (then, want)) {
                         Ok(can_meet) => can_meet,
                         Err(subgoal) => {
@@ -81,7 +83,7 @@ impl<'a> Reader<'a> {
                         }
                     }
                 }
-                (Shape::Any(computed), _) => self.obstruct(Unread::Computed(computed)),
+                (Structure::Any(computed), _) => self.obstruct(Unread::Computed(computed)),
                 _ => self.obstruct(Unread::Opaque),
             };
             goals.pop();
@@ -108,7 +110,7 @@ impl<'a> Reader<'a> {
         false
     }
 
-    /// Where both arms can be met, the reference takes the facts of both, though only one arm runs.
+    /// Where both arms can be met, the compiler takes the facts of both, though only one arm runs.
     fn facts(&self) -> Facts {
         let mut facts = Facts::default();
         let mut needed = FxHashSet::from_iter([(self.verdict, Want::Zero)]);
@@ -116,10 +118,10 @@ impl<'a> Reader<'a> {
             if !needed.contains(&(value, want)) {
                 continue;
             }
-            match (self.values.shape(value), want) {
-                (Shape::Input(path), Want::Zero) => facts.zeros.push(path),
-                (Shape::Input(path), Want::Pair) => facts.pairs.push(path),
-                (Shape::Switch { condition, otherwise, then }, _) => {
+            match (self.values.structure(value), want) {
+                (Structure::Input(path), Want::Zero) => facts.zeros.push(path),
+                (Structure::Input(path), Want::Pair) => facts.pairs.push(path),
+                (Structure::Switch { condition, otherwise, then }, _) => {
                     let arms = [(otherwise, want), (then, want)];
                     needed.extend(arms);
                     let want = condition_want(self.can_meet[&arms[0]], self.can_meet[&arms[1]]);
@@ -132,7 +134,7 @@ impl<'a> Reader<'a> {
     }
 
     /// One of the zeros that the validator does not demand of all that it accepts.
-    pub fn unenforced(&mut self, zeros: &[PathId]) -> Result<Option<PathId>, Stop> {
+    pub fn unenforced(&mut self, zeros: &[PathId]) -> Result<Option<PathId>, Interrupt> {
         let has_alternatives = self.met.iter().any(|&(_, want)| want == Want::Either);
         if !has_alternatives || zeros.len() * self.met.len() > ENFORCEMENT_LIMIT {
             return Ok(None);
@@ -146,21 +148,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs the verdict on an input of which only this is known: the path is a pair.
-    fn accepts_pair_at(&mut self, path: PathId) -> Result<bool, Stop> {
+    fn accepts_pair_at(&mut self, path: PathId) -> Result<bool, Interrupt> {
         // By value: whether it can be zero, and whether it can be a pair.
         let mut outcomes: FxHashMap<Value, [bool; 2]> = FxHashMap::default();
         for &(value, _) in &self.met {
             self.values.fuel.spend(price::VISIT)?;
             let of = |value| outcomes.get(&value).copied().unwrap_or_default();
-            let outcome = match self.values.shape(value) {
-                Shape::Input(tested) => [!self.values.paths.is_prefix(tested, path), true],
-                Shape::Switch { condition, otherwise, then } => {
+            let conclusion = match self.values.structure(value) {
+                Structure::Input(tested) => [!self.values.paths.is_prefix(tested, path), true],
+                Structure::Switch { condition, otherwise, then } => {
                     let [zero, pair] = of(condition);
                     [0, 1].map(|side| zero && of(otherwise)[side] || pair && of(then)[side])
                 }
-                shape => [shape == Shape::Zero, shape != Shape::Zero],
+                structure => [structure == Structure::Zero, structure != Structure::Zero],
             };
-            outcomes.insert(value, outcome);
+            outcomes.insert(value, conclusion);
         }
         Ok(outcomes[&self.verdict][0])
     }
@@ -169,11 +171,11 @@ impl<'a> Reader<'a> {
         let mut seen = FxHashSet::default();
         let mut results = vec![self.verdict];
         while let Some(result) = results.pop() {
-            match self.values.shape(result) {
-                Shape::Switch { otherwise, then, .. } if seen.insert(result) => {
+            match self.values.structure(result) {
+                Structure::Switch { otherwise, then, .. } if seen.insert(result) => {
                     results.extend([otherwise, then])
                 }
-                Shape::Pair(Value::ZERO, Value::ZERO) => return true,
+                Structure::Pair(Value::ZERO, Value::ZERO) => return true,
                 _ => {}
             }
         }

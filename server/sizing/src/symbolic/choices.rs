@@ -1,14 +1,14 @@
 //! Operations on values that may be choices.
 //!
-//! These are the reference's rules, and its caps depend on each oddity in them: equal pairs are not
+//! These are the compiler's rules, and its caps depend on each oddity in them: equal pairs are not
 //! merged, a filter never merges, and a choice's first side counts as the zero side whatever it holds.
 
 use rustc_hash::FxHashMap;
 use telomare_term::Step;
 
-use crate::fuel::{Stop, price};
+use crate::fuel::{Interrupt, price};
 use crate::tags::{Side, Tag};
-use crate::value::{Origin, Shape, Value, Values, flag};
+use crate::value::{Origin, Structure, Value, Values, flag};
 use crate::{Cause, PathId};
 
 /// The tables that these operations keep beside the values.
@@ -50,33 +50,33 @@ pub enum Arms {
     Both(Tag),
 }
 
-/// A choice between two values, unless the reference takes them for the same.
+/// A choice between two values, unless the compiler takes them for the same.
 pub fn merge(values: &mut Values, tag: Tag, zero: Value, pair: Value) -> Value {
-    let identity = |value| match values.shape(value) {
-        Shape::Test { code, .. } => code,
+    let identity = |value| match values.structure(value) {
+        Structure::Test { code, .. } => code,
         _ => value,
     };
-    let same = match (values.shape(zero), values.shape(pair)) {
-        (Shape::Pair(..) | Shape::Input(_) | Shape::Either(..), _) => false,
-        (Shape::Rec { .. }, Shape::Rec { .. }) => true,
-        (Shape::Aborted { message, .. }, Shape::Aborted { message: other, .. }) => message == other,
+    let same = match (values.structure(zero), values.structure(pair)) {
+        (Structure::Pair(..) | Structure::Input(_) | Structure::Either(..), _) => false,
+        (Structure::Rec { .. }, Structure::Rec { .. }) => true,
+        (Structure::Aborted { message, .. }, Structure::Aborted { message: other, .. }) => message == other,
         _ => identity(zero) == identity(pair),
     };
     if same { zero } else { values.either(tag, zero, pair) }
 }
 
-pub fn arms(values: &mut Values, condition: Value) -> Result<Arms, Stop> {
+pub fn arms(values: &mut Values, condition: Value) -> Result<Arms, Interrupt> {
     values.require_uncut(condition, flag::CUT)?;
     if values.has(condition, flag::FUNCTION) {
-        return Err(Stop::Crash(Cause::TestsFunction));
+        return Err(Interrupt::Crash(Cause::TestsFunction));
     }
     Ok(match (values.has(condition, flag::ZERO), values.has(condition, flag::PAIR)) {
         (false, false) => Arms::Neither,
         (true, false) => Arms::Only(Side::Zero),
         (false, true) => Arms::Only(Side::Pair),
-        (true, true) => Arms::Both(match values.shape(condition) {
-            Shape::Input(path) => values.tags.of(path, &values.paths, &mut values.fuel),
-            Shape::Either(tag, ..) => tag,
+        (true, true) => Arms::Both(match values.structure(condition) {
+            Structure::Input(path) => values.tags.of(path, &values.paths, &mut values.fuel),
+            Structure::Either(tag, ..) => tag,
             _ => unreachable!("only an unknown or a choice can be both zero and a pair"),
         }),
     })
@@ -86,15 +86,17 @@ pub fn arms(values: &mut Values, condition: Value) -> Result<Arms, Stop> {
 pub fn leftmost(values: &mut Values, mut value: Value, wanted: flag::Flags) -> Value {
     loop {
         values.fuel.charge(price::STEP);
-        value = match values.shape(value) {
-            Shape::Either(_, first, _) | Shape::Pair(first, _) if values.has(first, wanted) => first,
-            Shape::Either(_, _, last) | Shape::Pair(_, last) | Shape::Rec { saved: last, .. } => last,
+        value = match values.structure(value) {
+            Structure::Either(_, first, _) | Structure::Pair(first, _) if values.has(first, wanted) => first,
+            Structure::Either(_, _, last) | Structure::Pair(_, last) | Structure::Rec { saved: last, .. } => {
+                last
+            }
             _ => return value,
         };
     }
 }
 
-/// One of the reference's own abort messages.
+/// One of the compiler's own abort messages.
 pub fn message(values: &mut Values, kind: u32, detail: u32) -> Value {
     let [kind, detail] = [kind, detail].map(|number| Value::number(number).expect("sites are few"));
     values.pair(kind, detail)
@@ -106,21 +108,21 @@ impl Choices {
         if self.zeros.get(path.index()) == Some(&true) { Value::ZERO } else { values.input(path) }
     }
 
-    pub fn project(&mut self, values: &mut Values, value: Value, step: Step) -> Result<Value, Stop> {
+    pub fn project(&mut self, values: &mut Values, value: Value, step: Step) -> Result<Value, Interrupt> {
         let visit = |choices: &mut Self, values: &mut Values, value| {
-            Ok(Visit::Done(match values.shape(value) {
-                Shape::Pair(left, right) => values.part(left, right, step),
-                Shape::Zero | Shape::Aborted { .. } => value,
-                Shape::Either(_, zero, pair) => {
+            Ok(Visit::Done(match values.structure(value) {
+                Structure::Pair(left, right) => values.part(left, right, step),
+                Structure::Zero | Structure::Aborted { .. } => value,
+                Structure::Either(_, zero, pair) => {
                     return Ok(values.projection(value, step).map_or(Visit::Parts(zero, pair), Visit::Done));
                 }
-                Shape::Input(path) => values.projection(value, step).unwrap_or_else(|| {
+                Structure::Input(path) => values.projection(value, step).unwrap_or_else(|| {
                     let path = values.paths.child(path, step);
                     let part = choices.input(values, path);
                     values.remember_projection(value, step, part)
                 }),
-                Shape::Cut => return Err(Stop::NeedsWholeClosures),
-                _ => return Err(Stop::Crash(Cause::ProjectsFunction)),
+                Structure::Cut => return Err(Interrupt::NeedsWholeClosures),
+                _ => return Err(Interrupt::Crash(Cause::ProjectsFunction)),
             }))
         };
         self.rebuild(values, value, visit, |_, values, choice, zero, pair| {
@@ -130,27 +132,37 @@ impl Choices {
     }
 
     /// The value without the sides that an assumption about the tag's path rules out.
-    pub fn filter(&mut self, values: &mut Values, value: Value, tag: Tag, side: Side) -> Result<Value, Stop> {
+    pub fn filter(
+        &mut self,
+        values: &mut Values,
+        value: Value,
+        tag: Tag,
+        side: Side,
+    ) -> Result<Value, Interrupt> {
         let decides = |values: &Values, other| values.tags.decides(tag, side, other, &values.paths);
         let visit = |values: &mut Values, value| {
             if !values.tags.may_decide(tag, side, values.summary(value)) {
                 return Visit::Done(value);
             }
-            match values.shape(value) {
-                Shape::Either(other, zero, pair) if decides(values, other) => {
+            match values.structure(value) {
+                Structure::Either(other, zero, pair) if decides(values, other) => {
                     Visit::Parts(if side == Side::Zero { zero } else { pair }, Value::ZERO)
                 }
-                Shape::Either(_, first, second) | Shape::Pair(first, second) => Visit::Parts(first, second),
-                Shape::Rec { saved, .. } => Visit::Parts(saved, Value::ZERO),
+                Structure::Either(_, first, second) | Structure::Pair(first, second) => {
+                    Visit::Parts(first, second)
+                }
+                Structure::Rec { saved, .. } => Visit::Parts(saved, Value::ZERO),
                 _ => Visit::Done(value),
             }
         };
         self.derive(values, value, Derivation::Filter(tag, side), visit, |values, value, first, second| {
-            match values.shape(value) {
-                Shape::Either(other, ..) if decides(values, other) => first,
-                Shape::Either(_, a, b) | Shape::Pair(a, b) if (a, b) == (first, second) => value,
-                Shape::Either(other, ..) => values.either(other, first, second),
-                Shape::Rec { site, level, .. } => values.intern(Shape::Rec { site, level, saved: first }),
+            match values.structure(value) {
+                Structure::Either(other, ..) if decides(values, other) => first,
+                Structure::Either(_, a, b) | Structure::Pair(a, b) if (a, b) == (first, second) => value,
+                Structure::Either(other, ..) => values.either(other, first, second),
+                Structure::Rec { site, level, .. } => {
+                    values.intern(Structure::Rec { site, level, saved: first })
+                }
                 _ => values.pair(first, second),
             }
         })
@@ -162,13 +174,13 @@ impl Choices {
         values: &mut Values,
         condition: Value,
         result: Option<Value>,
-    ) -> Result<Value, Stop> {
+    ) -> Result<Value, Interrupt> {
         if let Some(result) = result.filter(|_| !values.has(condition, flag::ABORTED)) {
             return Ok(result);
         }
-        let visit = |values: &mut Values, value| match values.shape(value) {
+        let visit = |values: &mut Values, value| match values.structure(value) {
             _ if !values.has(value, flag::ABORTED) => Visit::Done(Value::ZERO),
-            Shape::Either(_, zero, pair) => Visit::Parts(zero, pair),
+            Structure::Either(_, zero, pair) => Visit::Parts(zero, pair),
             _ => Visit::Done(value),
         };
         let aborts =
@@ -182,25 +194,25 @@ impl Choices {
     }
 
     /// Turns a validator's verdict into a function: `Pass` where it is zero, and an abort elsewhere.
-    pub fn abort(&mut self, values: &mut Values, verdict: Value, origin: Origin) -> Result<Value, Stop> {
+    pub fn abort(&mut self, values: &mut Values, verdict: Value, origin: Origin) -> Result<Value, Interrupt> {
         values.require_uncut(verdict, flag::HOLDS_CUT)?;
         if values.has(verdict, flag::FUNCTION) {
-            return Err(Stop::Crash(Cause::TestsFunction));
+            return Err(Interrupt::Crash(Cause::TestsFunction));
         }
         let visit = |choices: &mut Self, values: &mut Values, value| {
-            let message = match values.shape(value) {
-                Shape::Zero => return Ok(Visit::Done(values.intern(Shape::Pass))),
-                Shape::Either(_, zero, pair) => {
+            let message = match values.structure(value) {
+                Structure::Zero => return Ok(Visit::Done(values.intern(Structure::Pass))),
+                Structure::Either(_, zero, pair) => {
                     let known = choices.derived.get(&(value, Derivation::Abort));
                     return Ok(known.map_or(Visit::Parts(zero, pair), |&known| Visit::Done(known)));
                 }
-                Shape::Input(_) => message(values, flag::message::UNKNOWN_VERDICT, 0),
-                Shape::Pair(..) => choices.as_message(values, value)?,
+                Structure::Input(_) => message(values, flag::message::UNKNOWN_VERDICT, 0),
+                Structure::Pair(..) => choices.as_message(values, value)?,
                 _ => return Ok(Visit::Done(value)),
             };
             // A user's abort needs no evidence, and equal ones should share their uses.
             let origin = if flag::of_message(message, values) == 0 { Origin(0) } else { origin };
-            Ok(Visit::Done(values.intern(Shape::Aborted { message, origin })))
+            Ok(Visit::Done(values.intern(Structure::Aborted { message, origin })))
         };
         self.rebuild(values, verdict, visit, |choices, values, choice, zero, pair| {
             let function = merge_as(values, choice, zero, pair);
@@ -209,10 +221,10 @@ impl Choices {
     }
 
     /// The value with each part that is no pair made zero.
-    fn as_message(&mut self, values: &mut Values, value: Value) -> Result<Value, Stop> {
-        let visit = |values: &mut Values, value| match values.shape(value) {
+    fn as_message(&mut self, values: &mut Values, value: Value) -> Result<Value, Interrupt> {
+        let visit = |values: &mut Values, value| match values.structure(value) {
             _ if !values.has(value, flag::HOLDS_SYMBOL) => Visit::Done(value),
-            Shape::Pair(left, right) => Visit::Parts(left, right),
+            Structure::Pair(left, right) => Visit::Parts(left, right),
             _ => Visit::Done(Value::ZERO),
         };
         self.derive(values, value, Derivation::Message, visit, |values, _, left, right| {
@@ -229,7 +241,7 @@ impl Choices {
         derivation: Derivation,
         visit: impl Fn(&mut Values, Value) -> Visit,
         join: impl Fn(&mut Values, Value, Value, Value) -> Value,
-    ) -> Result<Value, Stop> {
+    ) -> Result<Value, Interrupt> {
         let visit = |choices: &mut Self, values: &mut Values, value| {
             Ok(match visit(values, value) {
                 done @ Visit::Done(_) => done,
@@ -260,9 +272,9 @@ impl Choices {
         &mut self,
         values: &mut Values,
         root: Value,
-        visit: impl Fn(&mut Self, &mut Values, Value) -> Result<Visit, Stop>,
+        visit: impl Fn(&mut Self, &mut Values, Value) -> Result<Visit, Interrupt>,
         join: impl Fn(&mut Self, &mut Values, Value, Value, Value) -> Value,
-    ) -> Result<Value, Stop> {
+    ) -> Result<Value, Interrupt> {
         let base = self.open.len();
         let mut value = root;
         loop {
@@ -291,6 +303,8 @@ impl Choices {
 
 /// Merges two results under the tag of the choice whose sides gave them.
 fn merge_as(values: &mut Values, choice: Value, zero: Value, pair: Value) -> Value {
-    let Shape::Either(tag, ..) = values.shape(choice) else { unreachable!("only choices are opened") };
+    let Structure::Either(tag, ..) = values.structure(choice) else {
+        unreachable!("only choices are opened")
+    };
     merge(values, tag, zero, pair)
 }

@@ -1,4 +1,4 @@
-//! From the program's final value to the outcome.
+//! From the program's final value to the conclusion.
 //!
 //! Only an abort inside that value counts, so each abort carries the evidence of where it was made.
 
@@ -8,10 +8,10 @@ use telomare_term::core::{NodeId, SiteId};
 use super::choices::leftmost;
 use super::site::ARGUMENT;
 use super::{Pending, Symbolic};
-use crate::fuel::{Stop, price};
-use crate::machine::Pass;
-use crate::value::{Origin, Shape, Value, flag};
-use crate::{Crash, Outcome, PathId};
+use crate::evaluator::Pass;
+use crate::fuel::{Interrupt, price};
+use crate::value::{Origin, Structure, Value, flag};
+use crate::{Conclusion, Crash, PathId};
 
 /// What made an abort.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ pub enum Source {
     Validator(Option<NodeId>),
 }
 
-/// The kinds of abort that reject a program, in the order that the reference looks for them.
+/// The kinds of abort that reject a program, in the order that the compiler looks for them.
 const REJECTIONS: [(flag::Flags, Verdict); 3] = [
     (flag::HOLDS_CRASH, Verdict::ReferenceCrash),
     (flag::HOLDS_UNBOUNDED, Verdict::UnboundedInput),
@@ -29,34 +29,34 @@ const REJECTIONS: [(flag::Flags, Verdict); 3] = [
 ];
 
 impl Symbolic<'_, '_> {
-    pub(super) fn outcome(&mut self, result: Result<Value, Stop>) -> Result<Outcome, Stop> {
+    pub(super) fn conclusion(&mut self, result: Result<Value, Interrupt>) -> Result<Conclusion, Interrupt> {
         match result {
             Ok(value) => self.judge(value),
-            Err(Stop::Crash(cause)) => {
-                let calls = self.machine.position();
-                Ok(Outcome::Crash(Crash { cause, calls, check: None, mixed_up: self.mixed_up }))
+            Err(Interrupt::Crash(cause)) => {
+                let calls = self.evaluator.position();
+                Ok(Conclusion::Crash(Crash { cause, calls, check: None, mixed_up: self.mixed_up }))
             }
-            Err(Stop::OutOfFuel) => {
+            Err(Interrupt::OutOfFuel) => {
                 let site = self.levels().next().map(|(site, _)| site);
-                Ok(Outcome::OutOfFuel { site, calls: self.machine.calls() })
+                Ok(Conclusion::OutOfFuel { site, calls: self.evaluator.calls() })
             }
             Err(stop) => Err(stop),
         }
     }
 
-    fn judge(&mut self, value: Value) -> Result<Outcome, Stop> {
+    fn judge(&mut self, value: Value) -> Result<Conclusion, Interrupt> {
         let values = self.values();
         values.require_uncut(value, flag::HOLDS_CUT)?;
         let Some((kind, verdict)) = REJECTIONS.into_iter().find(|&(kind, _)| values.has(value, kind)) else {
-            return Ok(Outcome::Ok);
+            return Ok(Conclusion::Ok);
         };
         let abort = leftmost(values, value, kind);
-        let Shape::Aborted { origin, .. } = values.shape(abort) else {
+        let Structure::Aborted { origin, .. } = values.structure(abort) else {
             unreachable!("only an abort starts these flags")
         };
         Ok(match self.evidence[origin.index()] {
-            Outcome::Misread { calls, .. } => Outcome::Misread { verdict, calls },
-            outcome => outcome,
+            Conclusion::Misread { calls, .. } => Conclusion::Misread { verdict, calls },
+            conclusion => conclusion,
         })
     }
 
@@ -65,18 +65,18 @@ impl Symbolic<'_, '_> {
         if let Some(&origin) = self.origins.get(&source) {
             return origin;
         }
-        let calls = self.machine.calls();
-        let outcome = match source {
+        let calls = self.evaluator.calls();
+        let conclusion = match source {
             Source::Unbounded(site, path) => {
                 self.sizing.rejected.push(path);
-                Outcome::UnboundedInput { site, path, calls }
+                Conclusion::UnboundedInput { site, path, calls }
             }
-            Source::Budget(site) => Outcome::OverBudget { site, stuck: self.is_stuck(site), calls },
+            Source::Budget(site) => Conclusion::OverBudget { site, stuck: self.is_stuck(site), calls },
             // The message decides the verdict, once the abort is known to count.
-            Source::Validator(_) => Outcome::Misread { verdict: Verdict::Unknown, calls },
+            Source::Validator(_) => Conclusion::Misread { verdict: Verdict::Unknown, calls },
         };
         let origin = Origin::new(self.evidence.len());
-        self.evidence.push(outcome);
+        self.evidence.push(conclusion);
         self.origins.insert(source, origin);
         self.values().fuel.charge(price::TABLE_ENTRY);
         origin
@@ -91,7 +91,7 @@ impl Symbolic<'_, '_> {
 
     /// The site and environment of each open level, innermost first.
     fn levels(&self) -> impl Iterator<Item = (SiteId, Value)> {
-        self.machine.stack.pending().filter_map(|pending| match pending {
+        self.evaluator.stack.pending().filter_map(|pending| match pending {
             Pending::Unrolled { site, env, .. } => Some((site, env)),
             _ => None,
         })

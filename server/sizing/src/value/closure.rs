@@ -9,7 +9,7 @@
 
 use telomare_term::Step;
 
-use super::{CUT, Node, PAYLOAD, Shape, Value, Values};
+use super::{CUT, PAYLOAD, Stored, Structure, Value, Values};
 use crate::fuel::price;
 
 impl Value {
@@ -36,8 +36,8 @@ impl Values {
             if skipped > 0 {
                 self.kept.push(Value::cuts(skipped));
             }
-            match self.shape(found) {
-                Shape::Pair(value, after) if remaining == 0 && value.width() == 1 => {
+            match self.structure(found) {
+                Structure::Pair(value, after) if remaining == 0 && value.width() == 1 => {
                     self.kept.push(value);
                     (rest, position) = (after, slot + 1);
                 }
@@ -58,7 +58,7 @@ impl Values {
     pub fn skip(&mut self, mut env: Value, mut count: u32) -> (Value, u32) {
         let mut steps = 0;
         while count > 0
-            && let Some(&Node { shape: Shape::Pair(slot, rest), .. }) = self.node(env)
+            && let Some(&Stored { structure: Structure::Pair(slot, rest), .. }) = self.node(env)
             && slot.width() <= count
         {
             (env, count) = (rest, count - slot.width());

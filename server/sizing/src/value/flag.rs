@@ -1,6 +1,6 @@
 //! Facts about a value that are set when it is made, and spare a walk over it.
 
-use super::{Shape, Value, Values};
+use super::{Structure, Value, Values};
 
 pub type Flags = u16;
 
@@ -19,15 +19,15 @@ pub const CUT: Flags = 1 << 5;
 pub const HOLDS_CUT: Flags = 1 << 6;
 /// Anything but zeros and pairs.
 pub const HOLDS_SYMBOL: Flags = 1 << 7;
-/// An abort that crashes the reference.
+/// An abort that crashes the compiler.
 pub const HOLDS_CRASH: Flags = 1 << 8;
-/// An abort that the reference reads as `unbounded-input`.
+/// An abort that the compiler reads as `unbounded-input`.
 pub const HOLDS_UNBOUNDED: Flags = 1 << 9;
-/// An abort that the reference reads as `over-budget`.
+/// An abort that the compiler reads as `over-budget`.
 pub const HOLDS_OVERFLOW: Flags = 1 << 10;
 const HOLDS: Flags = HOLDS_CUT | HOLDS_SYMBOL | HOLDS_CRASH | HOLDS_UNBOUNDED | HOLDS_OVERFLOW;
 
-/// The reference's own aborts are pairs that start with these numbers.
+/// The compiler's own aborts are pairs that start with these numbers.
 pub mod message {
     /// Followed by a site.
     pub const OVERFLOW: u32 = 0;
@@ -38,23 +38,23 @@ pub mod message {
 }
 
 #[inline(always)]
-pub(super) fn of(shape: Shape, values: &Values) -> Flags {
-    let own = match shape {
-        Shape::Pair(left, right) => return PAIR | (values.flags(left) | values.flags(right)) & HOLDS,
-        Shape::Either(_, zero, pair) => values.flags(zero) | values.flags(pair),
-        Shape::Input(path) if values.bounded.get(path.index()) == Some(&true) => ZERO | PAIR,
-        Shape::Input(_) => ZERO | PAIR | UNBOUNDED,
-        Shape::Code(_) | Shape::Abort | Shape::Pass | Shape::Test { .. } => FUNCTION,
-        Shape::Rec { saved, .. } => FUNCTION | values.flags(saved) & HOLDS,
-        Shape::Aborted { message, .. } => ABORTED | of_message(message, values),
+pub(super) fn of(structure: Structure, values: &Values) -> Flags {
+    let own = match structure {
+        Structure::Pair(left, right) => return PAIR | (values.flags(left) | values.flags(right)) & HOLDS,
+        Structure::Either(_, zero, pair) => values.flags(zero) | values.flags(pair),
+        Structure::Input(path) if values.bounded.get(path.index()) == Some(&true) => ZERO | PAIR,
+        Structure::Input(_) => ZERO | PAIR | UNBOUNDED,
+        Structure::Code(_) | Structure::Abort | Structure::Pass | Structure::Test { .. } => FUNCTION,
+        Structure::Rec { saved, .. } => FUNCTION | values.flags(saved) & HOLDS,
+        Structure::Aborted { message, .. } => ABORTED | of_message(message, values),
         _ => 0,
     };
     own | HOLDS_SYMBOL
 }
 
-/// What the reference makes of an abort's message. It is nothing for a user's `(1, text)`.
+/// What the compiler makes of an abort's message. It is nothing for a user's `(1, text)`.
 pub fn of_message(message: Value, values: &Values) -> Flags {
-    let Shape::Pair(kind, detail) = values.shape(message) else { return 0 };
+    let Structure::Pair(kind, detail) = values.structure(message) else { return 0 };
     match (kind.as_number(), detail.as_number()) {
         (Some(message::OVERFLOW), Some(_)) => HOLDS_OVERFLOW,
         (Some(message::UNBOUNDED), Some(_)) => UNBOUNDED | HOLDS_UNBOUNDED,

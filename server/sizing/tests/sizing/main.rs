@@ -1,4 +1,4 @@
-//! Sizing against the reference's recorded answers, and against a plain statement of its rules.
+//! Sizing against the compiler's recorded answers, and against a plain statement of its rules.
 
 mod generate;
 mod plain;
@@ -7,7 +7,7 @@ mod recorded;
 use expect_test::{Expect, expect};
 use telomare_base::{Cancel, Cancelled, Verdict};
 use telomare_lower::{Draft, Modules};
-use telomare_sizing::{Outcome, Sizing, size};
+use telomare_sizing::{Conclusion, Sizing, size};
 use telomare_term::Step;
 use telomare_term::core::{NodeId, Program, SiteId};
 
@@ -27,9 +27,9 @@ fn compare(source: &str) -> Option<Verdict> {
     let (verdict, site, caps) = stacker::grow(256 << 20, || plain::size(&core))?;
     let sizing = size(&core, &Cancel::default()).unwrap();
     assert_eq!(sizing.verdict(), verdict, "{source}");
-    match sizing.outcome {
-        Outcome::Ok => assert_eq!(sizing.caps, caps, "{source}"),
-        Outcome::UnboundedInput { site: ours, .. } => assert_eq!(Some(ours.index()), site, "{source}"),
+    match sizing.conclusion {
+        Conclusion::Ok => assert_eq!(sizing.caps, caps, "{source}"),
+        Conclusion::UnboundedInput { site: ours, .. } => assert_eq!(Some(ours.index()), site, "{source}"),
         _ => {}
     }
     Some(verdict)
@@ -44,7 +44,7 @@ fn generated_programs_size_as_the_plain_rules_say() {
     }
 }
 
-/// Shows the facts, and the calls behind the outcome or else behind each cap.
+/// Shows the facts, and the calls behind the conclusion or else behind each cap.
 fn check_evidence(source: &str, expected: Expect) {
     let (program, sizing) = (program(source), sized(source));
     let path = |&path| -> String {
@@ -60,14 +60,14 @@ fn check_evidence(source: &str, expected: Expect) {
     };
     let [zeros, pairs] =
         [&sizing.assumed.zeros, &sizing.assumed.pairs].map(|all| all.iter().map(path).collect::<Vec<_>>());
-    let outcome = match sizing.outcome {
-        Outcome::Ok => format!("cap set by {}", calls(sizing.cap_set_by(SiteId(0)))),
-        Outcome::UnboundedInput { path: at, calls: chain, .. } => {
+    let conclusion = match sizing.conclusion {
+        Conclusion::Ok => format!("cap set by {}", calls(sizing.cap_set_by(SiteId(0)))),
+        Conclusion::UnboundedInput { path: at, calls: chain, .. } => {
             format!("{} is unbounded in {}", path(&at), calls(sizing.chains.nodes(chain)))
         }
         other => format!("{other:?}"),
     };
-    expected.assert_eq(&format!("zeros {zeros:?}, pairs {pairs:?}; {outcome}"));
+    expected.assert_eq(&format!("zeros {zeros:?}, pairs {pairs:?}; {conclusion}"));
 }
 
 #[test]
@@ -128,9 +128,9 @@ main = \input -> let n : (\x -> if $30000 left x then (1, "e") else 0) = right i
 #[test]
 fn both_passes_run_out_of_fuel() {
     let endless_validator = r"main = \input -> let n : (\y -> (\x -> x x) (\x -> x x)) = input in (n, 0)";
-    assert!(matches!(sized(endless_validator).outcome, Outcome::OutOfFuel { site: None, .. }));
+    assert!(matches!(sized(endless_validator).conclusion, Conclusion::OutOfFuel { site: None, .. }));
     let long_step = r"main = \input -> ({\n -> 1, \recur n -> recur ($9999 (\x -> (x, n)) n), \n -> 0} 0, 0)";
-    assert!(matches!(sized(long_step).outcome, Outcome::OutOfFuel { site: Some(_), .. }));
+    assert!(matches!(sized(long_step).conclusion, Conclusion::OutOfFuel { site: Some(_), .. }));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The reference's sizing rules, written as directly as possible: trees, recursion and no memory.
+//! The compiler's sizing rules, written as directly as possible: trees, recursion and no memory.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

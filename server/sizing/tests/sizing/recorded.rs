@@ -1,4 +1,4 @@
-//! Caps and verdicts that the reference compiler gave. The programs are model-written.
+//! Caps and verdicts that the compiler gave. The programs are model-written.
 
 use telomare_base::Verdict::{self, OverBudget, ReferenceCrash, UnboundedInput};
 

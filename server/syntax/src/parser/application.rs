@@ -1,6 +1,6 @@
 //! Application, where columns decide what is an argument.
 //!
-//! The reference takes atoms while they stand right of the first one. If a line break and then some other
+//! The compiler takes atoms while they stand right of the first one. If a line break and then some other
 //! token follow, still right of the first atom, it retreats: it keeps the first atom alone and reads the rest
 //! again. That succeeds only when one atom is given back, and opens a definition or an alternative.
 
@@ -37,7 +37,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether an argument comes next. It reports what the reference would read otherwise than was meant.
+    /// Whether an argument comes next. It reports what the compiler would read otherwise than was meant.
     fn at_argument(&mut self, function: Token, first_argument: Option<Token>, context: Context) -> bool {
         let token = self.token();
         let is_right = token.column > function.column;

@@ -77,7 +77,7 @@ impl Parser<'_> {
         self.awaiting(&[Equals], |parser| {
             parser.expression(Context { in_refinement: true, ..Context::under(head) });
         });
-        // After a line break the reference reads a refinement by a narrower rule than other expressions.
+        // After a line break the compiler reads a refinement by a narrower rule than other expressions.
         let next = self.token();
         if first.broken && first.kind.starts_open_form() {
             self.report_open_refinement(first);

@@ -6,13 +6,13 @@ use crate::lexer::Token;
 
 pub(super) struct Lookahead {
     /// For each token that may open a head or a pattern, where that would end.
-    groups: Vec<Option<Group>>,
+    groups: Vec<Option<Bracketed>>,
     /// The file has more `let`s than `in`s, and so is certain to be refused.
     pub lacks_an_in: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Group {
+struct Bracketed {
     /// The index of the token after the closing bracket.
     follower: u32,
     /// It holds a `_` or a `:`.
@@ -34,8 +34,10 @@ impl Lookahead {
                 _ => None,
             };
             if let Some(opener) = opener {
-                groups[opener] =
-                    Some(Group { follower: index as u32 + 1, has_pattern_mark: last_pattern_mark > opener });
+                groups[opener] = Some(Bracketed {
+                    follower: index as u32 + 1,
+                    has_pattern_mark: last_pattern_mark > opener,
+                });
             }
             match token.kind {
                 OpenParen => open_parens.push(index),

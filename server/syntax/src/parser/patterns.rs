@@ -17,7 +17,7 @@ impl Parser<'_> {
         }
     }
 
-    /// What the reference allows between two parameters depends on how the first one ends.
+    /// What the compiler allows between two parameters depends on how the first one ends.
     fn check_parameter_gap(&mut self) {
         let (previous, token) = (self.previous(), self.token());
         let is_glued = previous.range.end() == token.range.start();

@@ -196,7 +196,7 @@ impl Parser<'_> {
     }
 }
 
-/// Gaps that the reference refuses for no reason of grammar.
+/// Gaps that the compiler refuses for no reason of grammar.
 impl Parser<'_> {
     pub(super) fn report_broken_empty_list(&mut self) {
         self.report_gap("The compiler refuses a line break inside an empty list.", "Write `[]`", "");
@@ -232,7 +232,7 @@ impl Parser<'_> {
     }
 }
 
-/// What the reference accepts, but reads otherwise than it looks.
+/// What the compiler accepts, but reads otherwise than it looks.
 impl Parser<'_> {
     pub(super) fn warn_of_split_definition(&mut self, function: Token, sign: Token) {
         let message = format!(

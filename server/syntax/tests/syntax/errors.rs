@@ -183,7 +183,7 @@ fn a_last_line_without_a_line_break() {
 }
 
 #[test]
-fn gaps_that_the_reference_refuses() {
+fn gaps_that_the_compiler_refuses() {
     check(
         "a = [\n]",
         expect![[r#"

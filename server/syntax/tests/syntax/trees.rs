@@ -1,4 +1,4 @@
-//! The trees of files that the reference accepts, and what is left of those that it refuses.
+//! The trees of files that the compiler accepts, and what is left of those that it refuses.
 
 use expect_test::{Expect, expect};
 use telomare_syntax::ast::{AstNode, Expr, Item};

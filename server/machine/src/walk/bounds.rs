@@ -2,9 +2,9 @@
 
 use telomare_bound::Bound;
 
-use crate::calls::Usage;
-use crate::overflow::Suspect;
-use crate::witness::Witnesses;
+use crate::machine::calls::Usage;
+use crate::walk::overflow::Suspect;
+use crate::walk::witness::Witnesses;
 
 /// Bounds that hold for every input.
 #[derive(Clone, Debug)]

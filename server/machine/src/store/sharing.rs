@@ -4,7 +4,7 @@
 //! slots. Any pairing is sound, and the shapes need not match: in each arm's world, every live cell
 //! still has a live unit to itself.
 
-use crate::heap::{Alternative, Heap, Kind, Ref};
+use crate::store::heap::{Alternative, CellKind, Heap, Ref};
 
 /// Scratch space.
 #[derive(Clone, Default)]
@@ -27,7 +27,7 @@ impl Sharing {
         let [mut first, mut second] = self.found.each_ref().map(|found| found.iter().copied().peekable());
         while let (Some(&a), Some(&b)) = (first.peek(), second.peek()) {
             let shared = heap[a].weight.min(heap[b].weight);
-            let slot = heap.insert(Kind::Slot, shared, 0, 0);
+            let slot = heap.insert(CellKind::Slot, shared, 0, 0);
             heap.lodge(a, shared, slot);
             heap.lodge(b, shared, slot);
             heap.release(slot);

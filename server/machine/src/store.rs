@@ -1,10 +1,29 @@
-//! Operations on values that depend on the unknown input.
+//! The values of a run, which in a walk can be choices that depend on the unknown input.
+
+pub(crate) mod guard;
+pub(crate) mod heap;
+pub(crate) mod input;
+pub(crate) mod sharing;
+pub(crate) mod trees;
 
 use telomare_term::Step;
 
-use crate::guard::{Guard, Purse};
-use crate::heap::{Alternative, INPUT_ZERO, Kind, Ref, STUCK};
-use crate::machine::Machine;
+use crate::store::guard::{Allowance, Guard, Guards, Purse};
+use crate::store::heap::{Alternative, CellKind, Heap, INPUT_ZERO, Ref, STUCK};
+use crate::store::input::Input;
+
+#[derive(Clone)]
+pub(crate) struct Store {
+    pub heap: Heap,
+    pub guards: Guards,
+    pub input: Input,
+    /// Holds for at least the inputs that get here.
+    pub path: Guard,
+    /// The work done so far, apart from that on guards.
+    pub work: u64,
+    /// Lists of alternatives that are kept for their buffers.
+    spare_lists: Vec<Vec<Alternative>>,
+}
 
 /// The inputs on which a value is each kind of thing.
 pub(crate) struct Cases {
@@ -15,9 +34,35 @@ pub(crate) struct Cases {
     pub aborted: Vec<Alternative>,
 }
 
-impl Machine<'_> {
-    pub fn project_alternatives(&mut self, whole: Ref, step: Step) -> Ref {
-        if self.heap[whole].kind != Kind::Choice {
+impl Store {
+    pub fn new(allowance: Allowance) -> Self {
+        let (heap, guards) = (Heap::new(), Guards::new(allowance));
+        Self { heap, guards, input: Input::default(), path: Guard::ALWAYS, work: 0, spare_lists: Vec::new() }
+    }
+
+    /// A counted reference to one part of `whole`, which stays counted too.
+    #[inline(always)]
+    pub fn project(&mut self, whole: Ref, step: Step) -> Ref {
+        let cell = &self.heap[whole];
+        match (cell.kind, step) {
+            (CellKind::Pair, Step::Left) => self.heap.retain(Ref(cell.a)),
+            (CellKind::Pair, Step::Right) => self.heap.retain(Ref(cell.b)),
+            _ => self.project_alternatives(whole, step),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_code(&self, value: Ref) -> bool {
+        matches!(self.heap[value].kind, CellKind::Code | CellKind::Tracked)
+    }
+
+    #[inline(always)]
+    pub fn spent(&self) -> u64 {
+        self.work + self.guards.work
+    }
+
+    fn project_alternatives(&mut self, whole: Ref, step: Step) -> Ref {
+        if self.heap[whole].kind != CellKind::Choice {
             let part = self.part(whole, step);
             return self.heap.retain(part);
         }
@@ -35,13 +80,13 @@ impl Machine<'_> {
     pub fn part(&mut self, whole: Ref, step: Step) -> Ref {
         let cell = self.heap[whole];
         match cell.kind {
-            Kind::Pair => Ref(if step == Step::Left { cell.a } else { cell.b }),
-            Kind::Numeral => {
+            CellKind::Pair => Ref(if step == Step::Left { cell.a } else { cell.b }),
+            CellKind::Numeral => {
                 self.heap.unfold(whole);
                 self.part(whole, step)
             }
-            Kind::Zero | Kind::Aborted => whole,
-            Kind::Input => {
+            CellKind::Zero | CellKind::Aborted => whole,
+            CellKind::Input => {
                 let child = self.input.child(cell.a, step, &mut self.heap, &mut self.guards);
                 let child = self.input[child];
                 if self.guards.meets(self.path, child.is_pair, Purse::Forks) {
@@ -50,7 +95,7 @@ impl Machine<'_> {
                     INPUT_ZERO
                 }
             }
-            Kind::Code | Kind::Tracked | Kind::Choice | Kind::Slot => STUCK,
+            CellKind::Code | CellKind::Tracked | CellKind::Choice | CellKind::Slot => STUCK,
         }
     }
 
@@ -58,7 +103,7 @@ impl Machine<'_> {
     pub fn possible(&mut self, value: Ref) -> Vec<Alternative> {
         let mut possible = self.list();
         match self.heap[value] {
-            cell if cell.kind == Kind::Choice => {
+            cell if cell.kind == CellKind::Choice => {
                 let all = &self.heap.lists[cell.a];
                 self.work += all.len() as u64;
                 possible.extend(
@@ -73,7 +118,7 @@ impl Machine<'_> {
     /// Adds counted references to what `value` can be under `guard`.
     pub fn gather(&mut self, into: &mut Vec<Alternative>, guard: Guard, value: Ref) {
         let cell = self.heap[value];
-        if cell.kind != Kind::Choice {
+        if cell.kind != CellKind::Choice {
             return into.push(Alternative { guard, value: self.heap.retain(value) });
         }
         self.work += self.heap.lists[cell.a].len() as u64;
@@ -99,7 +144,7 @@ impl Machine<'_> {
             let Alternative { guard, value } = alternatives[index];
             let cell = self.heap[value];
             let seen = match cell.kind {
-                Kind::Zero => Some(*zero.get_or_insert(distinct)).filter(|&first| first < distinct),
+                CellKind::Zero => Some(*zero.get_or_insert(distinct)).filter(|&first| first < distinct),
                 _ => Some(cell.mark as usize).filter(|&at| at < distinct && alternatives[at].value == value),
             };
             match seen {
@@ -133,7 +178,7 @@ impl Machine<'_> {
             self.heap.release(low);
             return high;
         }
-        self.heap.insert(Kind::Zero, 0, a.0, b.0)
+        self.heap.insert(CellKind::Zero, 0, a.0, b.0)
     }
 
     /// Replaces a counted choice by one of the images of its alternatives.
@@ -152,13 +197,13 @@ impl Machine<'_> {
             Cases { zero: Guard::NEVER, pair: Guard::NEVER, code: Guard::NEVER, aborted: self.list() };
         let alternatives = self.possible(value);
         let kinds = || alternatives.iter().map(|alternative| self.heap[alternative.value].kind);
-        if kinds().all(|kind| matches!(kind, Kind::Pair | Kind::Numeral)) {
+        if kinds().all(|kind| matches!(kind, CellKind::Pair | CellKind::Numeral)) {
             cases.pair = Guard::ALWAYS;
         } else {
             alternatives.iter().for_each(|&alternative| self.add_case(&mut cases, alternative));
         }
         self.recycle(alternatives);
-        if self.heap[value].kind == Kind::Choice && self.guards.widened {
+        if self.heap[value].kind == CellKind::Choice && self.guards.widened {
             self.name_if_blurred(value, &mut cases);
         }
         cases
@@ -167,17 +212,19 @@ impl Machine<'_> {
     fn add_case(&mut self, cases: &mut Cases, Alternative { guard, value }: Alternative) {
         let cell = self.heap[value];
         match cell.kind {
-            Kind::Zero => cases.zero = self.guards.or(cases.zero, guard, Purse::Forks),
-            Kind::Pair | Kind::Numeral => cases.pair = self.guards.or(cases.pair, guard, Purse::Forks),
-            Kind::Input => {
+            CellKind::Zero => cases.zero = self.guards.or(cases.zero, guard, Purse::Forks),
+            CellKind::Pair | CellKind::Numeral => {
+                cases.pair = self.guards.or(cases.pair, guard, Purse::Forks)
+            }
+            CellKind::Input => {
                 let part = self.input[cell.a];
                 for (case, test) in [(&mut cases.zero, part.is_zero), (&mut cases.pair, part.is_pair)] {
                     let here = self.guards.and(test, guard, Purse::Forks);
                     *case = self.guards.or(*case, here, Purse::Forks);
                 }
             }
-            Kind::Aborted => cases.aborted.push(Alternative { guard, value: self.heap.retain(value) }),
-            Kind::Code | Kind::Tracked | Kind::Choice | Kind::Slot => {
+            CellKind::Aborted => cases.aborted.push(Alternative { guard, value: self.heap.retain(value) }),
+            CellKind::Code | CellKind::Tracked | CellKind::Choice | CellKind::Slot => {
                 cases.code = self.guards.or(cases.code, guard, Purse::Forks);
             }
         }
@@ -205,8 +252,8 @@ impl Machine<'_> {
         for index in 0..self.heap.lists[list].len() {
             let Alternative { guard, value } = self.heap.lists[list][index];
             let side = match self.heap[value].kind {
-                Kind::Zero => is_zero,
-                Kind::Pair | Kind::Numeral => is_pair,
+                CellKind::Zero => is_zero,
+                CellKind::Pair | CellKind::Numeral => is_pair,
                 _ => continue,
             };
             self.heap.lists[list][index].guard = self.guards.exactly_and(side, guard).unwrap_or(side);

@@ -8,12 +8,12 @@ use crate::meter::Meter;
 /// Their own size is left out when inputs are compared, since any input can be padded.
 #[derive(Clone, Debug, Default)]
 pub struct Witnesses {
-    pub largest: Option<Witness>,
-    pub slowest: Option<Witness>,
+    pub largest: Option<MeteredInput>,
+    pub slowest: Option<MeteredInput>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Witness {
+pub struct MeteredInput {
     pub input: Data,
     pub steps: u64,
     pub peak: u64,
@@ -24,7 +24,7 @@ impl Witnesses {
     /// Meters an input, keeps it if it is the costliest, and gives the steps that this took.
     pub fn consider(&mut self, input: Data, meter: Meter) -> u64 {
         let Ok(turn) = meter.turn(&input) else { return meter.limits.steps };
-        let witness = Some(Witness { input, steps: turn.steps, peak: turn.peak, valid: turn.valid });
+        let witness = Some(MeteredInput { input, steps: turn.steps, peak: turn.peak, valid: turn.valid });
         self.merge(Self { largest: witness.clone(), slowest: witness });
         turn.steps
     }
@@ -44,8 +44,12 @@ impl Witnesses {
 }
 
 /// Of two that are within half a percent, the one that a person can type wins; on a tie, the smaller.
-fn keep_costlier(best: &mut Option<Witness>, other: Option<Witness>, figure: fn(&Witness) -> u64) {
-    let score = |witness: &Witness| {
+fn keep_costlier(
+    best: &mut Option<MeteredInput>,
+    other: Option<MeteredInput>,
+    figure: fn(&MeteredInput) -> u64,
+) {
+    let score = |witness: &MeteredInput| {
         let size = witness.input.size();
         let weight = if is_typable(&witness.input) { 201 } else { 200 };
         ((figure(witness) - size) * weight, std::cmp::Reverse(size))

@@ -81,7 +81,7 @@ const MEETS: u32 = 2;
 const DIFFER: u32 = 3;
 
 #[derive(Clone, Copy, Default)]
-struct Memo {
+struct CachedOperation {
     /// The operation and its operands; zero in an empty entry.
     key: [u32; 2],
     result: u32,
@@ -92,7 +92,7 @@ pub(crate) struct Guards {
     nodes: Vec<Decision>,
     /// Open addressing over `nodes`; zero is an empty place.
     unique: Vec<u32>,
-    memos: Vec<Memo>,
+    memos: Vec<CachedOperation>,
     names: u32,
     allowance: Allowance,
     purses: [u32; 2],
@@ -109,7 +109,7 @@ impl Guards {
         Self {
             nodes: vec![leaf(Guard::NEVER), leaf(Guard::ALWAYS)],
             unique: vec![0; 256],
-            memos: vec![Memo::default(); 256],
+            memos: vec![CachedOperation::default(); 256],
             names: 0,
             allowance,
             purses: [allowance.purse; 2],
@@ -238,7 +238,7 @@ impl Guards {
             if OP == MEETS { yes } else { self.node(test, no, yes) }
         };
         let place = self.memo_place(key);
-        self.memos[place] = Memo { key, result: result.0 };
+        self.memos[place] = CachedOperation { key, result: result.0 };
         Some(result)
     }
 
@@ -269,7 +269,7 @@ impl Guards {
             self.unique[place] = index as u32;
         }
         let room = (self.unique.len() / 2).min(1 << 20);
-        for memo in std::mem::replace(&mut self.memos, vec![Memo::default(); room]) {
+        for memo in std::mem::replace(&mut self.memos, vec![CachedOperation::default(); room]) {
             let place = self.memo_place(memo.key);
             self.memos[place] = memo;
         }

@@ -11,41 +11,41 @@ use telomare_term::core::{NodeId, SiteId};
 
 use self::choices::{Arms, Choices, leftmost, merge};
 use self::verdict::Source;
-use crate::fuel::Stop;
-use crate::machine::{self, Frame, Machine, Pass, Task, Workspace};
+use crate::evaluator::{self, Continuation, Demand, Evaluator, Pass, Tables};
+use crate::fuel::Interrupt;
 use crate::tags::{Side, Tag};
-use crate::value::{Origin, Shape, Value, flag};
-use crate::{Cause, ChainId, Outcome, PathId, Sizing};
+use crate::value::{Origin, Structure, Value, flag};
+use crate::{Cause, ChainId, Conclusion, PathId, Sizing};
 
-/// Fills in the caps and the outcome.
-pub fn run(space: &mut Workspace<'_>, sizing: &mut Sizing) -> Result<(), Cancelled> {
+/// Fills in the caps and the conclusion.
+pub fn run(space: &mut Tables<'_>, sizing: &mut Sizing) -> Result<(), Cancelled> {
     space.values.bounded = space.values.paths.prefixes(&sizing.assumed.zeros);
     space.attempt(|space| {
         sizing.caps.fill(None);
         sizing.loops.clear();
         sizing.rejected.clear();
         let mut pass = Symbolic {
-            machine: Machine::new(space),
+            evaluator: Evaluator::new(space),
             choices: Choices::default(),
             sizing,
             origins: FxHashMap::default(),
-            evidence: vec![Outcome::Ok],
+            evidence: vec![Conclusion::Ok],
             mixed_up: None,
         };
         let input = pass.input();
-        let result = machine::run(&mut pass, input);
-        sizing.outcome = pass.outcome(result)?;
+        let result = evaluator::run(&mut pass, input);
+        sizing.conclusion = pass.conclusion(result)?;
         Ok(())
     })
 }
 
 struct Symbolic<'w, 'c> {
-    machine: Machine<'w, 'c, Pending>,
+    evaluator: Evaluator<'w, 'c, Pending>,
     choices: Choices,
     sizing: &'w mut Sizing,
     origins: FxHashMap<Source, Origin>,
-    /// By origin: the outcome if an abort from there is the one that counts.
-    evidence: Vec<Outcome>,
+    /// By origin: the conclusion if an abort from there is the one that counts.
+    evidence: Vec<Conclusion>,
     /// The last call that ran one choice of function in another's environment.
     mixed_up: Option<ChainId>,
 }
@@ -74,72 +74,72 @@ enum Pending {
 impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
     type Pending = Pending;
 
-    fn machine(&mut self) -> &mut Machine<'w, 'c, Pending> {
-        &mut self.machine
+    fn evaluator(&mut self) -> &mut Evaluator<'w, 'c, Pending> {
+        &mut self.evaluator
     }
 
-    fn project(&mut self, value: Value, step: Step) -> Result<Value, Stop> {
-        self.choices.project(&mut self.machine.space.values, value, step)
+    fn project(&mut self, value: Value, step: Step) -> Result<Value, Interrupt> {
+        self.choices.project(&mut self.evaluator.space.values, value, step)
     }
 
-    fn call(&mut self, value: Value) -> Result<Task, Stop> {
-        match self.values().shape(value) {
-            Shape::Aborted { .. } => Ok(Task::Return(value)),
-            Shape::Either(tag, first, second) => {
+    fn call(&mut self, value: Value) -> Result<Demand, Interrupt> {
+        match self.values().structure(value) {
+            Structure::Aborted { .. } => Ok(Demand::Return(value)),
+            Structure::Either(tag, first, second) => {
                 // Zero is no function, so it can name this kind of call.
-                if let Some(result) = self.machine.recall(Value::ZERO, value) {
-                    return Ok(Task::Return(result));
+                if let Some(result) = self.evaluator.recall(Value::ZERO, value) {
+                    return Ok(Demand::Return(result));
                 }
                 self.then(Pending::CallSecond { tag, second });
-                Ok(Task::Call(first))
+                Ok(Demand::Call(first))
             }
-            Shape::Cut => Err(Stop::NeedsWholeClosures),
-            _ => Err(Stop::Crash(Cause::CallsData)),
+            Structure::Cut => Err(Interrupt::NeedsWholeClosures),
+            _ => Err(Interrupt::Crash(Cause::CallsData)),
         }
     }
 
-    fn apply(&mut self, function: Value, env: Value) -> Result<Task, Stop> {
-        let shape = self.values().shape(function);
-        if let Shape::Either(..) | Shape::Rec { .. } = shape
-            && let Some(result) = self.machine.recall(function, env)
+    fn apply(&mut self, function: Value, env: Value) -> Result<Demand, Interrupt> {
+        let structure = self.values().structure(function);
+        if let Structure::Either(..) | Structure::Rec { .. } = structure
+            && let Some(result) = self.evaluator.recall(function, env)
         {
-            return Ok(Task::Return(result));
+            return Ok(Demand::Return(result));
         }
-        match shape {
-            Shape::Rec { .. } => self.start_level(function, env),
-            Shape::Test { code, site } => {
+        match structure {
+            Structure::Rec { .. } => self.start_level(function, env),
+            Structure::Test { code, site } => {
                 self.then(Pending::Tested(site));
-                Ok(Task::Apply(code, env))
+                Ok(Demand::Apply(code, env))
             }
-            Shape::Either(tag, first, second) => {
+            Structure::Either(tag, first, second) => {
                 self.note_mixing(tag, first, second)?;
                 self.then(Pending::ApplySecond { tag, second, env });
-                Ok(Task::Apply(first, self.filter(env, tag, Side::Zero)?))
+                Ok(Demand::Apply(first, self.filter(env, tag, Side::Zero)?))
             }
-            Shape::Aborted { .. } => Ok(Task::Return(function)),
-            Shape::Pass => Ok(Task::Return(env)),
-            Shape::Abort => self.abort(None, env).map(Task::Return),
-            Shape::Cut => Err(Stop::NeedsWholeClosures),
-            _ => Err(Stop::Crash(Cause::CallsData)),
+            Structure::Aborted { .. } => Ok(Demand::Return(function)),
+            Structure::Pass => Ok(Demand::Return(env)),
+            Structure::Abort => self.abort(None, env).map(Demand::Return),
+            Structure::Cut => Err(Interrupt::NeedsWholeClosures),
+            _ => Err(Interrupt::Crash(Cause::CallsData)),
         }
     }
 
-    fn resume(&mut self, pending: Pending, result: Value) -> Result<Task, Stop> {
+    fn resume(&mut self, pending: Pending, result: Value) -> Result<Demand, Interrupt> {
         match pending {
             Pending::CallSecond { tag, second } => {
                 self.then(Pending::Merge { tag, first: result });
-                Ok(Task::Call(second))
+                Ok(Demand::Call(second))
             }
             Pending::ApplySecond { tag, second, env } => {
                 self.then(Pending::Merge { tag, first: result });
-                Ok(Task::Apply(second, self.filter(env, tag, Side::Pair)?))
+                Ok(Demand::Apply(second, self.filter(env, tag, Side::Pair)?))
             }
-            Pending::Merge { tag, first } => Ok(Task::Return(merge(self.values(), tag, first, result))),
+            Pending::Merge { tag, first } => Ok(Demand::Return(merge(self.values(), tag, first, result))),
             Pending::Refine { check, value } => {
                 self.note_verdict(check, value, result);
-                Ok(Task::Apply(self.abort(Some(check), result)?, value))
+                Ok(Demand::Apply(self.abort(Some(check), result)?, value))
             }
-            Pending::Tested(site) => self.reject_unbounded(site, result).map(Task::Return),
+            Pending::Tested(site) => self.reject_unbounded(site, result).map(Demand::Return),
             Pending::Branch { rec, env } => self.branch_level(rec, env, result),
             Pending::GoOn { tag, rec, env } => {
                 self.then(Pending::Merge { tag, first: result });
@@ -147,7 +147,7 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
                 self.go_on(rec, env)
             }
             Pending::Unrolled { condition, .. } => {
-                self.with_aborts(condition, Some(result)).map(Task::Return)
+                self.with_aborts(condition, Some(result)).map(Demand::Return)
             }
         }
     }
@@ -157,7 +157,7 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
         false
     }
 
-    fn choose(&mut self, condition: Value, otherwise: Value, then: Value) -> Result<Value, Stop> {
+    fn choose(&mut self, condition: Value, otherwise: Value, then: Value) -> Result<Value, Interrupt> {
         let result = match choices::arms(self.values(), condition)? {
             Arms::Neither => None,
             Arms::Only(Side::Zero) => Some(otherwise),
@@ -167,12 +167,12 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
         self.with_aborts(condition, result)
     }
 
-    fn check(&mut self, check: NodeId, validator: Value, value: Value) -> Result<Task, Stop> {
+    fn check(&mut self, check: NodeId, validator: Value, value: Value) -> Result<Demand, Interrupt> {
         self.then(Pending::Refine { check, value });
         self.app(validator, value)
     }
 
-    fn open_site(&mut self, site: SiteId, env: Value) -> Result<Value, Stop> {
+    fn open_site(&mut self, site: SiteId, env: Value) -> Result<Value, Interrupt> {
         self.first_level(site, env)
     }
 }
@@ -180,7 +180,7 @@ impl<'w, 'c> Pass<'w, 'c> for Symbolic<'w, 'c> {
 impl Symbolic<'_, '_> {
     /// The input, with the zeros and pairs that the refinements demand. A pair wins over a zero.
     fn input(&mut self) -> Value {
-        let (values, assumed) = (&mut self.machine.space.values, &self.sizing.assumed);
+        let (values, assumed) = (&mut self.evaluator.space.values, &self.sizing.assumed);
         let pairs = values.paths.prefixes(&assumed.pairs);
         self.choices.zeros = vec![false; pairs.len()];
         for zero in &assumed.zeros {
@@ -197,20 +197,20 @@ impl Symbolic<'_, '_> {
         built.remove(&PathId::ROOT).unwrap_or_else(|| self.choices.input(values, PathId::ROOT))
     }
 
-    /// Keeps the evidence on a choice of functions that can lose their own environments. The reference
+    /// Keeps the evidence on a choice of functions that can lose their own environments. The compiler
     /// filters the environment but not the function, and without a tag it filters nothing.
-    fn note_mixing(&mut self, tag: Tag, first: Value, second: Value) -> Result<(), Stop> {
+    fn note_mixing(&mut self, tag: Tag, first: Value, second: Value) -> Result<(), Interrupt> {
         let values = self.values();
         // The `Pass` of a refinement has no environment to lose.
         let [has_first, has_second] = [first, second].map(|side| {
             let leaf = values.has(side, flag::FUNCTION).then(|| leftmost(values, side, flag::FUNCTION));
-            leaf.is_some_and(|leaf| values.shape(leaf) != Shape::Pass)
+            leaf.is_some_and(|leaf| values.structure(leaf) != Structure::Pass)
         });
         if has_first && has_second && tag == Tag::NONE
             || has_first && self.filter(first, tag, Side::Zero)? != first
             || has_second && self.filter(second, tag, Side::Pair)? != second
         {
-            self.mixed_up = Some(self.machine.calls());
+            self.mixed_up = Some(self.evaluator.calls());
         }
         Ok(())
     }
@@ -219,18 +219,20 @@ impl Symbolic<'_, '_> {
     fn note_verdict(&mut self, check: NodeId, value: Value, verdict: Value) {
         let leaf = self.unbounded_leaf(value);
         let (values, refined) =
-            (&self.machine.space.values, self.sizing.refinements.entry(check).or_default());
+            (&self.evaluator.space.values, self.sizing.refinements.entry(check).or_default());
         refined.can_reject |= values.has(verdict, flag::PAIR);
-        if let (None, Some(Shape::Input(path))) = (refined.unbounded, leaf.map(|leaf| values.shape(leaf))) {
+        if let (None, Some(Structure::Input(path))) =
+            (refined.unbounded, leaf.map(|leaf| values.structure(leaf)))
+        {
             refined.unbounded = Some(path);
             refined.reach =
                 values.tags.greatest_depth(values.summary(verdict)).checked_sub(values.paths.depth(path));
         }
     }
 
-    fn abort(&mut self, check: Option<NodeId>, verdict: Value) -> Result<Value, Stop> {
+    fn abort(&mut self, check: Option<NodeId>, verdict: Value) -> Result<Value, Interrupt> {
         let origin = self.origin(Source::Validator(check));
-        self.choices.abort(&mut self.machine.space.values, verdict, origin)
+        self.choices.abort(&mut self.evaluator.space.values, verdict, origin)
     }
 
     fn unbounded_leaf(&mut self, value: Value) -> Option<Value> {
@@ -238,15 +240,15 @@ impl Symbolic<'_, '_> {
         values.has(value, flag::UNBOUNDED).then(|| leftmost(values, value, flag::UNBOUNDED))
     }
 
-    fn filter(&mut self, value: Value, tag: Tag, side: Side) -> Result<Value, Stop> {
-        self.choices.filter(&mut self.machine.space.values, value, tag, side)
+    fn filter(&mut self, value: Value, tag: Tag, side: Side) -> Result<Value, Interrupt> {
+        self.choices.filter(&mut self.evaluator.space.values, value, tag, side)
     }
 
-    fn with_aborts(&mut self, condition: Value, result: Option<Value>) -> Result<Value, Stop> {
-        self.choices.with_aborts(&mut self.machine.space.values, condition, result)
+    fn with_aborts(&mut self, condition: Value, result: Option<Value>) -> Result<Value, Interrupt> {
+        self.choices.with_aborts(&mut self.evaluator.space.values, condition, result)
     }
 
     fn then(&mut self, pending: Pending) {
-        self.machine.stack.push(Frame::Pass(pending));
+        self.evaluator.stack.push(Continuation::Pass(pending));
     }
 }

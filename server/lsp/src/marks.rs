@@ -3,9 +3,9 @@
 use std::path::Path;
 
 #[cfg(test)]
-pub use crate::race::{Node, Strand, finish, join, touch};
+pub use crate::race::{Event, Strand, finish, join, touch};
 #[cfg(not(test))]
-pub use silent::{Node, Strand, finish, join, touch};
+pub use silent::{Event, Strand, finish, join, touch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -23,13 +23,13 @@ pub enum Place<'a> {
     /// The diagnostics that the client shows for a document.
     Published(&'a Path),
     /// A task's result, named by the node that wrote it.
-    Result(Node),
+    Result(Event),
 }
 
 #[cfg(not(test))]
 mod silent {
     #[derive(Clone, Copy, Debug)]
-    pub struct Node;
+    pub struct Event;
 
     pub struct Strand;
 
@@ -43,11 +43,11 @@ mod silent {
         }
     }
 
-    pub fn finish() -> Node {
-        Node
+    pub fn finish() -> Event {
+        Event
     }
 
-    pub fn join(_: Node) {}
+    pub fn join(_: Event) {}
 
     pub fn touch(_: super::Access, _: super::Place) {}
 }

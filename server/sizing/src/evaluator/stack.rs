@@ -1,4 +1,4 @@
-//! The machine's frames, and cheap snapshots of the calls among them.
+//! The evaluator's frames, and cheap snapshots of the calls among them.
 
 use crate::bytecode::Bytecode;
 use crate::value::Value;
@@ -6,7 +6,7 @@ use crate::{ChainId, Chains};
 
 /// What to do with the next result.
 #[derive(Clone, Copy)]
-pub enum Frame<Pending> {
+pub enum Continuation<Pending> {
     /// Pushes it as an operand, and goes on after the op that called.
     Resume {
         next: u32,
@@ -24,7 +24,7 @@ pub enum Frame<Pending> {
 }
 
 pub struct Stack<Pending> {
-    frames: Vec<Frame<Pending>>,
+    frames: Vec<Continuation<Pending>>,
     /// By frame: the chain up to it, as of the last snapshot.
     chains: Vec<ChainId>,
     /// How many frames have stayed since the last snapshot.
@@ -47,21 +47,21 @@ impl<Pending: Copy> Stack<Pending> {
     }
 
     #[inline]
-    pub fn push(&mut self, frame: Frame<Pending>) {
+    pub fn push(&mut self, frame: Continuation<Pending>) {
         self.effect_height = self.effect_height.min(self.frames.len());
         self.snapshot_height = self.snapshot_height.min(self.frames.len());
         self.frames.push(frame);
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<Frame<Pending>> {
+    pub fn pop(&mut self) -> Option<Continuation<Pending>> {
         self.frames.pop()
     }
 
     /// The pass's own frames, innermost first.
     pub fn pending(&self) -> impl Iterator<Item = Pending> {
         self.frames.iter().rev().filter_map(|frame| match frame {
-            Frame::Pass(pending) => Some(*pending),
+            Continuation::Pass(pending) => Some(*pending),
             _ => None,
         })
     }
@@ -81,9 +81,9 @@ impl<Pending: Copy> Stack<Pending> {
         self.chains.truncate(self.snapshot_height.min(self.frames.len()));
         let mut chain = self.chains.last().copied().unwrap_or(ChainId::EMPTY);
         for height in self.chains.len()..self.frames.len() {
-            if let Frame::Resume { next, .. } = self.frames[height] {
+            if let Continuation::Resume { next, .. } = self.frames[height] {
                 let earlier = self.frames[..height].get(self.linked_by[next as usize] as usize);
-                if !matches!(earlier, Some(&Frame::Resume { next: same, .. }) if same == next) {
+                if !matches!(earlier, Some(&Continuation::Resume { next: same, .. }) if same == next) {
                     self.linked_by[next as usize] = height as u32;
                     chain = chains.extend(chain, code.nodes[next as usize - 1]);
                 }

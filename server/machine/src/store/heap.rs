@@ -2,8 +2,8 @@
 
 use telomare_base::id;
 
-use crate::calls::Progress;
-use crate::guard::Guard;
+use crate::machine::calls::Progress;
+use crate::store::guard::Guard;
 
 id! {
     /// A cell of the heap.
@@ -19,7 +19,7 @@ pub(crate) const STUCK: Ref = Ref(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub(crate) enum Kind {
+pub(crate) enum CellKind {
     /// `a` and `b` are its parts.
     Pair,
     /// The number `a`, above zero, with the weight of all its cells. It turns into a pair when it
@@ -43,7 +43,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
-    pub kind: Kind,
+    pub kind: CellKind,
     pub count: u32,
     pub weight: u32,
     pub a: u32,
@@ -99,7 +99,7 @@ impl Heap {
             census_at: u64::MAX,
             census: Vec::new(),
         };
-        for kind in [Kind::Slot, Kind::Zero, Kind::Aborted] {
+        for kind in [CellKind::Slot, CellKind::Zero, CellKind::Aborted] {
             heap.insert(kind, 0, 0, 0);
         }
         heap
@@ -107,7 +107,7 @@ impl Heap {
 
     /// A cell that the program allocates. It takes over the caller's counts on its parts.
     #[inline(always)]
-    pub fn allocate(&mut self, kind: Kind, a: u32, b: u32) -> Ref {
+    pub fn allocate(&mut self, kind: CellKind, a: u32, b: u32) -> Ref {
         let cell = self.insert(kind, 1, a, b);
         self.sample(0);
         cell
@@ -115,7 +115,7 @@ impl Heap {
 
     #[inline(always)]
     pub fn pair(&mut self, left: Ref, right: Ref) -> Ref {
-        self.allocate(Kind::Pair, left.0, right.0)
+        self.allocate(CellKind::Pair, left.0, right.0)
     }
 
     #[inline(always)]
@@ -127,7 +127,7 @@ impl Heap {
 
     #[inline(always)]
     fn insert_number(&mut self, number: u32, weight: u32) -> Ref {
-        self.insert(if number == 0 { Kind::Zero } else { Kind::Numeral }, weight, number, 0)
+        self.insert(if number == 0 { CellKind::Zero } else { CellKind::Numeral }, weight, number, 0)
     }
 
     /// Makes a numeral the pair that it stands for. Its parts are as old as it is, and divide its
@@ -145,14 +145,14 @@ impl Heap {
         }
         self.live -= u64::from(weight - own);
         let cell = &mut self[numeral];
-        (cell.kind, cell.weight, cell.a, cell.b) = (Kind::Pair, own, parts[0].0, parts[1].0);
+        (cell.kind, cell.weight, cell.a, cell.b) = (CellKind::Pair, own, parts[0].0, parts[1].0);
     }
 
     /// Moves some of a cell's weight to a slot, which it then keeps alive.
     pub fn lodge(&mut self, tenant: Ref, weight: u32, slot: Ref) {
         self.retain(slot);
         let host = self[tenant].host;
-        let host = if host == NONE { slot } else { self.insert(Kind::Slot, 0, host.0, slot.0) };
+        let host = if host == NONE { slot } else { self.insert(CellKind::Slot, 0, host.0, slot.0) };
         self[tenant].host = host;
         self[tenant].weight -= weight;
         self.live -= u64::from(weight);
@@ -160,7 +160,7 @@ impl Heap {
 
     /// A cell with a count of one. The peak is not sampled.
     #[inline(always)]
-    pub fn insert(&mut self, kind: Kind, weight: u32, a: u32, b: u32) -> Ref {
+    pub fn insert(&mut self, kind: CellKind, weight: u32, a: u32, b: u32) -> Ref {
         let cell = Cell { kind, count: 1, weight, a, b, host: NONE, birth: self.epoch, mark: 0 };
         self.live += u64::from(weight);
         let place = self.free;
@@ -180,10 +180,10 @@ impl Heap {
         list.clear();
         list.extend_from_slice(alternatives);
         self.list_room += list.capacity() - room;
-        self.insert(Kind::Choice, 0, index, Guard::NEVER.0)
+        self.insert(CellKind::Choice, 0, index, Guard::NEVER.0)
     }
 
-    /// Samples the peak with `passing` more cells, which the reference allocates and drops at once.
+    /// Samples the peak with `passing` more cells, which the compiler allocates and drops at once.
     #[inline(always)]
     pub fn sample(&mut self, passing: u64) {
         let live = self.live + passing;
@@ -221,13 +221,15 @@ impl Heap {
             cell.a = free.0;
             self.live -= u64::from(weight);
             match kind {
-                Kind::Pair => {
+                CellKind::Pair => {
                     self.drop_part(Ref(a));
                     self.drop_part(Ref(b));
                 }
-                Kind::Numeral | Kind::Code | Kind::Aborted | Kind::Input => {}
-                Kind::Zero | Kind::Slot if Ref(a) == NONE => {}
-                Kind::Zero | Kind::Slot | Kind::Tracked | Kind::Choice => self.drop_contents(kind, a, b),
+                CellKind::Numeral | CellKind::Code | CellKind::Aborted | CellKind::Input => {}
+                CellKind::Zero | CellKind::Slot if Ref(a) == NONE => {}
+                CellKind::Zero | CellKind::Slot | CellKind::Tracked | CellKind::Choice => {
+                    self.drop_contents(kind, a, b)
+                }
             }
             if host != NONE {
                 self.drop_part(host);
@@ -237,13 +239,13 @@ impl Heap {
         }
     }
 
-    fn drop_contents(&mut self, kind: Kind, a: u32, b: u32) {
+    fn drop_contents(&mut self, kind: CellKind, a: u32, b: u32) {
         match kind {
-            Kind::Tracked => {
+            CellKind::Tracked => {
                 self.drop_part(Ref(a));
                 self.calls.free(b);
             }
-            Kind::Choice => {
+            CellKind::Choice => {
                 for index in 0..self.lists[a].len() {
                     self.drop_part(self.lists[a][index].value);
                 }
@@ -269,9 +271,11 @@ impl Heap {
     pub fn push_held(&self, value: Ref, into: &mut Vec<Ref>) {
         let Cell { kind, a, b, host, .. } = self[value];
         match kind {
-            Kind::Pair | Kind::Zero | Kind::Slot if Ref(a) != NONE => into.extend([Ref(b), Ref(a)]),
-            Kind::Tracked => into.push(Ref(a)),
-            Kind::Choice => into.extend(self.lists[a].iter().map(|alternative| alternative.value)),
+            CellKind::Pair | CellKind::Zero | CellKind::Slot if Ref(a) != NONE => {
+                into.extend([Ref(b), Ref(a)])
+            }
+            CellKind::Tracked => into.push(Ref(a)),
+            CellKind::Choice => into.extend(self.lists[a].iter().map(|alternative| alternative.value)),
             _ => {}
         }
         if host != NONE {

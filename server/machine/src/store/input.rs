@@ -2,15 +2,15 @@
 
 use telomare_term::{Data, Item, Step};
 
-use crate::guard::{Guard, Guards, Test};
-use crate::heap::{Heap, Kind, Ref};
+use crate::store::guard::{Guard, Guards, Test};
+use crate::store::heap::{CellKind, Heap, Ref};
 
 /// The whole input, which is the first part.
 pub(crate) const ROOT: u32 = 0;
 
 /// The subtree `depth` lefts down a spine. Below a zero, every part is zero.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
+pub(crate) struct InputPart {
     /// Its cell, which never dies.
     pub cell: Ref,
     pub is_zero: Guard,
@@ -30,7 +30,7 @@ struct Spine {
 
 #[derive(Clone, Default)]
 pub(crate) struct Input {
-    parts: Vec<Part>,
+    parts: Vec<InputPart>,
     spines: Vec<Spine>,
 }
 
@@ -71,8 +71,8 @@ impl Input {
         let is_zero = guards.exactly_or(absent, short).unwrap_or(Guard::ALWAYS);
         let is_pair = guards.exactly_and(present, long).unwrap_or(long);
         let index = self.parts.len() as u32;
-        let cell = heap.insert(Kind::Input, 0, index, 0);
-        self.parts.push(Part { cell, is_zero, is_pair, spine, depth, children: [None; 2] });
+        let cell = heap.insert(CellKind::Input, 0, index, 0);
+        self.parts.push(InputPart { cell, is_zero, is_pair, spine, depth, children: [None; 2] });
         index
     }
 
@@ -112,9 +112,9 @@ impl Input {
 }
 
 impl std::ops::Index<u32> for Input {
-    type Output = Part;
+    type Output = InputPart;
 
-    fn index(&self, part: u32) -> &Part {
+    fn index(&self, part: u32) -> &InputPart {
         &self.parts[part as usize]
     }
 }

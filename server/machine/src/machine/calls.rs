@@ -5,14 +5,12 @@
 //! between stages a walk may free more than any one input does, so no difference is taken across them.
 
 use telomare_term::core::FunctionId;
-use telomare_term::costs::APPLICATION_STEPS;
+use telomare_term::costs::{APPLICATION_CELLS, APPLICATION_STEPS};
 
-use crate::heap::{Cell, Kind, Ref};
 use crate::machine::Machine;
 use crate::profile::CallTree;
-
-/// The cells that an application holds before its body starts.
-const APPLICATION_CELLS: u64 = 3;
+use crate::store::Store;
+use crate::store::heap::{Cell, CellKind, Ref};
 
 /// What one call, or the worst of several, costs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +57,7 @@ pub(crate) struct Progress {
 
 /// The machine's figures when a running stage began.
 #[derive(Clone, Copy)]
-struct Stage {
+struct StageStart {
     /// Where its calls start among the open ones.
     first_call: usize,
     steps: u64,
@@ -75,7 +73,7 @@ struct Stage {
 pub(crate) struct Calls {
     /// By function.
     pub records: Vec<CallRecord>,
-    stages: Vec<Stage>,
+    stages: Vec<StageStart>,
     /// The calls of the running stages, and then those of the application about to start.
     open: Vec<Progress>,
     /// How many of them belong to running stages.
@@ -150,16 +148,16 @@ impl Machine<'_> {
         let calls = &mut self.calls;
         if let Some(tree) = &mut calls.tree {
             let functions = calls.open[calls.started..].iter().map(|call| FunctionId(call.function));
-            self.heap.epoch = tree.enter(functions, self.steps);
+            self.store.heap.epoch = tree.enter(functions, self.steps);
         }
-        calls.stages.push(Stage {
+        calls.stages.push(StageStart {
             first_call: std::mem::replace(&mut calls.started, calls.open.len()),
             steps: self.steps,
-            live: self.heap.live,
+            live: self.store.heap.live,
             input_copies: self.aborts.input_copies,
             overflows: self.aborts.overflows,
-            environment_count: self.heap[self.environment].count,
-            outer_peak: std::mem::replace(&mut self.heap.peak, self.heap.live),
+            environment_count: self.store.heap[self.environment].count,
+            outer_peak: std::mem::replace(&mut self.store.heap.peak, self.store.heap.live),
             outer_iterations: std::mem::take(&mut calls.iterations),
         });
     }
@@ -170,8 +168,8 @@ impl Machine<'_> {
         usage.steps += APPLICATION_STEPS;
         // The environment pair is new too, and outlives the stage if the result holds it.
         usage.cells = APPLICATION_CELLS.max(usage.cells + 1);
-        let holds_environment = self.heap[self.environment].count > stage.environment_count;
-        self.advance_calls(stage, usage, self.heap.live - stage.live + u64::from(holds_environment));
+        let holds_environment = self.store.heap[self.environment].count > stage.environment_count;
+        self.advance_calls(stage, usage, self.store.heap.live - stage.live + u64::from(holds_environment));
     }
 
     /// Drops the stages above `depth` unrecorded, as no input that the walk covers completes them.
@@ -183,26 +181,26 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn close_stage(&mut self) -> (Stage, Usage) {
+    fn close_stage(&mut self) -> (StageStart, Usage) {
         let stage = self.calls.stages.pop().expect("a stage is running");
         let usage = Usage {
             steps: self.steps - stage.steps,
-            cells: self.heap.peak - stage.live,
+            cells: self.store.heap.peak - stage.live,
             iterations: self.calls.iterations,
             overflows: self.aborts.overflows > stage.overflows,
             input_copies: self.aborts.input_copies - stage.input_copies,
         };
-        self.heap.peak = self.heap.peak.max(stage.outer_peak);
+        self.store.heap.peak = self.store.heap.peak.max(stage.outer_peak);
         self.calls.iterations = usage.iterations.max(stage.outer_iterations);
         self.calls.started = stage.first_call;
         if let Some(tree) = &mut self.calls.tree {
-            self.heap.epoch = tree.leave(self.steps);
+            self.store.heap.epoch = tree.leave(self.steps);
         }
         (stage, usage)
     }
 
     #[inline(always)]
-    fn advance_calls(&mut self, stage: Stage, usage: Usage, kept: u64) {
+    fn advance_calls(&mut self, stage: StageStart, usage: Usage, kept: u64) {
         while self.calls.open.len() > stage.first_call {
             let mut call = self.calls.open.pop().expect("the length was checked");
             call.so_far.steps += usage.steps;
@@ -229,43 +227,41 @@ impl Machine<'_> {
     #[inline(always)]
     fn attach_to_top(&mut self, call: Progress) {
         let closure = self.pop();
-        let tracked = self.tracked_closure(closure, call);
+        let tracked = tracked_closure(&mut self.store, closure, call);
         self.values.push(tracked);
     }
+}
 
-    /// The call rides on the closure's code, so that a Church numeral, which takes the closure
-    /// apart, carries it on too.
-    fn tracked_closure(&mut self, closure: Ref, call: Progress) -> Ref {
-        let Cell { kind, count, a, b, .. } = self.heap[closure];
-        match kind {
-            Kind::Pair if count == 1 => {
-                self.heap[closure].a = self.tracked_code(Ref(a), call).0;
-                closure
-            }
-            Kind::Pair => {
-                self.heap.retain(Ref(a));
-                self.heap.retain(Ref(b));
-                let code = self.tracked_code(Ref(a), call);
-                let alias = self.heap.insert(Kind::Pair, 0, code.0, b);
-                self.heap[alias].host = closure;
-                alias
-            }
-            Kind::Choice => {
-                self.map_choice(closure, |machine, closure| machine.tracked_closure(closure, call))
-            }
-            _ => closure,
+/// The call rides on the closure's code, so that a Church numeral, which takes the closure
+/// apart, carries it on too.
+fn tracked_closure(store: &mut Store, closure: Ref, call: Progress) -> Ref {
+    let Cell { kind, count, a, b, .. } = store.heap[closure];
+    match kind {
+        CellKind::Pair if count == 1 => {
+            store.heap[closure].a = tracked_code(store, Ref(a), call).0;
+            closure
         }
+        CellKind::Pair => {
+            store.heap.retain(Ref(a));
+            store.heap.retain(Ref(b));
+            let code = tracked_code(store, Ref(a), call);
+            let alias = store.heap.insert(CellKind::Pair, 0, code.0, b);
+            store.heap[alias].host = closure;
+            alias
+        }
+        CellKind::Choice => store.map_choice(closure, |store, closure| tracked_closure(store, closure, call)),
+        _ => closure,
     }
+}
 
-    fn tracked_code(&mut self, code: Ref, call: Progress) -> Ref {
-        match self.heap[code].kind {
-            Kind::Code | Kind::Tracked => {
-                let index = self.heap.calls.claim();
-                self.heap.calls[index] = call;
-                self.heap.insert(Kind::Tracked, 0, code.0, index)
-            }
-            Kind::Choice => self.map_choice(code, |machine, code| machine.tracked_code(code, call)),
-            _ => code,
+fn tracked_code(store: &mut Store, code: Ref, call: Progress) -> Ref {
+    match store.heap[code].kind {
+        CellKind::Code | CellKind::Tracked => {
+            let index = store.heap.calls.claim();
+            store.heap.calls[index] = call;
+            store.heap.insert(CellKind::Tracked, 0, code.0, index)
         }
+        CellKind::Choice => store.map_choice(code, |store, code| tracked_code(store, code, call)),
+        _ => code,
     }
 }

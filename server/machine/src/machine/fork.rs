@@ -4,12 +4,12 @@
 //! older than the fork stays counted until the join, so an arm's growth in live cells is exactly
 //! what it built and kept.
 
-use crate::code::{JOIN, Position};
-use crate::guard::{Guard, Purse};
-use crate::heap::{Alternative, Kind, Ref};
-use crate::leads::{ArmCost, Leads};
+use crate::code::{Address, JOIN};
+use crate::machine::leads::{ArmCost, Leads};
 use crate::machine::{Machine, Next, Stop};
-use crate::sharing::Sharing;
+use crate::store::guard::{Guard, Purse};
+use crate::store::heap::{Alternative, CellKind, Ref};
+use crate::store::sharing::Sharing;
 
 #[derive(Clone, Default)]
 pub(crate) struct Forks {
@@ -24,13 +24,13 @@ pub(crate) struct Forks {
 #[derive(Clone, Copy)]
 pub(crate) struct Arm {
     pub guard: Guard,
-    pub work: Work,
+    pub work: ArmWork,
 }
 
 /// What an arm does. Its references are held by the fork.
 #[derive(Clone, Copy)]
-pub(crate) enum Work {
-    Jump(Position),
+pub(crate) enum ArmWork {
+    Jump(Address),
     /// Runs code, which may be a choice of cells with one body, in `(argument, environment)` or in
     /// the environment alone.
     Enter {
@@ -42,9 +42,9 @@ pub(crate) enum Work {
 
 #[derive(Clone)]
 struct Fork {
-    /// The position at which an arm ends, and the one from which the machine then goes on.
-    join: Position,
-    resume: Position,
+    /// The address at which an arm ends, and the one from which the machine then goes on.
+    join: Address,
+    resume: Address,
     frames: usize,
     counts: usize,
     stages: usize,
@@ -53,7 +53,7 @@ struct Fork {
     values: usize,
     first_waiting: usize,
     epoch: u32,
-    before: Tally,
+    before: Snapshot,
     outer_path: Guard,
     outer_peak: u64,
 
@@ -62,7 +62,7 @@ struct Fork {
     /// The counted results so far, the weight that is new in them, and their largest figures.
     results: Vec<Alternative>,
     fresh: u64,
-    worst: Tally,
+    worst: Snapshot,
     /// The paths on which the arms ended, and whether a check narrowed any.
     end_paths: smallvec::SmallVec<[Guard; 4]>,
     narrowed: bool,
@@ -71,7 +71,7 @@ struct Fork {
 }
 
 #[derive(Clone, Copy)]
-struct Tally {
+struct Snapshot {
     live: u64,
     steps: u64,
     input_copies: u32,
@@ -79,8 +79,8 @@ struct Tally {
 
 impl Forks {
     #[inline(always)]
-    pub fn joins_at(&self, position: Position, frames: usize) -> bool {
-        self.open.last().is_some_and(|fork| fork.join == position && fork.frames == frames)
+    pub fn joins_at(&self, address: Address, frames: usize) -> bool {
+        self.open.last().is_some_and(|fork| fork.join == address && fork.frames == frames)
     }
 
     /// From here on the walk covers only inputs that take the arms now running.
@@ -104,39 +104,39 @@ impl Machine<'_> {
         arms: &[Arm],
         given: Vec<Alternative>,
         first_held: usize,
-        resume: Position,
+        resume: Address,
     ) -> Next {
         self.poll()?;
         let first_waiting = self.forks.waiting.len();
         for &arm in arms.iter().rev() {
-            if self.guards.meets(self.path, arm.guard, Purse::Forks) {
+            if self.store.guards.meets(self.store.path, arm.guard, Purse::Forks) {
                 self.forks.waiting.push(arm);
             }
         }
         match self.forks.waiting[first_waiting..] {
             [] => {
-                let result = self.choose(given);
+                let result = self.store.choose(given);
                 self.release_down_to(first_held);
                 self.values.push(result);
                 return Ok(resume);
             }
             [only] if given.is_empty() => {
                 self.forks.waiting.pop();
-                self.recycle(given);
+                self.store.recycle(given);
                 return self.start(only.work, first_held, resume);
             }
             _ => {}
         }
         for alternative in &given {
-            self.values.push(self.heap.retain(alternative.value));
+            self.values.push(self.store.heap.retain(alternative.value));
         }
-        self.heap.epoch += 1;
+        self.store.heap.epoch += 1;
         if let Some(leads) = &mut self.forks.leads {
             leads.open_fork();
         }
-        let before = self.tally();
+        let before = self.snapshot();
         self.forks.open.push(Fork {
-            join: if matches!(arms[0].work, Work::Jump(_)) { resume } else { JOIN },
+            join: if matches!(arms[0].work, ArmWork::Jump(_)) { resume } else { JOIN },
             resume,
             frames: self.frames.len(),
             counts: self.counts.len(),
@@ -144,13 +144,16 @@ impl Machine<'_> {
             first_held,
             values: self.values.len(),
             first_waiting,
-            epoch: self.heap.epoch,
+            epoch: self.store.heap.epoch,
             before,
-            outer_path: self.path,
-            outer_peak: self.heap.peak,
+            outer_path: self.store.path,
+            outer_peak: self.store.heap.peak,
             arm_guard: Guard::NEVER,
             arm_path: Guard::NEVER,
-            end_paths: given.iter().map(|it| self.guards.and(self.path, it.guard, Purse::Forks)).collect(),
+            end_paths: given
+                .iter()
+                .map(|it| self.store.guards.and(self.store.path, it.guard, Purse::Forks))
+                .collect(),
             results: given,
             fresh: 0,
             worst: before,
@@ -161,23 +164,23 @@ impl Machine<'_> {
     }
 
     /// Starts an arm, after releasing the values from `keep` up.
-    fn start(&mut self, work: Work, keep: usize, resume: Position) -> Next {
+    fn start(&mut self, work: ArmWork, keep: usize, resume: Address) -> Next {
         match work {
-            Work::Jump(position) => {
+            ArmWork::Jump(address) => {
                 self.release_down_to(keep);
-                Ok(position)
+                Ok(address)
             }
-            Work::Enter { code, argument, environment } => {
-                let codes = self.possible(code);
+            ArmWork::Enter { code, argument, environment } => {
+                let codes = self.store.possible(code);
                 let entry = codes.iter().map(|it| self.prepare(it.value)).last();
-                self.recycle(codes);
-                let entry =
-                    entry.unwrap_or_else(|| self.prepare(self.heap.lists[self.heap[code].a][0].value));
+                self.store.recycle(codes);
+                let entry = entry
+                    .unwrap_or_else(|| self.prepare(self.store.heap.lists[self.store.heap[code].a][0].value));
                 self.calls.merge_waiting();
-                let mut environment = self.heap.retain(environment);
+                let mut environment = self.store.heap.retain(environment);
                 if let Some(argument) = argument {
-                    self.heap.retain(argument);
-                    environment = self.heap.insert(Kind::Pair, 1, argument.0, environment.0);
+                    self.store.heap.retain(argument);
+                    environment = self.store.heap.insert(CellKind::Pair, 1, argument.0, environment.0);
                 }
                 self.release_down_to(keep);
                 self.enter(entry, environment, resume)
@@ -186,32 +189,42 @@ impl Machine<'_> {
     }
 
     /// Ends the running arm, whose result is on the stack.
+    ///
+    /// Say 100 cells were live at the fork, the first arm kept 7 new ones and this one keeps 4. Each arm
+    /// ran alone from 100, so the peak has seen 107 and 104. From here on both results are held in one
+    /// choice, which would count 111. But no input builds both, so up to `min(7, 4)` units of their weight
+    /// are paired off to count once, and as few as 107 stay live: never fewer than either arm's own count.
+    /// The steps go on from the larger of the two arms'.
     pub fn join(&mut self) -> Next {
         self.poll()?;
         let result = self.pop();
-        let end_path = self.path;
+        let end_path = self.store.path;
         let mut fork = self.forks.open.pop().expect("an arm belongs to a fork");
         if fork.committed {
-            self.heap.live += std::mem::take(&mut fork.fresh);
-            fork.results.drain(..).for_each(|other| self.heap.release(other.value));
+            self.store.heap.live += std::mem::take(&mut fork.fresh);
+            fork.results.drain(..).for_each(|other| self.store.heap.release(other.value));
             (fork.worst, fork.narrowed) = (fork.before, true);
             fork.end_paths.clear();
         }
         let earlier = fork.results.len();
-        self.gather(&mut fork.results, fork.arm_guard, result);
-        self.heap.release(result);
+        self.store.gather(&mut fork.results, fork.arm_guard, result);
+        self.store.heap.release(result);
 
-        let arm = self.tally();
+        let arm = self.snapshot();
         let fresh = arm.live - fork.before.live;
         if let Some(leads) = &mut self.forks.leads {
-            let cells = fresh + (self.heap.peak - fork.before.live);
+            let cells = fresh + (self.store.heap.peak - fork.before.live);
             leads.end_arm(ArmCost { inputs: end_path, cost: [cells, arm.steps - fork.before.steps] });
         }
-        self.heap.live += fork.fresh;
+        self.store.heap.live += fork.fresh;
         let (earlier, latest) = fork.results.split_at(earlier);
-        self.work +=
-            self.forks.sharing.share(&mut self.heap, [earlier, latest], fork.fresh.min(fresh), fork.epoch);
-        fork.fresh = self.heap.live - fork.before.live;
+        self.store.work += self.forks.sharing.share(
+            &mut self.store.heap,
+            [earlier, latest],
+            fork.fresh.min(fresh),
+            fork.epoch,
+        );
+        fork.fresh = self.store.heap.live - fork.before.live;
         fork.worst.steps = fork.worst.steps.max(arm.steps);
         fork.worst.input_copies = fork.worst.input_copies.max(arm.input_copies);
         fork.narrowed |= end_path != fork.arm_path;
@@ -232,32 +245,32 @@ impl Machine<'_> {
         let &mut Fork { frames, counts, stages, values, before, .. } = fork;
         self.abandon_stages(stages);
         for frame in self.frames.drain(frames..).rev() {
-            self.heap.release(std::mem::replace(&mut self.environment, frame.environment));
+            self.store.heap.release(std::mem::replace(&mut self.environment, frame.environment));
         }
         self.counts.truncate(counts);
         self.release_down_to(values);
         // This gives up the cells that the arm had reserved.
-        self.heap.live = before.live;
+        self.store.heap.live = before.live;
         Ok(())
     }
 
     fn next_arm(&mut self) -> Next {
         loop {
             let fork = self.forks.open.last_mut().expect("an arm belongs to a fork");
-            fork.outer_peak = fork.outer_peak.max(self.heap.peak);
+            fork.outer_peak = fork.outer_peak.max(self.store.heap.peak);
             if self.forks.waiting.len() > fork.first_waiting {
                 let arm = self.forks.waiting.pop().expect("the length was checked");
-                self.path = self.guards.and(fork.outer_path, arm.guard, Purse::Forks);
-                (fork.arm_guard, fork.arm_path) = (arm.guard, self.path);
+                self.store.path = self.store.guards.and(fork.outer_path, arm.guard, Purse::Forks);
+                (fork.arm_guard, fork.arm_path) = (arm.guard, self.store.path);
                 // The earlier arms' results do not exist for this arm's inputs.
-                let Tally { live, steps, input_copies } = fork.before;
-                (self.heap.live, self.heap.peak) = (live, live);
+                let Snapshot { live, steps, input_copies } = fork.before;
+                (self.store.heap.live, self.store.heap.peak) = (live, live);
                 (self.steps, self.aborts.input_copies) = (steps, input_copies);
                 let (keep, join) = (fork.values, fork.join);
                 return self.start(arm.work, keep, join);
             }
             let fork = self.forks.open.pop().expect("it was just looked at");
-            self.heap.peak = fork.outer_peak;
+            self.store.heap.peak = fork.outer_peak;
             if let Some(leads) = &mut self.forks.leads {
                 leads.close_fork();
             }
@@ -268,28 +281,30 @@ impl Machine<'_> {
         }
     }
 
-    fn finish(&mut self, fork: Fork) -> Position {
-        self.heap.live = fork.before.live + fork.fresh;
+    fn finish(&mut self, fork: Fork) -> Address {
+        self.store.heap.live = fork.before.live + fork.fresh;
         (self.steps, self.aborts.input_copies) = (fork.worst.steps, fork.worst.input_copies);
-        self.path = fork.outer_path;
+        self.store.path = fork.outer_path;
         if fork.narrowed {
-            let ends =
-                fork.end_paths.iter().fold(Guard::NEVER, |all, &end| self.guards.or(all, end, Purse::Forks));
-            self.path = self.guards.and(self.path, ends, Purse::Forks);
+            let ends = fork
+                .end_paths
+                .iter()
+                .fold(Guard::NEVER, |all, &end| self.store.guards.or(all, end, Purse::Forks));
+            self.store.path = self.store.guards.and(self.store.path, ends, Purse::Forks);
         }
-        let result = self.choose(fork.results);
+        let result = self.store.choose(fork.results);
         self.release_down_to(fork.first_held);
         self.values.push(result);
         fork.resume
     }
 
-    fn tally(&self) -> Tally {
-        Tally { live: self.heap.live, steps: self.steps, input_copies: self.aborts.input_copies }
+    fn snapshot(&self) -> Snapshot {
+        Snapshot { live: self.store.heap.live, steps: self.steps, input_copies: self.aborts.input_copies }
     }
 
     fn release_down_to(&mut self, height: usize) {
         for value in self.values.drain(height..) {
-            self.heap.release(value);
+            self.store.heap.release(value);
         }
     }
 }

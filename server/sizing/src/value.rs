@@ -12,7 +12,7 @@ use telomare_term::core::SiteId;
 
 use self::flag::Flags;
 use crate::bytecode::BodyId;
-use crate::fuel::{Fuel, Stop, price};
+use crate::fuel::{Fuel, Interrupt, price};
 use crate::tags::{SummaryId, Tag, Tags};
 use crate::{Computed, PathId, Paths};
 
@@ -26,7 +26,7 @@ id! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub enum Structure {
     Zero,
     Pair(Value, Value),
     Code(BodyId),
@@ -78,9 +78,9 @@ pub struct Values {
     pub tags: Tags,
     /// By path: whether it is a prefix of a path that is assumed to be zero.
     pub bounded: Vec<bool>,
-    nodes: Vec<Node>,
+    nodes: Vec<Stored>,
     /// The values that no node's `parent` names.
-    interned: FxHashMap<Shape, Value>,
+    interned: FxHashMap<Structure, Value>,
     /// The calls that no node's `cache` holds.
     calls: FxHashMap<(Value, Value), Value>,
     /// Scratch space for trimming closures.
@@ -89,8 +89,8 @@ pub struct Values {
 
 /// Most values get one parent and one use, so slots in the node spare most table look-ups.
 #[derive(Clone, Copy)]
-struct Node {
-    shape: Shape,
+struct Stored {
+    structure: Structure,
     flags: Flags,
     summary: SummaryId,
     /// The first value made with this one as its younger part.
@@ -150,19 +150,19 @@ impl Values {
         self.calls.clear();
         self.tags = Tags::default();
         // This node takes the id of `Value::NONE`.
-        self.push(Shape::Zero);
+        self.push(Structure::Zero);
         for body in 0..body_count {
-            self.push(Shape::Code(BodyId::new(body)));
+            self.push(Structure::Code(BodyId::new(body)));
         }
     }
 
     #[inline]
-    pub fn shape(&self, value: Value) -> Shape {
+    pub fn structure(&self, value: Value) -> Structure {
         match value.0 {
-            ..NUMBER => self.nodes[value.0 as usize].shape,
-            NUMBER => Shape::Zero,
-            CUT.. => Shape::Cut,
-            number => Shape::Pair(Value(number - 1), Value::ZERO),
+            ..NUMBER => self.nodes[value.0 as usize].structure,
+            NUMBER => Structure::Zero,
+            CUT.. => Structure::Cut,
+            number => Structure::Pair(Value(number - 1), Value::ZERO),
         }
     }
 
@@ -193,32 +193,32 @@ impl Values {
         {
             return successor;
         }
-        self.with_parts(Shape::Pair(left, right), left, right)
+        self.with_parts(Structure::Pair(left, right), left, right)
     }
 
     /// A choice, even between equal sides.
     pub fn either(&mut self, tag: Tag, zero: Value, pair: Value) -> Value {
-        self.with_parts(Shape::Either(tag, zero, pair), zero, pair)
+        self.with_parts(Structure::Either(tag, zero, pair), zero, pair)
     }
 
     #[inline(always)]
-    fn with_parts(&mut self, shape: Shape, a: Value, b: Value) -> Value {
+    fn with_parts(&mut self, structure: Structure, a: Value, b: Value) -> Value {
         // Read as signed, values that are no nodes are negative.
         let younger = Value((a.0 as i32).max(b.0 as i32) as u32);
         match self.node(younger).map(|node| node.parent) {
             Some(Value::NONE) => {
-                let value = self.push(shape);
+                let value = self.push(structure);
                 self.nodes[younger.0 as usize].parent = value;
                 value
             }
-            Some(parent) if self.nodes[parent.0 as usize].shape == shape => parent,
-            _ => self.intern(shape),
+            Some(parent) if self.nodes[parent.0 as usize].structure == structure => parent,
+            _ => self.intern(structure),
         }
     }
 
-    /// A value of any shape but a number, code, a pair or a choice, which have their own makers.
-    pub fn intern(&mut self, shape: Shape) -> Value {
-        match self.interned.entry(shape) {
+    /// A value of any structure but a number, code, a pair or a choice, which have their own makers.
+    pub fn intern(&mut self, structure: Structure) -> Value {
+        match self.interned.entry(structure) {
             Entry::Occupied(known) => {
                 self.fuel.charge(price::VISIT);
                 *known.get()
@@ -226,7 +226,7 @@ impl Values {
             Entry::Vacant(slot) => {
                 slot.insert(Value(self.nodes.len() as u32));
                 self.fuel.charge(price::TABLE_ENTRY);
-                self.push(shape)
+                self.push(structure)
             }
         }
     }
@@ -234,11 +234,11 @@ impl Values {
     /// The unknown at a path. Each is made once, from its parent, so it needs no table.
     pub fn input(&mut self, path: PathId) -> Value {
         self.fuel.charge(price::PATH);
-        self.push(Shape::Input(path))
+        self.push(Structure::Input(path))
     }
 
     /// The next level of a site below its first. It is made once, from the level above.
-    pub fn next_level(&mut self, rec: Value, next: Shape) -> Value {
+    pub fn next_level(&mut self, rec: Value, next: Structure) -> Value {
         self.projection(rec, Step::Left).unwrap_or_else(|| {
             let next = self.push(next);
             self.remember_projection(rec, Step::Left, next)
@@ -246,17 +246,17 @@ impl Values {
     }
 
     #[inline(always)]
-    fn push(&mut self, shape: Shape) -> Value {
-        let (tag, a, b) = match shape {
-            Shape::Pair(left, right) => (Tag::NONE, left, right),
-            Shape::Either(tag, zero, pair) => (tag, zero, pair),
-            Shape::Rec { saved, .. } => (Tag::NONE, saved, Value::ZERO),
+    fn push(&mut self, structure: Structure) -> Value {
+        let (tag, a, b) = match structure {
+            Structure::Pair(left, right) => (Tag::NONE, left, right),
+            Structure::Either(tag, zero, pair) => (tag, zero, pair),
+            Structure::Rec { saved, .. } => (Tag::NONE, saved, Value::ZERO),
             _ => (Tag::NONE, Value::ZERO, Value::ZERO),
         };
         let summary = self.tags.summarise(tag, self.summary(a), self.summary(b), &mut self.fuel);
-        let flags = flag::of(shape, self);
+        let flags = flag::of(structure, self);
         self.fuel.charge(price::VALUE);
-        self.nodes.push(Node { shape, flags, summary, parent: Value::NONE, cache: [Value::NONE; 2] });
+        self.nodes.push(Stored { structure, flags, summary, parent: Value::NONE, cache: [Value::NONE; 2] });
         Value(self.nodes.len() as u32 - 1)
     }
 
@@ -275,8 +275,10 @@ impl Values {
     #[inline]
     pub fn result(&self, function: Value, env: Value) -> Option<Value> {
         match self.node(env) {
-            Some(&Node { shape: Shape::Pair(..), cache: [Value::NONE, _], .. }) => None,
-            Some(&Node { shape: Shape::Pair(..), cache: [first, result], .. }) if first == function => {
+            Some(&Stored { structure: Structure::Pair(..), cache: [Value::NONE, _], .. }) => None,
+            Some(&Stored { structure: Structure::Pair(..), cache: [first, result], .. })
+                if first == function =>
+            {
                 Some(result)
             }
             _ => self.calls.get(&(function, env)).copied(),
@@ -286,7 +288,7 @@ impl Values {
     #[inline]
     pub fn remember_result(&mut self, function: Value, env: Value, result: Value) {
         match self.nodes.get_mut(env.0 as usize) {
-            Some(Node { shape: Shape::Pair(..), cache: cache @ [Value::NONE, _], .. }) => {
+            Some(Stored { structure: Structure::Pair(..), cache: cache @ [Value::NONE, _], .. }) => {
                 *cache = [function, result]
             }
             _ => {
@@ -297,13 +299,13 @@ impl Values {
     }
 
     /// Refuses a value whose answer to the coming question was cut away.
-    pub fn require_uncut(&self, value: Value, flags: Flags) -> Result<(), Stop> {
-        if self.has(value, flags) { Err(Stop::NeedsWholeClosures) } else { Ok(()) }
+    pub fn require_uncut(&self, value: Value, flags: Flags) -> Result<(), Interrupt> {
+        if self.has(value, flags) { Err(Interrupt::NeedsWholeClosures) } else { Ok(()) }
     }
 
     /// None for a number or a cut, whose ids lie past every node.
     #[inline]
-    fn node(&self, value: Value) -> Option<&Node> {
+    fn node(&self, value: Value) -> Option<&Stored> {
         self.nodes.get(value.0 as usize)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::guard::Guard;
+use crate::store::guard::Guard;
 
 /// The two figures of a turn, as places in an array.
 pub(crate) const CELLS: usize = 0;
