@@ -16,19 +16,22 @@ use telomare_term::Data;
 #[test]
 fn generated_programs_keep_within_their_bounds_on_all_small_inputs() {
     let inputs = trees(4);
-    let has_formula = for_seeds(2_000, |seed| {
+    let known = for_seeds(2_000, |seed| {
         let source = program(seed, Flavour::Sizable);
         let subject = Subject::new(&Modules::from_sources(&[("generated", &source)]))?;
         for input in &inputs {
             subject.run(input);
         }
         let probe = subject.reports[0].functions.iter().find(|it| it.definition.name == "probe").unwrap();
-        Some(probe.general.as_ref().unwrap().steps.known().is_some())
+        Some((probe.general.as_ref().unwrap().steps.known().is_some(), subject.has_bounds()))
     });
-    let compiled: Vec<bool> = has_formula.iter().flatten().copied().collect();
-    let (all, formulas) = (has_formula.len(), compiled.iter().filter(|&&known| known).count());
-    println!("{} of {all} programs compile, and {formulas} of those have a formula", compiled.len());
-    assert!(formulas * 2 > all);
+    let compiled: Vec<(bool, bool)> = known.iter().flatten().copied().collect();
+    let (all, formulas) = (known.len(), compiled.iter().filter(|(has_formula, _)| *has_formula).count());
+    let bounded = compiled.iter().filter(|(_, has_bounds)| *has_bounds).count();
+    println!("{} of {all} programs compile; {bounded} have bounds, and {formulas} a formula", compiled.len());
+    // No run exceeds an unknown bound, so the test means little unless nearly all are known.
+    assert!(compiled.len() * 100 >= all * 80);
+    assert!(bounded * 100 >= compiled.len() * 99 && formulas * 100 >= compiled.len() * 99);
 }
 
 #[test]
@@ -39,7 +42,7 @@ fn the_corpus_keeps_within_its_bounds_in_random_conversations() {
     assert!(subjects.len() >= 20);
     for subject in subjects {
         let program = subject.reports[1].program.as_ref().unwrap();
-        assert!(program.any.cells.known().is_some(), "{:?} has no bound", subject.reports[1].modules.entry());
+        assert!(subject.has_bounds(), "{:?} has no bound", subject.reports[1].modules.entry());
         let witnesses = [&program.largest, &program.slowest].map(|witness| witness.as_ref().unwrap());
         for witness in witnesses {
             let turn = subject.run(&witness.input);
@@ -79,6 +82,16 @@ impl Subject {
         let runnable = Runnable::new(&compile(modules, cancel).unwrap());
         assert_eq!(runnable.is_some(), reports[0].verdict == Verdict::Ok && reports[0].program.is_some());
         Some(Self { runnable: runnable?, reports })
+    }
+
+    /// Whether both tiers bound the turn, every function that it calls, and every site's depth.
+    fn has_bounds(&self) -> bool {
+        self.reports.iter().all(|report| {
+            let calls = report.functions.iter().filter_map(|function| Some(&function.called.as_ref()?.cost));
+            let mut costs = calls.chain(report.program.iter().map(|program| &program.any));
+            costs.all(|cost| cost.steps.known().and(cost.cells.known()).is_some())
+                && report.sites.iter().all(|site| site.reached.is_some())
+        })
     }
 
     fn run(&self, input: &Data) -> Turn {

@@ -61,8 +61,18 @@ fn the_thorough_bounds_are_within_five_percent_of_a_run() {
         let report = in_project(&format!("check corpus/{name}.tel --thorough --json"), "").json();
         for (unit, witness, figure) in [("cells", "largest", "peak"), ("steps", "slowest", "steps")] {
             let bound = report["program"][unit]["max"][0]["constant"].as_u64().unwrap();
-            let run = report["program"][witness][figure].as_u64().unwrap();
+            let witness = &report["program"][witness];
+            // The constant leaves out the input, so the run must too.
+            let run = witness[figure].as_u64().unwrap() - input_size(&witness["input"]);
             assert!(bound * 100 <= run * 105, "{name}: {bound} {unit}, but the worst run found has {run}");
         }
+    }
+}
+
+/// The cells of a value that is written as numbers and pairs.
+fn input_size(input: &Value) -> u64 {
+    match input.as_array() {
+        Some(parts) => 1 + parts.iter().map(input_size).sum::<u64>(),
+        None => 2 * input.as_u64().unwrap() + 1,
     }
 }

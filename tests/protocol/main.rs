@@ -5,6 +5,7 @@ mod files;
 mod imports;
 mod life_cycle;
 mod limits;
+mod log;
 mod navigation;
 mod settings;
 mod story;

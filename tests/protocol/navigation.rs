@@ -25,6 +25,21 @@ fn places(editor: &Editor, locations: &Value) -> String {
 }
 
 #[test]
+fn a_search_skips_ignored_folders_and_sees_the_disk_as_it_is_now() {
+    let mut editor = editing(APP, &OTHERS);
+    let references = |editor: &mut Editor| {
+        let found = ask(editor, "references", "twice");
+        places(editor, &found)
+    };
+    editor.write(".git/HEAD", "");
+    editor.write(".gitignore", "build/\n");
+    editor.write("build/copy.tel", OTHERS[1].1);
+    expect!["Lib.tel:0:0 deep/closed.tel:1:7 app.tel:1:18"].assert_eq(&references(&mut editor));
+    editor.write("deep/closed.tel", "import Lib\n\nother = twice 1\n");
+    expect!["Lib.tel:0:0 deep/closed.tel:2:8 app.tel:1:18"].assert_eq(&references(&mut editor));
+}
+
+#[test]
 fn definitions_and_references_reach_closed_files() {
     let mut editor = editing(APP, &OTHERS);
     let (definition, references) =

@@ -31,7 +31,12 @@ pub struct Client {
 impl Client {
     /// Starts a server that keeps its cache folder under `home`.
     pub fn start(home: &Path) -> Self {
+        Self::start_with(home, &[])
+    }
+
+    pub fn start_with(home: &Path, variables: &[(&str, &Path)]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_telomare-analyzer"));
+        command.envs(variables.iter().copied());
         command.env("HOME", home).env_remove("XDG_CACHE_HOME").stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let mut stdout = BufReader::new(server.stdout.take().unwrap());

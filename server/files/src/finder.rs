@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_lower::{Lookup, Module, Modules, limits};
 
 use crate::{EXTENSION, module_name, real_path};
@@ -104,7 +104,7 @@ impl Finder {
     /// Forgets the files that have changed on disk, and those that are `reported` to have, since a
     /// quick change can leave the time and the length as they were. Says whether there were any.
     pub fn look_again(&mut self, reported: &[PathBuf]) -> bool {
-        let before = self.files.len();
+        let (before, reported) = (self.files.len(), FxHashSet::from_iter(reported));
         self.files.retain(|path, seen| seen.stamp == Stamp::of(path) && !reported.contains(path));
         self.files.len() < before
     }

@@ -1,22 +1,32 @@
-//! Searches folders for source files.
+//! Searches folders, in order of name. Hidden files and folders are always left out.
 
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use ignore::{DirEntry, WalkBuilder};
 
 use crate::EXTENSION;
 
-/// The source files in and below a folder, in order of name. Hidden folders are left out.
+/// Every source file in and below a folder. Ignore files do not count here, so that a check never passes
+/// by overlooking a program.
 pub fn source_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    entries(folder, usize::MAX).filter(is_source).map(DirEntry::into_path)
+    entries(WalkBuilder::new(folder).standard_filters(false)).filter(is_source).map(DirEntry::into_path)
 }
 
-pub fn entries(folder: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {
-    let is_shown =
-        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_shown).flatten()
+/// The files and folders directly in a folder.
+pub fn entries_in(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    entries(WalkBuilder::new(folder).standard_filters(false).max_depth(Some(1)))
+}
+
+/// The files and folders below a folder, but for those that Git or an `.ignore` file ignores.
+pub fn project_entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    entries(&mut WalkBuilder::new(folder))
 }
 
 pub fn is_source(entry: &DirEntry) -> bool {
-    entry.path().extension().is_some_and(|extension| extension == EXTENSION) && !entry.file_type().is_dir()
+    entry.path().extension().is_some_and(|extension| extension == EXTENSION)
+        && entry.file_type().is_some_and(|kind| !kind.is_dir())
+}
+
+fn entries(walk: &mut WalkBuilder) -> impl Iterator<Item = DirEntry> + use<> {
+    walk.hidden(true).sort_by_file_name(Ord::cmp).build().flatten()
 }

@@ -7,7 +7,7 @@ pub mod prelude;
 use std::path::{Path, PathBuf};
 
 pub use finder::Finder;
-pub use folders::{entries, is_source, source_files};
+pub use folders::{entries_in, is_source, project_entries, source_files};
 
 const EXTENSION: &str = "tel";
 

@@ -19,6 +19,7 @@ use crate::session::Session;
 use crate::settings::{Abilities, SECTION, Settings};
 use crate::transport::{Inbox, Incoming};
 use crate::worker::Worker;
+use crate::workspace::{Searcher, Workspace};
 use crate::{capabilities, progress, task};
 
 /// How often imports are checked on disk. Not every client watches files, and none watches libraries.
@@ -28,6 +29,7 @@ pub struct Backend {
     pub client: Client,
     pub worker: Worker,
     pub documents: Arc<Documents>,
+    searcher: Searcher,
     session: Mutex<Session>,
     publisher: Publisher,
     inbox: Inbox,
@@ -36,9 +38,9 @@ pub struct Backend {
 pub fn service(inbox: Inbox) -> (LspService<Backend>, ClientSocket) {
     let backend = |client: Client| {
         let (documents, publisher, worker) =
-            (Arc::default(), Publisher::new(client.clone()), Worker::start());
+            (Arc::default(), Publisher::new(client.clone()), Worker::start("analysis"));
         let session = Mutex::new(Session::new(Arc::clone(&documents), publisher.clone(), worker.clone()));
-        Backend { client, worker, documents, session, publisher, inbox }
+        Backend { client, worker, documents, searcher: Searcher::start(), session, publisher, inbox }
     };
     LspService::build(backend).custom_method("telomare/settled", Backend::settled).finish()
 }
@@ -52,6 +54,19 @@ impl Backend {
     /// The latest revision of a document, if it is open.
     pub fn revision(&self, uri: &Url) -> Option<Arc<Revision>> {
         self.documents.get(&documents::key(uri))
+    }
+
+    /// Answers from the whole workspace if that is needed, and otherwise at once from none of it.
+    async fn with_workspace<T: Clone + Send + Sync + 'static>(
+        &self,
+        is_needed: bool,
+        answer: impl Fn(&Workspace) -> T + Send + 'static,
+    ) -> Result<T> {
+        if !is_needed {
+            return Ok(answer(&Workspace::default()));
+        }
+        let query = self.session().workspace_query();
+        self.searcher.search(query, answer).await
     }
 
     /// Answers once both tiers have finished for every open document, and their diagnostics are out.
@@ -89,6 +104,7 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> impl Iterator<Item = PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let mut session = self.session();
+        tracing::info!(client = ?params.client_info, "initializing");
         session.abilities = Abilities::read(&params);
         session.roots = folder_paths(params.workspace_folders.as_deref().unwrap_or_default()).collect();
         if session.roots.is_empty() {
@@ -133,6 +149,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        tracing::info!(uri = %params.text_document.uri, bytes = params.text_document.text.len(), "opening");
         self.session().open(params.text_document);
     }
 
@@ -151,6 +168,7 @@ impl LanguageServer for Backend {
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         let reported: Vec<_> = params.changes.iter().map(|change| documents::key(&change.uri)).collect();
+        self.searcher.note_changes(&reported);
         self.session().check_disk(&reported);
     }
 
@@ -197,14 +215,17 @@ impl LanguageServer for Backend {
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let at = params.text_document_position_params;
         let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
-        Ok(Some(
-            navigation::definitions(&revision, at.position, || self.session().workspace().programs).into(),
-        ))
+        let is_unbound = navigation::is_unbound(&revision, at.position);
+        let find = move |all: &Workspace| navigation::definitions(&revision, at.position, &all.programs);
+        Ok(Some(self.with_workspace(is_unbound, find).await?.into()))
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        let revision = self.revision(&params.text_document_position.text_document.uri);
-        Ok(revision.map(|it| navigation::references(&it, &params, &self.session().workspace().programs)))
+        let at = &params.text_document_position;
+        let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
+        let is_local = navigation::is_local(&revision, at.position);
+        let find = move |all: &Workspace| navigation::references(&revision, &params, &all.programs);
+        self.with_workspace(!is_local, find).await.map(Some)
     }
 
     async fn document_highlight(
@@ -219,17 +240,22 @@ impl LanguageServer for Backend {
 
     async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
         let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
-        let range = navigation::prepare_rename(&revision, at.position, &self.session().workspace().programs)?;
-        Ok(Some(PrepareRenameResponse::Range(range)))
+        let is_unbound = navigation::is_unbound(&revision, at.position);
+        let prepare =
+            move |all: &Workspace| navigation::prepare_rename(&revision, at.position, &all.programs);
+        Ok(Some(PrepareRenameResponse::Range(self.with_workspace(is_unbound, prepare).await??)))
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let Some(revision) = self.revision(&params.text_document_position.text_document.uri) else {
             return Ok(None);
         };
-        let workspace = self.session().workspace();
-        let edit = navigation::rename(&revision, &params, &workspace.programs)?;
-        if !workspace.is_whole {
+        let is_local = navigation::is_local(&revision, params.text_document_position.position);
+        let rename = move |all: &Workspace| {
+            navigation::rename(&revision, &params, &all.programs).map(|edit| (edit, all.is_partial))
+        };
+        let (edit, is_partial) = self.with_workspace(!is_local, rename).await??;
+        if is_partial {
             let warning =
                 "The workspace is too large to search whole, so distant files may keep the old name.";
             self.client.show_message(MessageType::WARNING, warning).await;
@@ -254,9 +280,9 @@ impl LanguageServer for Backend {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        let mut session = self.session();
-        let programs = session.workspace().programs;
-        Ok(Some(outline::workspace_symbols(&programs, &params.query, session.abilities.encoding)))
+        let encoding = self.session().abilities.encoding;
+        let find = move |all: &Workspace| outline::workspace_symbols(&all.programs, &params.query, encoding);
+        self.with_workspace(true, find).await.map(Some)
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {

@@ -7,6 +7,7 @@ mod documents;
 pub mod frame;
 mod libraries;
 mod lines;
+mod log;
 mod marks;
 mod progress;
 mod publisher;
@@ -27,6 +28,7 @@ use std::process::ExitCode;
 
 /// Serves one client on standard input and output, until it says `exit` or goes away.
 pub fn serve() -> ExitCode {
+    log::start();
     // The message loop parses, and a deep tree needs more stack than a main thread may have.
     let thread = std::thread::Builder::new().name("protocol".into()).stack_size(worker::STACK_SIZE);
     let serving = thread.spawn(|| {

@@ -23,7 +23,7 @@ use crate::revision::{Analysis, Revision};
 use crate::settings::{Abilities, Settings};
 use crate::task::{self, Promise, Task};
 use crate::worker::{Ticket, Worker};
-use crate::workspace::Workspace;
+use crate::workspace::Query;
 
 pub struct Session {
     pub abilities: Abilities,
@@ -167,9 +167,12 @@ impl Session {
         self.reload_all(None);
     }
 
-    pub fn workspace(&mut self) -> Workspace {
-        let open: Vec<_> = self.buffers.keys().filter_map(|path| self.documents.get(path)).collect();
-        Workspace::read(&open, &mut self.finder)
+    pub fn workspace_query(&self) -> Query {
+        Query {
+            open: self.buffers.keys().filter_map(|path| self.documents.get(path)).collect(),
+            buffers: self.buffers.values().map(|it| (it.real_path.clone(), it.module.clone())).collect(),
+            folders: self.finder.folders().to_vec(),
+        }
     }
 
     /// The reports on a revision's imports, as far as they have finished.

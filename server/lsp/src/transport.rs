@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::mpsc as std_mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
@@ -80,6 +80,7 @@ pub async fn run<S: LanguageServer>(
         let message = match incoming.recv().await {
             Some(Incoming::Message(message)) => message,
             Some(Incoming::Malformed(why)) => {
+                tracing::warn!(why, "malformed message");
                 let error = Error { message: why.into(), ..Error::parse_error() };
                 send(&outbox, &Response::from_error(Id::Null, error));
                 continue;
@@ -136,6 +137,11 @@ fn without_null_params(request: Request) -> Request {
 /// Starts a handler, and says whether it has already answered with success.
 fn dispatch<S: LanguageServer>(service: &mut LspService<S>, request: Request, outbox: &Outbox) -> bool {
     let (id, outbox) = (request.id().cloned(), outbox.clone());
+    let (method, started) = (request.method().to_owned(), Instant::now());
+    // The server posts this one to itself every second.
+    if method != "workspace/didChangeWatchedFiles" {
+        tracing::info!(method, id = id.as_ref().map(tracing::field::display), "received");
+    }
     let handler = AssertUnwindSafe(service.call(request)).catch_unwind();
     let mut answer = Box::pin(async move {
         let outcome = handler.await;
@@ -146,6 +152,8 @@ fn dispatch<S: LanguageServer>(service: &mut LspService<S>, request: Request, ou
             Ok(_) => Response::from_error(id, Error::method_not_found()),
             Err(payload) => Response::from_error(id, Panicked::new(&*payload).into()),
         };
+        let error = response.error().map(|error| error.code.code());
+        tracing::info!(method, id = %response.id(), took = ?started.elapsed(), error, "answered");
         send(&outbox, &response);
         response.is_ok()
     });

@@ -1,4 +1,4 @@
-//! The one thread that runs analyses.
+//! A thread that runs jobs one at a time. The server has one for analyses and one for workspace searches.
 //!
 //! One analysis can take half of the memory that the server allows itself, so no two run at once.
 //! The newest job of the highest priority goes first, and a running job gives way to a higher priority.
@@ -71,15 +71,15 @@ struct Running {
 }
 
 impl Worker {
-    pub fn start() -> Self {
+    pub fn start(name: &str) -> Self {
         let queue =
             Queue { waiting: BTreeMap::new(), running: None, submitted: 0, last_edit: Instant::now() };
         let shared =
             Shared { queue: Mutex::new(queue), changed: Condvar::new(), activity: watch::Sender::new(None) };
         let worker = Self(Arc::new(shared));
         let serving = worker.clone();
-        let thread = std::thread::Builder::new().name("analysis".into()).stack_size(STACK_SIZE);
-        thread.spawn(move || serving.serve()).expect("the analysis thread starts");
+        let thread = std::thread::Builder::new().name(name.into()).stack_size(STACK_SIZE);
+        thread.spawn(move || serving.serve()).expect("the worker's thread starts");
         worker
     }
 
@@ -126,7 +126,10 @@ impl Worker {
         loop {
             let (mut job, cancel) = self.next();
             self.0.activity.send_replace(Some(job.title.clone()));
+            let started = Instant::now();
+            tracing::info!(job.title, "job started");
             let outcome = (job.attempt)(&cancel);
+            tracing::info!(job.title, took = ?started.elapsed(), cancelled = outcome.is_err(), "job ended");
             self.0.activity.send_replace(None);
             let mut queue = self.queue();
             if let Some(running) = queue.running.take().filter(|running| running.wanted && outcome.is_err()) {
@@ -199,7 +202,7 @@ mod tests {
 
     #[test]
     fn a_panic_fails_one_job() {
-        let worker = Worker::start();
+        let worker = Worker::start("analysis");
         let (_first, failed) = worker.submit::<u32>(Priority::Edit, String::new(), |_| panic!("planted"));
         assert_eq!(block_on(failed.result()), Some(Err(Panicked("planted".into()))));
         let (_second, next) = worker.submit(Priority::Edit, String::new(), |_| Ok(7));
@@ -209,7 +212,7 @@ mod tests {
     #[test]
     fn dropping_the_ticket_stops_a_running_job() {
         let (started, has_started) = mpsc::channel();
-        let (ticket, task) = Worker::start().submit(Priority::Edit, String::new(), move |cancel| {
+        let (ticket, task) = Worker::start("analysis").submit(Priority::Edit, String::new(), move |cancel| {
             started.send(()).unwrap();
             until_cancelled(cancel)
         });
@@ -220,7 +223,7 @@ mod tests {
 
     #[test]
     fn an_idle_job_gives_way_and_starts_again() {
-        let worker = Worker::start();
+        let worker = Worker::start("analysis");
         let (started, has_started) = mpsc::channel();
         let attempts = AtomicU32::new(0);
         let (_idle, idle) = worker.submit(Priority::Idle, String::new(), move |cancel| {

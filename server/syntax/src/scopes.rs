@@ -45,8 +45,8 @@ pub struct Binder {
     pub is_duplicate: bool,
     /// The patterns of the arguments that the definition spells out.
     pub parameters: Vec<TextRange>,
-    /// What the definition comes to after those, if that is a call that may still lack arguments.
-    pub partial_call: Option<PartialCall>,
+    /// What the definition comes to after those: one ending, or one for each arm of an `if`.
+    pub endings: Vec<Ending>,
     pub documentation: Option<Arc<str>>,
 }
 
@@ -57,6 +57,14 @@ pub enum BinderKind {
     Type,
     /// A name in a lambda's or an alternative's pattern.
     Parameter,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ending {
+    /// The patterns of the further arguments that it spells out.
+    pub parameters: Vec<TextRange>,
+    /// The call that it ends in, which may still lack arguments.
+    pub call: Option<PartialCall>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -47,7 +47,7 @@ pub enum NameKind {
 }
 
 /// How many definitions such as `sum = foldr plus 0` are followed to find a parameter. They may form a cycle.
-const PARTIAL_CALL_LIMIT: usize = 8;
+const PARTIAL_CALL_LIMIT: usize = 32;
 
 impl<'a> Resolver<'a> {
     pub(super) fn target_at(&mut self, module: ModuleId, offset: TextSize) -> Option<(TextRange, Target)> {
@@ -67,7 +67,7 @@ impl<'a> Resolver<'a> {
                 (binder.name.clone(), Some(Span::new(module, binder.range)), binder.documentation.clone())
             }
         };
-        let parameters = self.parameters(target, PARTIAL_CALL_LIMIT).into_iter().map(on_one_line).collect();
+        let parameters = self.parameters(target).into_iter().map(on_one_line).collect();
         Meaning { name, kind: self.kind(target), binder, parameters, documentation }
     }
 
@@ -79,27 +79,45 @@ impl<'a> Resolver<'a> {
         match kind {
             BinderKind::Type => NameKind::Type,
             BinderKind::Parameter => NameKind::Parameter,
-            BinderKind::Definition if self.parameters(target, PARTIAL_CALL_LIMIT).is_empty() => {
-                NameKind::Value
-            }
+            BinderKind::Definition if self.parameters(target).is_empty() => NameKind::Value,
             BinderKind::Definition => NameKind::Function,
         }
     }
 
-    fn parameters(&mut self, target: Target, calls_left: usize) -> Vec<&'a str> {
+    fn parameters(&mut self, target: Target) -> Vec<&'a str> {
+        self.parameters_within(target, &mut { PARTIAL_CALL_LIMIT })
+    }
+
+    /// As with `Arities`, an `if` takes the arguments that all its arms take, under the first arm's names.
+    fn parameters_within(&mut self, target: Target, calls_left: &mut usize) -> Vec<&'a str> {
         let (module, binder) = match target {
             Target::Builtin(builtin) => return builtin.parameters.to_vec(),
             Target::Binder(module, id) => (module, self.binder(module, id)),
         };
-        let text = self.modules[module].text();
-        let mut parameters: Vec<&str> = binder.parameters.iter().map(|&range| &text[range]).collect();
-        if let Some(call) = binder.partial_call.filter(|_| calls_left > 0)
-            && let Some(used) = self.scopes(module).use_at(call.function)
-            && let Some(function) = self.resolve(self.instance_of(module), used)
-        {
-            parameters.extend(self.parameters(function, calls_left - 1).into_iter().skip(call.arguments));
+        if binder.kind == BinderKind::Type {
+            // It is a validator that the compiler writes, so its parameter has the name that hovers make up.
+            return vec!["arg1"];
         }
-        parameters
+        let text = self.modules[module].text();
+        let spelt = |ranges: &[TextRange]| Vec::from_iter(ranges.iter().map(|&range| &text[range]));
+        let mut shared: Option<Vec<&str>> = None;
+        for ending in &binder.endings {
+            let mut further = spelt(&ending.parameters);
+            if let Some(call) = ending.call.filter(|_| *calls_left > 0)
+                && let Some(used) = self.scopes(module).use_at(call.function)
+                && let Some(function) = self.resolve(self.instance_of(module), used)
+            {
+                *calls_left -= 1;
+                further.extend(self.parameters_within(function, calls_left).into_iter().skip(call.arguments));
+            }
+            let count = further.len();
+            let shared = shared.get_or_insert(further);
+            shared.truncate(count);
+            if shared.is_empty() {
+                break;
+            }
+        }
+        [spelt(&binder.parameters), shared.unwrap_or_default()].concat()
     }
 }
 

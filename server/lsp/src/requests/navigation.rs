@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use telomare_base::TextRange;
+use telomare_base::{ModuleId, TextRange};
 use telomare_ide::navigation::{self, Meaning, NameKind, Occurrence, RenameError};
 use telomare_lower::Modules;
 use telomare_report::Report;
@@ -17,21 +17,22 @@ use crate::revision::Revision;
 /// With more names in scope, the list is narrowed by what is typed, and the client asks again as that grows.
 const MOST_COMPLETIONS: usize = 500;
 
-/// The workspace is read only for a name that the file's own imports do not bind.
-pub fn definitions(
-    revision: &Revision,
-    at: Position,
-    workspace: impl FnOnce() -> Vec<Modules>,
-) -> Vec<Location> {
-    let find = |workspace: &[Modules]| {
-        navigation::definitions(revision.modules(), revision.lines.offset(at), workspace)
-    };
-    let is_unbound = || !navigation::highlights(revision.modules(), revision.lines.offset(at)).is_empty();
-    let mut found = find(&[]);
-    if found.is_empty() && is_unbound() {
-        found = find(&workspace());
-    }
-    locations(revision, &found)
+/// Whether the name at the cursor is one that only an importer of the file could bind.
+pub fn is_unbound(revision: &Revision, at: Position) -> bool {
+    let (modules, offset) = (revision.modules(), revision.lines.offset(at));
+    modules.entry().parse().scopes().use_at(offset).is_some()
+        && navigation::name_at(modules, ModuleId::ENTRY, offset).is_none()
+}
+
+/// Whether the name at the cursor is one that no other file can use.
+pub fn is_local(revision: &Revision, at: Position) -> bool {
+    let (scopes, offset) = (revision.modules().entry().parse().scopes(), revision.lines.offset(at));
+    let binder = scopes.binder_at(offset).or_else(|| scopes.use_at(offset)?.local);
+    binder.is_some_and(|id| scopes.binder(id).scope.is_some())
+}
+
+pub fn definitions(revision: &Revision, at: Position, workspace: &[Modules]) -> Vec<Location> {
+    locations(revision, &navigation::definitions(revision.modules(), revision.lines.offset(at), workspace))
 }
 
 pub fn references(revision: &Revision, params: &ReferenceParams, workspace: &[Modules]) -> Vec<Location> {

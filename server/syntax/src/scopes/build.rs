@@ -91,7 +91,7 @@ impl Builder {
             let binder = Binder {
                 extent: binding.range(),
                 parameters: spelling.parameters,
-                partial_call: spelling.partial_call,
+                endings: spelling.endings,
                 documentation: documentation.clone(),
                 ..self.binder(&name, spelling.kind, scope)
             };
@@ -178,7 +178,7 @@ impl Builder {
             parent: self.parent,
             is_duplicate: false,
             parameters: Vec::new(),
-            partial_call: None,
+            endings: Vec::new(),
             documentation: None,
         }
     }

@@ -2,14 +2,14 @@
 
 use telomare_base::TextRange;
 
-use super::{BinderKind, PartialCall};
+use super::{BinderKind, Ending, PartialCall};
 use crate::ast::{AstNode, Binding, Expr};
 use crate::is_type_name;
 
 pub(super) struct Spelling {
     pub kind: BinderKind,
     pub parameters: Vec<TextRange>,
-    pub partial_call: Option<PartialCall>,
+    pub endings: Vec<Ending>,
 }
 
 /// The spelling of each name of the binding, in order.
@@ -31,18 +31,32 @@ pub(super) fn of_names(binding: &Binding) -> Vec<Spelling> {
         shared.clear();
     }
     let spelling = |index| match index {
-        0 if is_type => Spelling { kind: BinderKind::Type, parameters: Vec::new(), partial_call: None },
+        0 if is_type => Spelling { kind: BinderKind::Type, parameters: Vec::new(), endings: Vec::new() },
         _ => of_value(shared.clone(), slots.next()),
     };
     (0..binding.names().count()).map(spelling).collect()
 }
 
 fn of_value(mut parameters: Vec<TextRange>, value: Option<Expr>) -> Spelling {
+    let mut arms = vec![(Vec::new(), core(&mut parameters, value))];
+    let mut endings = Vec::new();
+    while let Some((mut further, value)) = arms.pop() {
+        match core(&mut further, value) {
+            Some(Expr::If(choice)) => {
+                arms.extend([(further.clone(), choice.else_branch()), (further, choice.then_branch())]);
+            }
+            other => endings.push(ending(further, other)),
+        }
+    }
+    Spelling { kind: BinderKind::Definition, parameters, endings }
+}
+
+fn ending(mut parameters: Vec<TextRange>, value: Option<Expr>) -> Ending {
     let call = |function: Expr, arguments| {
         matches!(function, Expr::Variable(_))
             .then(|| PartialCall { function: function.range().start(), arguments })
     };
-    let partial_call = match core(&mut parameters, value) {
+    let call = match value {
         Some(Expr::Recursion(recursion)) => {
             // The step takes the recursion itself first, and then whatever a caller passes.
             let (mut step, mut test) = (Vec::new(), Vec::new());
@@ -54,7 +68,7 @@ fn of_value(mut parameters: Vec<TextRange>, value: Option<Expr>) -> Spelling {
         Some(Expr::Application(application)) => call(application.function(), application.arguments().count()),
         other => other.and_then(|other| call(other, 0)),
     };
-    Spelling { kind: BinderKind::Definition, parameters, partial_call }
+    Ending { parameters, call }
 }
 
 /// The expression under any lambdas, `let`s and parentheses. The lambdas' patterns go into `parameters`.
