@@ -76,6 +76,10 @@ fn every_code_has_an_example_that_raises_it_and_every_fix_helps() {
         bound-unknown: Unknown bound-unknown
         budget-exceeded: Ok budget-exceeded
         budget-syntax: Ok budget-syntax
+          Change to `-- @budget cells 25000` → Ok
+        budget-unenforced: Ok budget-unenforced
+        directive-syntax: Ok directive-syntax
+          Change to `-- @allow duplicate` → Ok
         retained: Ok
           Move `bye` into the branch that uses it (saves 49% of the peak and 49% of the steps) → Ok
     "#]]

@@ -1,5 +1,7 @@
 //! `check`: the editor's analysis, for files and folders.
 
+mod ledger;
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,6 +14,7 @@ use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
 use telomare_report::{Analyzer, Report, Tier};
 
+use self::ledger::{BudgetLedger, Checked};
 use crate::{LibraryFolders, about, certificate, existing_path, json};
 
 #[derive(Args)]
@@ -27,6 +30,9 @@ pub struct CheckOptions {
     /// Tighten the bounds, and find the worst-case input and retained values
     #[arg(long)]
     thorough: bool,
+    /// Exit with 1 for a warning, as for an error
+    #[arg(long)]
+    deny_warnings: bool,
     /// Draw the worst-case turn of one program as a flame graph; implies --thorough
     #[arg(long, value_name = "FILE.svg")]
     flame: Option<PathBuf>,
@@ -55,23 +61,29 @@ pub fn check(options: &CheckOptions) -> io::Result<bool> {
     let progress = progress_bar(file_count);
     let mut out = BufWriter::new(anstream::stdout());
     let mut faulty = 0;
+    let mut finish = |(path, report): Checked| {
+        progress.suspend(|| {
+            let print = if options.json { json::write_check } else { certificate::write };
+            print(&mut out, &path, &report).and_then(|()| out.flush())
+        })?;
+        faulty += usize::from(!report.as_ref().is_ok_and(|report| is_clean(report, options)));
+        match (&options.flame, &report) {
+            (Some(picture), Ok(report)) => draw(report, options.flame_unit, picture),
+            _ => Ok(()),
+        }
+    };
+    let mut ledger = BudgetLedger::default();
     for (root, files) in groups {
         let mut finder = options.libraries.finder(root);
         for path in files {
             progress.set_message(path.display().to_string());
             let unreadable = |reason| format!("Cannot read `{}`: {reason}.", path.display());
             let report = finder.load_file(&path).map(|it| analyze(&it, options)).map_err(unreadable);
-            progress.suspend(|| {
-                let print = if options.json { json::write_check } else { certificate::write };
-                print(&mut out, &path, &report).and_then(|()| out.flush())
-            })?;
             progress.inc(1);
-            faulty += usize::from(!report.as_ref().is_ok_and(is_clean));
-            if let (Some(picture), Ok(report)) = (&options.flame, &report) {
-                draw(report, options.flame_unit, picture)?;
-            }
+            ledger.pass((path, report)).try_for_each(&mut finish)?;
         }
     }
+    ledger.rest().try_for_each(&mut finish)?;
     progress.finish_and_clear();
     if file_count > 1 && !options.json {
         writeln!(out, "{file_count} files checked, {faulty} with errors")?;
@@ -113,9 +125,10 @@ fn analyze(modules: &Modules, options: &CheckOptions) -> Report {
     quick.filter(|report| !report.unsettled).unwrap_or_else(|| analyze(Tier::Thorough))
 }
 
-fn is_clean(report: &Report) -> bool {
+fn is_clean(report: &Report, options: &CheckOptions) -> bool {
+    let mildest_fault = if options.deny_warnings { Severity::Warning } else { Severity::Error };
     matches!(report.verdict, Verdict::Ok | Verdict::Unknown)
-        && report.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
+        && report.diagnostics.iter().all(|diagnostic| diagnostic.severity > mildest_fault)
 }
 
 fn draw(report: &Report, unit: Unit, picture: &Path) -> io::Result<()> {

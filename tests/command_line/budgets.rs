@@ -90,9 +90,27 @@ fn a_library_budget_holds_in_the_programs_that_call_it() {
         ("Text.tel", "-- @budget cells 10\ngreeting = \"hi\"\n"),
         ("app.tel", "import Text\nmain = \\input -> (greeting, 0)\n"),
     ]);
-    assert_eq!(call(&project, "check Text.tel", "").code, 0);
     expect![[r#"
         app:1 budget-exceeded: `greeting` may take 423 cells, which is 413 over its budget of 10.
     "#]]
     .assert_eq(&call(&project, "check app.tel --json", "").diagnostics());
+}
+
+#[test]
+fn a_budget_that_nothing_enforces_fails() {
+    let project = folder(&[
+        ("Text.tel", "-- @budget cells 1000\ngreeting = \"hi\"\n"),
+        ("app.tel", "import Text\nmain = \\input -> (greeting, 0)\n"),
+        ("other.tel", "import Text\nmain = \\input -> (0, 0)\n"),
+    ]);
+    for (paths, code) in [(".", 0), ("app.tel ./Text.tel", 0), ("Text.tel other.tel", 1), ("other.tel", 0)] {
+        assert_eq!(call(&project, &format!("check {paths}"), "").code, code, "{paths}");
+    }
+    expect![[r#"
+        Text:1 budget-unenforced: Nothing enforces this budget: the file has no `main`, and no program at hand calls `greeting`. Check it together with one that does.
+    "#]].assert_eq(&call(&project, "check Text.tel --json", "").diagnostics());
+    let misspelt = on("-- @budget cells 1\nMain = \\input -> (0, 0)", "check app.tel --json", "");
+    expect![[r#"
+        app:1 budget-unenforced: Nothing enforces this budget: the file has no `main`, and no program at hand calls `Main`. Did you mean `main`?
+    "#]].assert_eq(&misspelt.diagnostics());
 }

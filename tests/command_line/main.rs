@@ -3,6 +3,7 @@
 mod budgets;
 mod check;
 mod corpus;
+mod directives;
 mod limits;
 mod run;
 mod tutorial;

@@ -13,6 +13,8 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// Fixes that are cheap to find. Those that need a trial analysis are found on request.
     pub fixes: Vec<Fix>,
+    /// The thorough tier may withdraw it, so the quick tier's report leaves it out and counts as unsettled.
+    pub is_provisional: bool,
 }
 
 /// Another place that helps to understand a diagnostic.
@@ -93,12 +95,36 @@ codes! {
     BoundUnknown = "bound-unknown",
     BudgetExceeded = "budget-exceeded",
     BudgetSyntax = "budget-syntax",
+    BudgetUnenforced = "budget-unenforced",
+    DirectiveSyntax = "directive-syntax",
     Retained = "retained",
+}
+
+impl Code {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// As an error, it means that the file or a directive cannot be used at all. `@allow` leaves those.
+    pub fn stops_analysis(self) -> bool {
+        use Code::*;
+        matches!(
+            self,
+            Syntax | Unreadable | Limit | Unresolved | Cycle | Type | ListDefinition | TriplesInMain
+        ) || matches!(self, UnboundedInput | OverBudget | ReferenceCrash | BudgetSyntax | DirectiveSyntax)
+    }
+
+    /// It is about the runs of a whole program, so an `@allow` above `main` covers it anywhere.
+    pub fn is_about_runs(self) -> bool {
+        use Code::*;
+        matches!(self, CapTooSmall | BoundUnknown)
+    }
 }
 
 impl Diagnostic {
     pub fn new(code: Code, severity: Severity, span: Span, message: impl Into<String>) -> Self {
-        Self { code, severity, span, message: message.into(), related: Vec::new(), fixes: Vec::new() }
+        let (related, fixes) = Default::default();
+        Self { code, severity, span, message: message.into(), related, fixes, is_provisional: false }
     }
 
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {

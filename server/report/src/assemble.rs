@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use telomare_analysis::{Findings, Measured};
-use telomare_base::{Code, ModuleId, Verdict};
+use telomare_base::{ModuleId, Verdict};
 use telomare_bound::Estimate;
 use telomare_machine::{Bounds, MeteredInput, Profile, ProfileEntry, Walk};
 use telomare_term::core::{Program, SiteId};
@@ -13,8 +13,8 @@ use telomare_term::{Definition, DefinitionId};
 use crate::sizing::SizedProgram;
 use crate::sizing::refinements::describe_refinements;
 use crate::{
-    Called, Cost, Figures, Function, ProgramCost, Report, Site, Tier, Witness, budget, front_end_diagnostics,
-    walk,
+    Called, Cost, Figures, Function, ProgramCost, Report, Site, Tier, Witness, budget, directives,
+    front_end_diagnostics, walk,
 };
 
 impl Report {
@@ -40,11 +40,8 @@ impl Report {
             diagnostics,
             unsettled: measured.as_deref().is_some_and(Measured::is_unsettled),
         };
-        let overspent = budget::check(&report);
-        report.unsettled |=
-            finished_walk(findings).is_ok() && overspent.iter().any(|it| it.code == Code::BudgetExceeded);
         report.unsettled &= *tier == Tier::Quick;
-        report.add_diagnostics(overspent);
+        report.add_diagnostics([directives::faults(&report.modules), budget::check(&report)].concat());
         report
     }
 }

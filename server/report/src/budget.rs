@@ -1,74 +1,111 @@
 //! `-- @budget cells 25000 steps 2000000`, above a definition, limits the constant part of its bound.
 
 use rustc_hash::FxHashMap;
-use telomare_base::{Code, Diagnostic, ModuleId, Span, exact_figure};
+use telomare_base::{Code, Diagnostic, ModuleId, Span, Verdict, exact_figure};
 use telomare_bound::Estimate;
-use telomare_syntax::ast::{AstNode, Binding};
-use telomare_syntax::directives::{Budget, Resource};
+use telomare_syntax::ast::AstNode;
+use telomare_syntax::directives::{Budget, Order, Resource};
 
+use crate::directives::owners;
 use crate::{Cost, Function, Report};
 
-/// The budgets that are broken or cannot be read, in every module.
+/// A budget, with one of the definitions that it stands above.
+struct Held<'a> {
+    comment: Span,
+    budget: Budget,
+    name: Span,
+    /// None if nothing can call it.
+    cost: Option<&'a Cost>,
+}
+
+impl Report {
+    /// The budget comments that this program is held to, in any of its modules.
+    pub fn enforced_budgets(&self) -> Vec<Span> {
+        budgets(self).into_iter().filter(|held| held.cost.is_some()).map(|held| held.comment).collect()
+    }
+}
+
+/// The budgets that are exceeded, and those of the entry file that nothing holds it to.
 pub(crate) fn check(report: &Report) -> Vec<Diagnostic> {
+    let never_called = Cost::unknown("`main` never calls it");
     let mut faults = Vec::new();
-    for (id, module) in report.modules.iter().filter(|(_, module)| module.text().contains(Budget::NAME)) {
-        let mut owners = FxHashMap::default();
-        for binding in module.parse().syntax().descendants().filter_map(Binding::cast) {
-            owners.extend(binding.directives().map(|directive| (directive.range(), binding.clone())));
-        }
-        let functions: FxHashMap<_, _> =
-            report.functions.iter().map(|function| (function.definition.span, function)).collect();
-        for directive in module.parse().directives().filter(|it| it.name() == Budget::NAME) {
-            let span = Span::new(id, directive.range());
-            let owner = owners.get(&span.range).ok_or("A budget must stand directly above its definition.");
-            match Budget::read(&directive).and_then(|budget| Ok((budget, owner?))) {
-                Err(problem) => faults.push(Diagnostic::error(Code::BudgetSyntax, span, problem)),
-                Ok((budget, binding)) => {
-                    let names = binding.names().map(|name| Span::new(id, name.range()));
-                    for function in names.filter_map(|name| functions.get(&name)) {
-                        faults.extend(enforce(report, function, &budget, span));
-                    }
-                }
-            }
+    for held in budgets(report) {
+        match held.cost {
+            Some(cost) => faults.extend(enforce(report, &held, cost)),
+            None if held.comment.module != ModuleId::ENTRY => {}
+            None if report.program.is_some() => faults.extend(enforce(report, &held, &never_called)),
+            // In a broken file, the fault may hide `main`.
+            None if report.verdict == Verdict::Ok => faults.push(unenforced(report, &held)),
+            None => {}
         }
     }
     faults
 }
 
-fn enforce(report: &Report, function: &Function, budget: &Budget, comment: Span) -> Vec<Diagnostic> {
-    // A library's budgets hold in the programs that call it.
-    let Some(program) = &report.program else { return Vec::new() };
-    let never_called = Cost::unknown("`main` never calls it");
-    let cost = match &function.called {
-        _ if report.is_main(function) => &program.any,
-        Some(called) => &called.cost,
-        None if comment.module == ModuleId::ENTRY => &never_called,
-        None => return Vec::new(),
-    };
-    let name = &function.definition.name;
+fn budgets(report: &Report) -> Vec<Held<'_>> {
+    let mut budgets = Vec::new();
+    for (id, module) in report.modules.iter() {
+        let owners = owners(module.parse());
+        for directive in module.parse().directives() {
+            let comment = Span::new(id, directive.range());
+            if let (Ok(Order::Budget(budget)), Some(binding)) =
+                (directive.reading, owners.get(&comment.range))
+            {
+                let names = binding.names().map(|name| Span::new(id, name.range()));
+                budgets.extend(names.map(|name| Held { comment, budget: budget.clone(), name, cost: None }));
+            }
+        }
+    }
+    if !budgets.is_empty() {
+        let functions: FxHashMap<_, _> = report.functions.iter().map(|it| (it.definition.span, it)).collect();
+        for held in &mut budgets {
+            held.cost = functions.get(&held.name).and_then(|function| limited_cost(report, function));
+        }
+    }
+    budgets
+}
+
+/// The cost that a budget above the function limits.
+fn limited_cost<'a>(report: &'a Report, function: &'a Function) -> Option<&'a Cost> {
+    let program = report.program.as_ref()?;
+    if report.is_main(function) { Some(&program.any) } else { Some(&function.called.as_ref()?.cost) }
+}
+
+fn enforce(report: &Report, held: &Held, cost: &Cost) -> Vec<Diagnostic> {
+    let name = report.modules.text(held.name);
     let breach = |&(resource, limit): &(Resource, u64)| {
         let estimate = if resource == Resource::Cells { &cost.cells } else { &cost.steps };
-        let unit = resource.name();
-        let budget = exact_figure(limit);
-        match estimate {
+        let (unit, budget) = (resource.name(), exact_figure(limit));
+        let message = match estimate {
             Estimate::Unknown(reason) => {
-                Some(format!("`{name}` has a budget of {budget} {unit}, but no bound: {reason}."))
+                format!("`{name}` has a budget of {budget} {unit}, but no bound: {reason}.")
             }
             Estimate::Known(bound) => {
-                bound.constant_part().checked_sub(limit).filter(|&over| over > 0).map(|over| {
-                    format!(
-                        "`{name}` may take {bound} {unit}, which is {} over its budget of {budget}.",
-                        exact_figure(over)
-                    )
-                })
+                let over = exact_figure(bound.constant_part().checked_sub(limit).filter(|&over| over > 0)?);
+                format!("`{name}` may take {bound} {unit}, which is {over} over its budget of {budget}.")
             }
-        }
+        };
+        let error = match report.modules.entry_import(held.comment.module) {
+            Some(import) => Diagnostic::error(Code::BudgetExceeded, import, message)
+                .with_related(held.comment, "the budget"),
+            None => Diagnostic::error(Code::BudgetExceeded, held.comment, message),
+        };
+        // A tighter bound may still meet it.
+        Some(Diagnostic { is_provisional: held.cost.is_some() && report.verdict == Verdict::Ok, ..error })
     };
-    let diagnostic = |message| match report.modules.entry_import(comment.module) {
-        Some(import) => {
-            Diagnostic::error(Code::BudgetExceeded, import, message).with_related(comment, "the budget")
-        }
-        None => Diagnostic::error(Code::BudgetExceeded, comment, message),
+    held.budget.0.iter().filter_map(breach).collect()
+}
+
+/// Whoever knows of a program that does enforce it takes this away again.
+fn unenforced(report: &Report, held: &Held) -> Diagnostic {
+    let name = report.modules.text(held.name);
+    let advice = if strsim::osa_distance(&name.to_lowercase(), "main") <= 1 {
+        "Did you mean `main`?"
+    } else {
+        "Check it together with one that does."
     };
-    budget.0.iter().filter_map(breach).map(diagnostic).collect()
+    let message = format!(
+        "Nothing enforces this budget: the file has no `main`, and no program at hand calls `{name}`. {advice}"
+    );
+    Diagnostic::error(Code::BudgetUnenforced, held.comment, message)
 }

@@ -7,13 +7,14 @@
 //! | the [`Report`], and its figures | `report`, `assemble` |
 //! | diagnostics on files, names, types and arguments | `front_end` |
 //! | diagnostics on sizing and refinements | `sizing` |
-//! | diagnostics on the walk, and on budgets | `walk`, `budget` |
+//! | diagnostics on the walk, and on directives | `walk`, `directives`, `budget` |
 //! | words for caps, values and a turn's result | `wording`, `show`, `reply` |
 //! | what compiles an edited text to find out | `fixes`, `retained`, `evaluate` |
 
 mod analyzer;
 mod assemble;
 mod budget;
+mod directives;
 mod evaluate;
 mod fixes;
 mod front_end;
@@ -26,6 +27,7 @@ mod walk;
 pub mod wording;
 
 pub use analyzer::{Analyzer, rejection};
+pub use directives::remove_allowed;
 pub use evaluate::{Evaluation, evaluate};
 pub use fixes::{has_tried_fixes, tried_fixes};
 pub use front_end::front_end_diagnostics;

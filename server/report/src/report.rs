@@ -24,7 +24,7 @@ pub struct Report {
     /// In source order, the entry file's first.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the thorough tier may settle what this one could not: a walk out of fuel, an overflow
-    /// that no run has confirmed, or a budget exceeded.
+    /// that no run has confirmed, or a provisional diagnostic.
     pub unsettled: bool,
 }
 
@@ -48,8 +48,13 @@ impl Report {
         }
     }
 
+    /// Also takes out, of old and new, those that are allowed and those that must wait for the thorough tier.
     pub(crate) fn add_diagnostics(&mut self, diagnostics: Vec<Diagnostic>) {
         self.diagnostics.extend(diagnostics);
+        crate::remove_allowed(&self.modules, &mut self.diagnostics);
+        if self.tier == Tier::Quick {
+            self.unsettled |= self.diagnostics.extract_if(.., |it| it.is_provisional).count() > 0;
+        }
         self.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
     }
 }

@@ -63,6 +63,7 @@ pub fn parse(text: &str) -> Parse {
         errors: Vec::new(),
         warnings: Vec::new(),
         scopes: OnceLock::new(),
+        directives: OnceLock::new(),
         has_byte_order_mark,
     };
     let fixable = errors.iter_mut().chain(&mut warnings).filter(|problem| problem.fix.is_some());
@@ -82,6 +83,7 @@ pub struct Parse {
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
     scopes: OnceLock<Scopes>,
+    directives: OnceLock<Vec<TextRange>>,
     has_byte_order_mark: bool,
 }
 

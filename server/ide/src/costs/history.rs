@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use telomare_base::{Code, Diagnostic, ModuleId, Verdict};
 use telomare_formula::Formula;
-use telomare_report::{Function, Report};
+use telomare_report::{Function, Report, remove_allowed};
 
 use super::view::{View, called, formula};
 use super::wording::ShownBounds;
@@ -72,8 +72,9 @@ impl History {
             }
         }
         if view.own().verdict == Verdict::Ok && view.own().program.is_none() {
-            let lost = view.definitions().filter_map(|function| self.lost_formula(function));
-            diagnostics.extend(lost.map(|diagnostic| (diagnostic, &**view.own())));
+            let mut lost = view.definitions().filter_map(|function| self.lost_formula(function)).collect();
+            remove_allowed(&view.own().modules, &mut lost);
+            diagnostics.extend(lost.into_iter().map(|diagnostic| (diagnostic, &**view.own())));
         }
         diagnostics
     }

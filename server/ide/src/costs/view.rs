@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use telomare_base::{Diagnostic, ModuleId, Verdict};
+use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, Verdict};
 use telomare_formula::Formula;
 use telomare_report::{Called, Function, Report, Tier};
 use telomare_term::DefinitionId;
@@ -57,6 +57,17 @@ impl View {
             let new: Vec<_> = here.filter(|found| !seen.contains(&(found.code, found.span.range))).collect();
             seen.extend(new.iter().map(|found| (found.code, found.span.range)));
             diagnostics.extend(new.into_iter().map(|found| (found.clone(), report)));
+        }
+        // Only `check` knows all the programs that are meant to hold a library to its budgets.
+        let is_unenforced = |found: &Diagnostic| found.code == Code::BudgetUnenforced;
+        if diagnostics.iter().any(|(found, _)| is_unenforced(found)) {
+            let enforced = self.program.enforced_budgets();
+            diagnostics.retain_mut(|(found, _)| {
+                if is_unenforced(found) {
+                    found.severity = Severity::Information;
+                }
+                !is_unenforced(found) || !enforced.contains(&Span::new(self.module, found.span.range))
+            });
         }
         diagnostics
     }

@@ -1,5 +1,6 @@
 use expect_test::{Expect, expect};
 use telomare_ide::costs::budget_fix;
+use telomare_report::Tier;
 
 use crate::{File, PROGRAM};
 
@@ -10,7 +11,7 @@ fn check(text: &str, needle: &str, expected: Expect) {
         return expected.assert_eq("no action");
     };
     let fixed = fix.apply(text);
-    assert_eq!(File::new(&[&fixed]).current.unwrap().own().diagnostics, []);
+    assert_eq!(File::at_tier(Tier::Thorough, &[&fixed]).current.unwrap().own().diagnostics, []);
     let new: Vec<&str> = fixed.split('\n').filter(|line| !text.split('\n').any(|old| old == *line)).collect();
     expected.assert_eq(&format!("{}: {new:?}", fix.title));
 }
@@ -51,6 +52,37 @@ fn the_action_takes_for_a_budget_what_the_check_does() {
     expect!["-- @budgeting is hard / -- @budget cells 2000 steps 5500"]
         .assert_eq(&fixed("-- @budgeting is hard"));
     expect!["-- @budget cells 2000 steps 5500"].assert_eq(&fixed("--- @budget cells 1"));
+}
+
+#[test]
+fn the_authors_words_stay() {
+    let commented = |comment: &str| PROGRAM.replace("main =", &format!("{comment}\nmain ="));
+    check(
+        &commented("-- @budget cells 1 -- the device's heap"),
+        "main",
+        expect![[
+            r#"Set the budget to 2,000 cells and 5,500 steps: ["-- @budget cells 2000 steps 5500 -- the device's heap"]"#
+        ]],
+    );
+    check(&commented("-- @budget was agreed with the firmware team"), "main", expect!["no action"]);
+}
+
+#[test]
+fn a_list_definition_gets_one_budget_above_it() {
+    let text = "[ short,\n  long ] = [\"a\", \"abc\"]\nmain = \\input -> ((short, long), 0)\n";
+    check(
+        text,
+        "short",
+        expect![[r#"Add a budget of 600 cells and 600 steps: ["-- @budget cells 600 steps 600"]"#]],
+    );
+    check(text, "long", expect!["no action"]);
+}
+
+#[test]
+fn a_budget_is_exceeded_only_once_that_is_settled() {
+    let text = PROGRAM.replace("main =", "-- @budget cells 1\nmain =");
+    let count = |tier| File::at_tier(tier, &[&text]).current.unwrap().own().diagnostics.len();
+    assert_eq!([Tier::Quick, Tier::Thorough].map(count), [0, 1]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn check_loaded(modules: &Modules, expected: Expect) {
     let before = lowered(modules);
     let mut shown = format!("{:?}\n", before.verdict);
     let count = |lowered: &Lowered, code| lowered.diagnostics.iter().filter(|it| it.code == code).count();
-    for Diagnostic { code, severity, span, message, related, fixes } in &before.diagnostics {
+    for Diagnostic { code, severity, span, message, related, fixes, .. } in &before.diagnostics {
         // Nearly every source here imports it.
         if *code == Code::EmbeddedPrelude {
             continue;
