@@ -1,8 +1,13 @@
 //! Compiles a sized core term to the instructions that the machine runs.
 
+mod levels;
+
 use telomare_base::with_stack;
 use telomare_term::core::{Core, FunctionId, Node, NodeId, SiteId};
 use telomare_term::costs::{APPLICATION_BUILT, APPLICATION_STEPS, tests_allowed};
+
+use crate::machine::shortcuts::Idioms;
+use crate::machine::unroll::Unroll;
 
 /// An index into the instructions. A continuation is one of these and an environment.
 pub(crate) type Address = u32;
@@ -23,6 +28,9 @@ pub struct Executable {
     pub(crate) ops: Vec<Op>,
     /// The body `E`, which a passing check gives.
     pub(crate) identity: Address,
+    /// Ends a body at no further cost.
+    pub(crate) exit: Address,
+    pub(crate) mode: Mode,
     pub(crate) caps: Vec<Option<u32>>,
     /// By function: the applications that make one call.
     pub(crate) arities: Vec<u32>,
@@ -30,6 +38,19 @@ pub struct Executable {
     pub(crate) first_levels: Vec<u32>,
     /// By level: its site. Level 0 stands for code that is no level of any site.
     pub(crate) level_sites: Vec<SiteId>,
+    /// Where each application that is no `let` returns to, in order.
+    pub(crate) applications: Vec<(Address, NodeId)>,
+    pub(crate) idioms: Idioms,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Each use of a site builds a tower of all its levels, as the compiler's code does.
+    Towers,
+    /// A site makes each level when the level above it goes on, without end.
+    Uncapped,
+    /// Levels are made on demand, arithmetic takes shortcuts, and the arms taken are noted.
+    Scout { capped: bool },
 }
 
 /// One instruction. Operands are taken from the value stack, and results are left there.
@@ -61,6 +82,9 @@ pub(crate) enum Op {
     Count(u32),
     /// Runs `S` on the top value until the count is spent. A site's tower is built this way.
     Iterate(Option<SiteId>),
+    Unroll(Unroll),
+    /// Notes that an arm was taken.
+    Visit,
     /// Falls into the `then` arm on a pair.
     Branch {
         otherwise: Address,
@@ -85,7 +109,7 @@ pub(crate) enum Op {
 /// What raises an aborted value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
-    Check,
+    Check(NodeId),
     Overflow(SiteId),
 }
 
@@ -97,15 +121,29 @@ pub(crate) struct Charge {
 }
 
 impl Executable {
-    /// `caps` are by site. `arities` are by function, and count sites and parameters alike.
+    /// `caps` are by site. `arities` are by function, and count sites and parameters alike. With no
+    /// arities, calls are not measured.
     pub fn new(core: &Core, caps: &[Option<u32>], arities: &[u32]) -> Self {
+        Self::compile(core, caps, arities, Mode::Towers)
+    }
+
+    /// A program whose recursions run as deep as they need. It can be metered but not walked, and a turn
+    /// pays for no level that it does not reach.
+    pub fn uncapped(core: &Core, arities: &[u32]) -> Self {
+        Self::compile(core, &vec![None; core.site_count], arities, Mode::Uncapped)
+    }
+
+    pub(crate) fn compile(core: &Core, caps: &[Option<u32>], arities: &[u32], mode: Mode) -> Self {
         let mut emitter = Emitter {
             core,
             caps,
             arities,
+            mode,
             ops: vec![Op::Join],
             cost: Charge::default(),
             waiting: Vec::new(),
+            applications: Vec::new(),
+            idioms: Idioms::default(),
         };
         emitter.emit(Op::Reserve(1));
         emitter.term(core.root());
@@ -114,6 +152,8 @@ impl Executable {
         emitter.end_with(Op::Halt);
         let identity = emitter.here();
         emitter.path(0, false);
+        emitter.end_with(Op::Return);
+        let exit = emitter.here();
         emitter.end_with(Op::Return);
         emitter.bodies();
 
@@ -126,7 +166,8 @@ impl Executable {
             })
             .collect();
         let (caps, arities) = (caps.to_vec(), arities.to_vec());
-        Self { ops: emitter.ops, identity, caps, arities, first_levels, level_sites }
+        let Emitter { ops, applications, idioms, .. } = emitter;
+        Self { ops, identity, exit, mode, caps, arities, first_levels, level_sites, applications, idioms }
     }
 }
 
@@ -134,16 +175,19 @@ struct Emitter<'a> {
     core: &'a Core,
     caps: &'a [Option<u32>],
     arities: &'a [u32],
+    mode: Mode,
     ops: Vec<Op>,
     cost: Charge,
     /// The instructions that name a body that is not compiled yet, and that body.
     waiting: Vec<(Address, Unwritten)>,
+    applications: Vec<(Address, NodeId)>,
+    idioms: Idioms,
 }
 
 enum Unwritten {
     Term(NodeId),
     /// `S P (S P A app(L E, R E)) (R E)`, run on `(validator, value)`.
-    Check,
+    Check(NodeId),
 }
 
 impl Emitter<'_> {
@@ -154,8 +198,9 @@ impl Emitter<'_> {
                 *body = entry;
             }
             match body {
-                Unwritten::Term(term) => self.term(term),
-                Unwritten::Check => self.check(),
+                Unwritten::Term(term) if self.mode == Mode::Towers => self.term(term),
+                Unwritten::Term(term) => self.body_on_demand(term),
+                Unwritten::Check(check) => self.check(check),
             }
             self.end_with(Op::Return);
         }
@@ -188,13 +233,20 @@ impl Emitter<'_> {
             Node::App { function, argument } => {
                 self.reserve();
                 self.operands(argument, function, APPLICATION.steps, APPLICATION.built, Op::App);
+                if !matches!(core[function], Node::Pair(code, _) if matches!(core[code], Node::Code(_))) {
+                    self.applications.push((self.here(), id));
+                }
             }
             Node::Call(operand) => self.call(operand),
             Node::Iterate(count) => self.iterate(count, None),
+            Node::Unsized(site) if self.mode != Mode::Towers => self.no_tower(site),
             Node::Unsized(site) => self.iterate(tests_allowed(self.caps[site.index()]), Some(site)),
-            Node::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
+            Node::If { condition, then, otherwise } => {
+                self.term(condition);
+                self.branch([then, otherwise], Self::term);
+            }
             Node::Check { validator, value } => {
-                self.code(Unwritten::Check);
+                self.code(Unwritten::Check(id));
                 self.operands(validator, value, 1, 1, Op::Pair);
                 self.costing(2, 1, Op::Apply);
             }
@@ -239,11 +291,9 @@ impl Emitter<'_> {
         let core = self.core;
         match core[operand] {
             Node::Pair(function, payload) if core[function] == Node::Abort => {
-                let Node::Pair(_, site) = core[payload] else { unreachable!("a site aborts with a pair") };
-                let Node::Number(site) = core[site] else { unreachable!("a site aborts with its number") };
                 self.reserve();
                 self.term(payload);
-                self.costing(3, 1, Op::Abort(Origin::Overflow(SiteId(site))));
+                self.costing(3, 1, Op::Abort(Origin::Overflow(levels::aborting_site(core, payload))));
             }
             Node::Pair(function, environment) => self.operands(function, environment, 2, 1, Op::Apply),
             _ => {
@@ -253,12 +303,12 @@ impl Emitter<'_> {
         }
     }
 
-    fn check(&mut self) {
+    fn check(&mut self, check: NodeId) {
         self.emit(Op::Reserve(2));
         self.path(1, false);
         self.path(0, true);
         self.costing(APPLICATION.steps, APPLICATION.built, Op::App);
-        self.costing(3, 1, Op::Abort(Origin::Check));
+        self.costing(3, 1, Op::Abort(Origin::Check(check)));
         self.path(1, false);
         self.costing(2, 1, Op::Apply);
     }
@@ -269,13 +319,16 @@ impl Emitter<'_> {
         self.costing(count, 0, Op::Iterate(site));
     }
 
-    fn branch(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) {
-        self.term(condition);
+    /// Follows the condition.
+    fn branch<Arm>(&mut self, arms: [Arm; 2], compile: impl Fn(&mut Self, Arm)) {
         let branch = self.here();
         self.costing(1, 0, Op::Branch { otherwise: 0, end: 0 });
         let outer = std::mem::take(&mut self.cost);
-        let arm_ends = [then, otherwise].map(|arm| {
-            self.term(arm);
+        let arm_ends = arms.map(|arm| {
+            if matches!(self.mode, Mode::Scout { .. }) {
+                self.emit(Op::Visit);
+            }
+            compile(self, arm);
             self.charge(1, 0);
             self.end_with(|cost| Op::EndArm { end: 0, cost });
             self.here()
@@ -291,7 +344,9 @@ impl Emitter<'_> {
     }
 
     fn define(&mut self, function: FunctionId, value: NodeId) {
-        if self.arities[function.index()] > 0 {
+        if self.arities.is_empty() {
+            return self.term(value);
+        } else if self.arities[function.index()] > 0 {
             self.term(value);
             return self.emit(Op::Track(function));
         }

@@ -9,12 +9,14 @@
 //! | hold cells, choices and guards | `store` |
 //! | run instructions, and fork on choices | `machine` |
 //! | run one known input | `meter`, `profile` |
+//! | run many known inputs fast | `scout` |
 //! | run all inputs, and look for the costly and the failing ones | `walk` |
 
 mod code;
 mod machine;
 mod meter;
 mod profile;
+mod scout;
 mod store;
 mod walk;
 
@@ -22,4 +24,5 @@ pub use code::Executable;
 pub use machine::calls::{CallRecord, Usage};
 pub use meter::{Halt, Meter, Outcome, RunLimits, Turn};
 pub use profile::{Profile, ProfileEntry};
+pub use scout::{Scout, Sighting};
 pub use walk::{Bounds, Effort, GaveUp, MeteredInput, Overflow, Suspect, Walk, Witnesses, walk};

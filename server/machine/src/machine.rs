@@ -3,17 +3,20 @@
 //!
 //! The machine owns control, and a [`Store`] owns the values. Three jobs have their own state and file:
 //! `fork` (with `arms`) runs both sides of a choice, `abort` follows checks, and `calls` measures calls.
+//! A site's levels come from `towers`, or on demand from `unroll`, which a scout speeds up by `shortcuts`.
 
 pub(crate) mod abort;
 mod arms;
 pub(crate) mod calls;
 mod fork;
 pub(crate) mod leads;
+pub(crate) mod shortcuts;
+mod towers;
+pub(crate) mod unroll;
 
 use telomare_base::Cancel;
 use telomare_term::Step;
 use telomare_term::core::SiteId;
-use telomare_term::costs::tests_allowed;
 
 use crate::code::{Address, Charge, Executable, Op, START};
 use crate::machine::abort::Aborts;
@@ -21,7 +24,7 @@ use crate::machine::calls::Calls;
 use crate::machine::fork::Forks;
 use crate::store::Store;
 use crate::store::guard::{Allowance, Guard};
-use crate::store::heap::{CellKind, INPUT_ZERO, NONE, Ref};
+use crate::store::heap::{CellKind, INPUT_ZERO, Ref};
 use crate::store::input::ROOT;
 
 /// Work between two looks at the limits and the cancel flag.
@@ -42,6 +45,10 @@ pub(crate) struct Machine<'a> {
     pub built: u64,
     /// By site: the deepest level that was applied.
     pub deepest_levels: Vec<u32>,
+    /// By instruction, in a scout's turn: whether it starts an arm that was taken.
+    pub visited: Vec<bool>,
+    /// Whether levels that are not reached share one cell, which a walk cannot follow.
+    pub folds_towers: bool,
     pub calls: Calls,
     pub aborts: Aborts,
 
@@ -55,7 +62,7 @@ pub(crate) struct Machine<'a> {
 /// A continuation: where a call returns to, and in which environment.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
-    resume: Address,
+    pub resume: Address,
     pub environment: Ref,
     /// Whether the call is a stage of a definition's call.
     is_stage: bool,
@@ -99,6 +106,8 @@ impl<'a> Machine<'a> {
             steps: 0,
             built: 0,
             deepest_levels: vec![0; program.caps.len()],
+            visited: Vec::new(),
+            folds_towers: false,
             calls: Calls::new(program.arities.len()),
             aborts: Aborts::default(),
             forks: Forks::default(),
@@ -164,10 +173,14 @@ impl<'a> Machine<'a> {
                 }
                 Op::Count(count) => self.counts.push(count),
                 Op::Iterate(site) => address = self.iterate(site, address)?,
+                Op::Unroll(unroll) => address = self.unroll(unroll, address),
+                Op::Visit => self.visited[address as usize] = true,
                 Op::Branch { otherwise, end } => {
                     let condition = self.pop();
                     match self.store.heap[condition].kind {
-                        CellKind::Pair | CellKind::Numeral => self.store.heap.release(condition),
+                        CellKind::Pair | CellKind::Numeral | CellKind::Tower => {
+                            self.store.heap.release(condition)
+                        }
                         CellKind::Zero => {
                             self.store.heap.release(condition);
                             address = otherwise;
@@ -225,7 +238,7 @@ impl<'a> Machine<'a> {
 
     /// Follows pairs without touching their counts.
     #[inline(always)]
-    fn look_up(&mut self, mut rights: u32, left: bool) -> Ref {
+    pub fn look_up(&mut self, mut rights: u32, left: bool) -> Ref {
         let mut value = self.environment;
         loop {
             let cell = &self.store.heap[value];
@@ -267,6 +280,7 @@ impl<'a> Machine<'a> {
         self.store.heap.sample(2);
         self.store.heap.live -= 1;
         let (closure, argument) = (self.pop(), self.pop());
+        self.store.heap.open(closure);
         let cell = self.store.heap[closure];
         if cell.kind != CellKind::Pair || !self.store.is_code(Ref(cell.a)) {
             return self.fork_on_closure(closure, argument, resume);
@@ -279,7 +293,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn call(&mut self, resume: Address) -> Next {
+    pub fn call(&mut self, resume: Address) -> Next {
         let pair = self.pop();
         let (code, environment) =
             (self.store.project(pair, Step::Left), self.store.project(pair, Step::Right));
@@ -314,7 +328,7 @@ impl<'a> Machine<'a> {
         self.store.heap[code].a
     }
 
-    fn reach(&mut self, site: SiteId, level: u32) {
+    pub fn reach(&mut self, site: SiteId, level: u32) {
         let deepest = &mut self.deepest_levels[site.index()];
         *deepest = level.max(*deepest);
         self.calls.note_cap(self.program.caps[site.index()]);
@@ -331,44 +345,6 @@ impl<'a> Machine<'a> {
         self.store.work += 1;
         self.poll()?;
         Ok(entry)
-    }
-
-    #[inline(always)]
-    fn iterate(&mut self, site: Option<SiteId>, after: Address) -> Next {
-        let left = self.counts.pop().expect("a count precedes each loop");
-        if let Some(site) = site {
-            self.label_level(site, left);
-        }
-        if left == 0 {
-            return Ok(after);
-        }
-        self.counts.push(left - 1);
-        self.call(after - 1)
-    }
-
-    /// A tower is built from the bottom, so the closure just made has `above` levels still to come.
-    fn label_level(&mut self, site: SiteId, above: u32) {
-        let levels = tests_allowed(self.program.caps[site.index()]);
-        if above == levels {
-            return;
-        }
-        let level = self.program.first_levels[site.index()] + above;
-        let mut value = self.values[self.values.len() - 1];
-        // The loop's state is `(next, (next, (layer, (tower so far, _))))`, as lowering's `repeat` builds it.
-        // Three rights and a left lead to the tower's newest closure, and one more left to its code.
-        for step in [Step::Right, Step::Right, Step::Right, Step::Left, Step::Left] {
-            let cell = &self.store.heap[value];
-            value = match (cell.kind, step) {
-                (CellKind::Pair, Step::Left) => Ref(cell.a),
-                (CellKind::Pair, Step::Right) => Ref(cell.b),
-                _ => NONE,
-            };
-        }
-        match &mut self.store.heap[value] {
-            cell if cell.kind == CellKind::Code && cell.count == 1 => cell.b = level,
-            // A program that picks closures apart can build other towers; assume that they run.
-            _ => self.reach(site, level),
-        }
     }
 
     /// By site: the most tests that one call ran.

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use telomare_base::{Cancel, exact_figure};
-use telomare_term::core::SiteId;
+use telomare_term::core::{NodeId, SiteId};
 use telomare_term::{Data, Item};
 
-use crate::code::Executable;
+use crate::code::{Executable, Origin};
+use crate::machine::abort::Detail;
 use crate::machine::calls::CallRecord;
 use crate::machine::{Limits, Machine, Stop};
 use crate::profile::{CallTree, Profile};
@@ -62,12 +63,18 @@ pub struct Turn {
     pub peak: u64,
     /// Whether it passed every refinement, even those whose failure would go unnoticed.
     pub valid: bool,
+    /// The refinements that it failed, in order.
+    pub failed_checks: Vec<NodeId>,
+    /// The refinement whose failure is the outcome.
+    pub aborted_by: Option<NodeId>,
     /// Whether any site ran past its cap, noticed or not.
     pub overflowed: bool,
     /// By function.
     pub functions: Vec<CallRecord>,
     /// By site: the most tests that one call ran.
     pub reached: Vec<u32>,
+    /// Which overflow is the outcome, counting from one.
+    overflow_number: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,18 +93,17 @@ pub enum Outcome {
 impl<'a> Meter<'a> {
     /// Applies the program to one input.
     pub fn turn(&self, input: &Data) -> Result<Turn, Halt> {
+        Ok(self.machine(input, None)?.turn()?)
+    }
+
+    /// The applications that were running, outermost first, when the overflow that `turn` ends in came
+    /// about. Many callers can share one site, and this tells them apart. `turn` is that of `input`.
+    pub fn overflowing_calls(&self, input: &Data, turn: &Turn) -> Result<Vec<NodeId>, Halt> {
+        let Some(overflow) = turn.overflow_number else { return Ok(Vec::new()) };
         let mut machine = self.machine(input, None)?;
-        let result = machine.run()?;
-        Ok(Turn {
-            outcome: outcome(&mut machine, result)?,
-            steps: machine.steps,
-            built: machine.built,
-            peak: machine.store.heap.peak,
-            valid: !machine.aborts.check_failed,
-            overflowed: machine.aborts.overflows > 0,
-            reached: machine.reached(),
-            functions: machine.calls.records,
-        })
+        machine.aborts.watched = overflow;
+        machine.run()?;
+        Ok(machine.aborts.watched_calls)
     }
 
     /// Says which calls a turn spends its steps in, and which built the cells of its known `peak`.
@@ -108,14 +114,14 @@ impl<'a> Meter<'a> {
         Ok(tree.finish(machine.steps, &machine.store.heap.census))
     }
 
-    fn machine(&self, input: &Data, profiled_peak: Option<u64>) -> Result<Machine<'a>, Halt> {
+    pub(crate) fn machine(&self, input: &Data, profiled_peak: Option<u64>) -> Result<Machine<'a>, Halt> {
         if input.items().len() > self.limits.cells {
             return Err(Halt::TooManyCells);
         }
         let RunLimits { steps, cells } = self.limits;
         let limits = Limits { work: steps, steps, footprint: cells };
         let mut machine = Machine::new(self.program, limits, Allowance::UNUSED, self.cancel);
-        machine.aborts.keeps_payloads = true;
+        (machine.aborts.keeps_payloads, machine.folds_towers) = (true, true);
         if let Some(peak) = profiled_peak {
             machine.calls.tree = Some(CallTree::default());
             machine.store.heap.census_at = peak;
@@ -139,31 +145,59 @@ impl<'a> Meter<'a> {
     }
 }
 
-fn outcome(machine: &mut Machine, result: Ref) -> Result<Outcome, Stop> {
-    let mut holds_function = false;
-    let mut seen = FxHashSet::default();
-    let mut unvisited = vec![result];
-    while let Some(value) = unvisited.pop() {
-        let cell = machine.store.heap[value];
-        match cell.kind {
-            CellKind::Pair if cell.count == 1 || seen.insert(value) => {
-                unvisited.extend([Ref(cell.b), Ref(cell.a)])
+impl Machine<'_> {
+    pub(crate) fn turn(&mut self) -> Result<Turn, Stop> {
+        let result = self.run()?;
+        let (mut aborted_by, mut overflow_number) = (None, None);
+        let outcome = match self.flaw(result) {
+            None => Outcome::Data(self.read(result)?),
+            Some(flaw) if self.store.is_code(flaw) => Outcome::Function,
+            Some(flaw) => match self.aborts.details.remove(&flaw) {
+                Some(Detail { origin: Origin::Overflow(site), overflows, .. }) => {
+                    overflow_number = Some(overflows);
+                    Outcome::Overflow(site)
+                }
+                Some(Detail { origin: Origin::Check(check), payload: Some(payload), .. }) => {
+                    aborted_by = Some(check);
+                    Outcome::Aborted(payload)
+                }
+                _ => Outcome::Stuck,
+            },
+        };
+        Ok(Turn {
+            outcome,
+            steps: self.steps,
+            built: self.built,
+            peak: self.store.heap.peak,
+            valid: self.aborts.failed_checks.is_empty(),
+            failed_checks: std::mem::take(&mut self.aborts.failed_checks),
+            aborted_by,
+            overflowed: self.aborts.overflows > 0,
+            reached: self.reached(),
+            functions: std::mem::take(&mut self.calls.records),
+            overflow_number,
+        })
+    }
+
+    /// What keeps a result from being data: its first aborted value, or else some code.
+    fn flaw(&self, result: Ref) -> Option<Ref> {
+        let mut code = None;
+        let mut seen = FxHashSet::default();
+        let mut unvisited = vec![result];
+        while let Some(value) = unvisited.pop() {
+            let cell = self.store.heap[value];
+            match cell.kind {
+                CellKind::Pair if cell.count == 1 || seen.insert(value) => {
+                    unvisited.extend([Ref(cell.b), Ref(cell.a)])
+                }
+                CellKind::Tower => unvisited.push(Ref(cell.a)),
+                CellKind::Code | CellKind::Tracked => code = Some(value),
+                CellKind::Aborted => return Some(value),
+                _ => {}
             }
-            CellKind::Code | CellKind::Tracked => holds_function = true,
-            CellKind::Aborted => {
-                return Ok(match machine.aborts.details.remove(&value).map(|it| (it.overflow, it.payload)) {
-                    Some((Some((site, _)), _)) => Outcome::Overflow(site),
-                    Some((None, Some(payload))) => Outcome::Aborted(payload),
-                    _ => Outcome::Stuck,
-                });
-            }
-            _ => {}
         }
+        code
     }
-    if holds_function {
-        return Ok(Outcome::Function);
-    }
-    machine.read(result).map(Outcome::Data)
 }
 
 impl From<Stop> for Halt {

@@ -85,6 +85,10 @@ impl Store {
                 self.heap.unfold(whole);
                 self.part(whole, step)
             }
+            CellKind::Tower => {
+                self.heap.open(whole);
+                self.part(whole, step)
+            }
             CellKind::Zero | CellKind::Aborted => whole,
             CellKind::Input => {
                 let child = self.input.child(cell.a, step, &mut self.heap, &mut self.guards);
@@ -213,7 +217,7 @@ impl Store {
         let cell = self.heap[value];
         match cell.kind {
             CellKind::Zero => cases.zero = self.guards.or(cases.zero, guard, Purse::Forks),
-            CellKind::Pair | CellKind::Numeral => {
+            CellKind::Pair | CellKind::Numeral | CellKind::Tower => {
                 cases.pair = self.guards.or(cases.pair, guard, Purse::Forks)
             }
             CellKind::Input => {

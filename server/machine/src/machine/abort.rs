@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use telomare_term::Data;
-use telomare_term::core::SiteId;
+use telomare_term::core::{NodeId, SiteId};
 
 use crate::code::{Address, Origin};
 use crate::machine::{Machine, Next, Stop};
@@ -28,8 +28,11 @@ pub(crate) enum AtCheck {
 #[derive(Clone, Default)]
 pub(crate) struct Aborts {
     pub at_check: AtCheck,
-    pub check_failed: bool,
+    pub failed_checks: Vec<NodeId>,
     pub overflows: u64,
+    /// The overflow, counting from one, whose calls are wanted; and then those calls.
+    pub watched: u64,
+    pub watched_calls: Vec<NodeId>,
     /// Parts of the unknown input that were copied into payloads. Each is at most the whole input,
     /// and is taken to stay live.
     pub input_copies: u32,
@@ -45,6 +48,9 @@ pub(crate) struct Aborts {
 pub(crate) struct Detail {
     /// The site that overflowed, and the inputs for which it did.
     pub overflow: Option<(SiteId, Guard)>,
+    pub origin: Origin,
+    /// The overflows so far, this one included.
+    pub overflows: u64,
     pub payload: Option<Data>,
 }
 
@@ -66,7 +72,7 @@ impl Machine<'_> {
         let mut fails = self.store.guards.or(cases.pair, cases.code, Purse::Forks);
         if !self.store.guards.meets(self.store.path, fails, Purse::Forks) {
             fails = Guard::NEVER;
-        } else if origin == Origin::Check {
+        } else if matches!(origin, Origin::Check(_)) {
             match self.aborts.at_check {
                 AtCheck::Both => {}
                 AtCheck::Ask => {
@@ -131,14 +137,35 @@ impl Machine<'_> {
         self.built += 1;
         let overflow = match origin {
             Origin::Overflow(site) => {
+                self.aborts.overflows += 1;
+                if self.aborts.overflows == self.aborts.watched {
+                    self.aborts.watched_calls = self.running_applications();
+                }
                 Some((site, self.store.guards.and(self.store.path, fails, Purse::Forks)))
             }
-            Origin::Check => None,
+            Origin::Check(check) => {
+                if !self.aborts.failed_checks.contains(&check) {
+                    self.aborts.failed_checks.push(check);
+                }
+                None
+            }
         };
-        self.aborts.check_failed |= overflow.is_none();
-        self.aborts.overflows += u64::from(overflow.is_some());
         let payload = if self.aborts.keeps_payloads { Some(self.read(payload)?) } else { None };
-        Ok((weight, Detail { overflow, payload }))
+        Ok((weight, Detail { overflow, origin, overflows: self.aborts.overflows, payload }))
+    }
+
+    /// Outermost first, with the rounds of each recursion left out.
+    fn running_applications(&self) -> Vec<NodeId> {
+        let applications = &self.program.applications;
+        let mut chain = Vec::new();
+        for frame in &self.frames {
+            if let Ok(index) = applications.binary_search_by_key(&frame.resume, |&(resume, _)| resume) {
+                let node = applications[index].1;
+                chain.truncate(chain.iter().position(|&outer| outer == node).unwrap_or(chain.len()));
+                chain.push(node);
+            }
+        }
+        chain
     }
 
     pub fn read(&mut self, value: Ref) -> Result<Data, Stop> {

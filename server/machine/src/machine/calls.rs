@@ -235,6 +235,7 @@ impl Machine<'_> {
 /// The call rides on the closure's code, so that a Church numeral, which takes the closure
 /// apart, carries it on too.
 fn tracked_closure(store: &mut Store, closure: Ref, call: Progress) -> Ref {
+    store.heap.open(closure);
     let Cell { kind, count, a, b, .. } = store.heap[closure];
     match kind {
         CellKind::Pair if count == 1 => {

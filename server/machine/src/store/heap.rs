@@ -25,6 +25,9 @@ pub(crate) enum CellKind {
     /// The number `a`, above zero, with the weight of all its cells. It turns into a pair when it
     /// is projected, so that text costs one cell a character here and not two for each code point.
     Numeral,
+    /// `b` levels of a site's tower on top of the level `a`, with the weight of all their cells. It
+    /// turns into a pair when it is looked into.
+    Tower,
     /// `a` and `b` are zeros that it stands for and keeps alive, or nothing.
     Zero,
     /// `a` is where its body starts, and `b` the level of a site that it is.
@@ -225,6 +228,7 @@ impl Heap {
                     self.drop_part(Ref(a));
                     self.drop_part(Ref(b));
                 }
+                CellKind::Tower => self.drop_part(Ref(a)),
                 CellKind::Numeral | CellKind::Code | CellKind::Aborted | CellKind::Input => {}
                 CellKind::Zero | CellKind::Slot if Ref(a) == NONE => {}
                 CellKind::Zero | CellKind::Slot | CellKind::Tracked | CellKind::Choice => {
@@ -274,7 +278,7 @@ impl Heap {
             CellKind::Pair | CellKind::Zero | CellKind::Slot if Ref(a) != NONE => {
                 into.extend([Ref(b), Ref(a)])
             }
-            CellKind::Tracked => into.push(Ref(a)),
+            CellKind::Tracked | CellKind::Tower => into.push(Ref(a)),
             CellKind::Choice => into.extend(self.lists[a].iter().map(|alternative| alternative.value)),
             _ => {}
         }

@@ -17,7 +17,9 @@ pub(crate) struct TreeSize {
 pub(crate) fn read(store: &mut Store, value: Ref, most_items: usize) -> Option<Data> {
     let mut unread = vec![value];
     let items = std::iter::from_fn(|| {
-        let cell = store.heap[unread.pop()?];
+        let value = unread.pop()?;
+        store.heap.open(value);
+        let cell = store.heap[value];
         if cell.kind == CellKind::Pair {
             unread.extend([Ref(cell.b), Ref(cell.a)]);
             return Some(Item::Pair);
@@ -37,6 +39,7 @@ pub(crate) fn tree_size(store: &mut Store, value: Ref) -> TreeSize {
     let mut tasks = vec![(value, None)];
     while let Some((value, first_part)) = tasks.pop() {
         store.work += 1;
+        store.heap.open(value);
         let cell = store.heap[value];
         let is_shared = cell.count > 1;
         if let Some(first_part) = first_part {
