@@ -82,6 +82,9 @@ fn every_code_has_an_example_that_raises_it_and_every_fix_helps() {
           Change to `-- @allow duplicate` → Ok
         retained: Ok
           Move `bye` into the branch that uses it (saves 49% of the peak and 49% of the steps) → Ok
+        example: Ok example
+          Fill in the result: (1, 1) → Ok
+          Fill in the result: [1, 0] → Ok
     "#]]
     .assert_eq(&outcomes);
 }
@@ -96,7 +99,8 @@ fn load(example: &str) -> Modules {
 }
 
 fn analyze(modules: &Modules) -> Report {
-    Analyzer::default().analyze(modules, Tier::Thorough, &Cancel::default()).unwrap()
+    let cancel = &Cancel::default();
+    Analyzer::default().analyze(modules, Tier::Thorough, cancel).unwrap().with_examples(cancel).unwrap()
 }
 
 /// Gives a line for each fix, with what is left after it.

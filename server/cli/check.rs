@@ -9,22 +9,23 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use telomare_base::{Cancel, Severity, Verdict};
-use telomare_files::source_files;
+use telomare_files::{Finder, source_files};
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
 use telomare_report::{Analyzer, Report, Tier};
 
 use self::ledger::{BudgetLedger, Checked};
-use crate::{LibraryFolders, about, certificate, existing_path, json};
+use crate::artifact::{Stored, is_artifact};
+use crate::output::{OutputOptions, Printer};
+use crate::{LibraryFolders, about, existing_path};
 
 #[derive(Args)]
 pub struct CheckOptions {
-    /// Files, or folders to search for `.tel` files
+    /// Source files, compiled programs, or folders to search for `.tel` files
     #[arg(required = true, value_name = "PATH", value_parser = existing_path)]
     paths: Vec<PathBuf>,
-    /// Print one JSON object a line for each file
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputOptions,
     #[command(flatten)]
     libraries: LibraryFolders,
     /// Tighten the bounds, and find the worst-case input and retained values
@@ -53,22 +54,32 @@ enum Unit {
 pub fn check(options: &CheckOptions) -> io::Result<bool> {
     let groups: Vec<_> = options.paths.iter().map(|path| root_and_files(path)).collect::<io::Result<_>>()?;
     let file_count: usize = groups.iter().map(|(_, files)| files.len()).sum();
+    if options.flame.is_some() && options.paths.iter().any(|path| is_artifact(path)) {
+        return Err(io::Error::other("--flame needs a program's source"));
+    }
     if options.flame.is_some() && file_count != 1 {
         return Err(io::Error::other(format!(
             "--flame draws one program, but {file_count} files were given"
         )));
     }
+    let paths: Vec<&Path> = groups.iter().flat_map(|(_, files)| files).map(PathBuf::as_path).collect();
+    let mut printer = Printer::new(&options.output, &paths)?;
+    let thorough_before = printer.thorough_in_baseline(&paths);
     let progress = progress_bar(file_count);
     let mut out = BufWriter::new(anstream::stdout());
     let mut faulty = 0;
-    let mut finish = |(path, report): Checked| {
+    let mut finish = |(path, found): Checked| {
         progress.suspend(|| {
-            let print = if options.json { json::write_check } else { certificate::write };
-            print(&mut out, &path, &report).and_then(|()| out.flush())
+            match &found {
+                Ok(Found::Source(report)) => printer.source(&mut out, &path, report),
+                Ok(Found::Artifact(stored)) => printer.artifact(&mut out, &path, stored),
+                Err(message) => printer.unreadable(&mut out, &path, message),
+            }?;
+            out.flush()
         })?;
-        faulty += usize::from(!report.as_ref().is_ok_and(|report| is_clean(report, options)));
-        match (&options.flame, &report) {
-            (Some(picture), Ok(report)) => draw(report, options.flame_unit, picture),
+        faulty += usize::from(!found.as_ref().is_ok_and(|found| found.is_clean(options.deny_warnings)));
+        match (&options.flame, &found) {
+            (Some(picture), Ok(Found::Source(report))) => draw(report, options.flame_unit, picture),
             _ => Ok(()),
         }
     };
@@ -77,23 +88,44 @@ pub fn check(options: &CheckOptions) -> io::Result<bool> {
         let mut finder = options.libraries.finder(root);
         for path in files {
             progress.set_message(path.display().to_string());
-            let unreadable = |reason| format!("Cannot read `{}`: {reason}.", path.display());
-            let report = finder.load_file(&path).map(|it| analyze(&it, options)).map_err(unreadable);
+            let is_thorough = options.thorough || options.flame.is_some() || thorough_before.contains(&path);
+            let found = examine(&path, &mut finder, is_thorough);
             progress.inc(1);
-            ledger.pass((path, report)).try_for_each(&mut finish)?;
+            ledger.pass((path, found)).try_for_each(&mut finish)?;
         }
     }
     ledger.rest().try_for_each(&mut finish)?;
     progress.finish_and_clear();
-    if file_count > 1 && !options.json {
-        writeln!(out, "{file_count} files checked, {faulty} with errors")?;
-    }
+    let is_within_tolerance = printer.finish(&mut out, faulty)?;
     out.flush()?;
-    Ok(faulty == 0)
+    Ok(faulty == 0 && is_within_tolerance)
+}
+
+enum Found {
+    Source(Box<Report>),
+    Artifact(Box<Stored>),
+}
+
+impl Found {
+    fn is_clean(&self, deny_warnings: bool) -> bool {
+        match self {
+            Self::Source(report) => is_clean(report, deny_warnings),
+            Self::Artifact(stored) => !deny_warnings || stored.warnings().is_empty(),
+        }
+    }
+}
+
+/// An error is a sentence.
+fn examine(path: &Path, finder: &mut Finder, is_thorough: bool) -> Result<Found, String> {
+    let found = match is_artifact(path) {
+        true => Stored::open(path, finder).map(|stored| Found::Artifact(stored.into())),
+        false => finder.load_file(path).map(|modules| Found::Source(analyze(&modules, is_thorough).into())),
+    };
+    found.map_err(|reason| format!("Cannot read `{}`: {reason}.", path.display()))
 }
 
 /// A folder is its files' workspace root. For a single file, the working directory is.
-fn root_and_files(path: &Path) -> io::Result<(&Path, Vec<PathBuf>)> {
+pub fn root_and_files(path: &Path) -> io::Result<(&Path, Vec<PathBuf>)> {
     if !path.is_dir() {
         return Ok((Path::new(""), vec![path.to_owned()]));
     }
@@ -117,16 +149,15 @@ fn progress_bar(files: usize) -> ProgressBar {
     bar
 }
 
-fn analyze(modules: &Modules, options: &CheckOptions) -> Report {
+pub fn analyze(modules: &Modules, wants_thorough: bool) -> Report {
     let analyzer = Analyzer::default();
     let analyze = |tier| analyzer.analyze(modules, tier, &Cancel::default()).expect("nothing cancels it");
-    let wants_thorough = options.thorough || options.flame.is_some();
     let quick = (!wants_thorough).then(|| analyze(Tier::Quick));
     quick.filter(|report| !report.unsettled).unwrap_or_else(|| analyze(Tier::Thorough))
 }
 
-fn is_clean(report: &Report, options: &CheckOptions) -> bool {
-    let mildest_fault = if options.deny_warnings { Severity::Warning } else { Severity::Error };
+pub fn is_clean(report: &Report, deny_warnings: bool) -> bool {
+    let mildest_fault = if deny_warnings { Severity::Warning } else { Severity::Error };
     matches!(report.verdict, Verdict::Ok | Verdict::Unknown)
         && report.diagnostics.iter().all(|diagnostic| diagnostic.severity > mildest_fault)
 }

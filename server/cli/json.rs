@@ -12,18 +12,28 @@ use telomare_lower::Modules;
 use telomare_report::{self as report, Cost, Report, Tier};
 use telomare_term::Data;
 
-pub fn write_check(out: &mut dyn Write, path: &Path, report: &Result<Report, String>) -> io::Result<()> {
-    let file = match report {
-        Ok(report) => File::of(path, report),
-        Err(message) => File::unreadable(path, message),
-    };
-    write_line(out, &file)
+use crate::baseline::code::fingerprint;
+
+/// Users store this output as a baseline, so each version must stay readable. The first release wrote none.
+pub const VERSION: u32 = 1;
+
+/// One line, with its line break.
+pub fn of_report(path: &Path, report: &Report) -> Vec<u8> {
+    line(&File::of(path, report))
+}
+
+pub fn write_unreadable(out: &mut dyn Write, path: &Path, message: &str) -> io::Result<()> {
+    write_line(out, &File::unreadable(path, message))
 }
 
 pub fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(value)?;
+    out.write_all(&line(value))
+}
+
+fn line(value: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(value).expect("every key is text");
     line.push(b'\n');
-    out.write_all(&line)
+    line
 }
 
 /// A number for a unary natural, and an array of two for any other pair.
@@ -34,6 +44,7 @@ pub fn data(data: &Data) -> Box<RawValue> {
 
 #[derive(Serialize)]
 struct File<'a> {
+    version: u32,
     file: String,
     verdict: Verdict,
     thorough: bool,
@@ -89,6 +100,7 @@ struct Function<'a> {
     name: &'a str,
     #[serde(flatten)]
     place: Place<'a>,
+    fingerprint: Option<String>,
     parameters: Vec<&'a str>,
     called: Option<Called<'a>>,
     general: Option<General<'a>>,
@@ -137,6 +149,7 @@ impl<'a> File<'a> {
             overflows: site.overflows,
         };
         Self {
+            version: VERSION,
             file: path.display().to_string(),
             verdict: report.verdict,
             thorough: report.tier == Tier::Thorough,
@@ -163,6 +176,7 @@ impl<'a> File<'a> {
             Place { module: path.file_stem().and_then(|stem| stem.to_str()), line: Some(1), column: Some(1) };
         let note = Note { place, message };
         Self {
+            version: VERSION,
             file: path.display().to_string(),
             verdict: Verdict::Unknown,
             thorough: false,
@@ -213,6 +227,7 @@ impl<'a> Function<'a> {
         Self {
             name: &function.definition.name,
             place: Place::of(modules, function.definition.span),
+            fingerprint: fingerprint(modules, &function.definition),
             parameters: function.signature.parameters.iter().map(|parameter| &*parameter.name).collect(),
             called: function
                 .called

@@ -1,9 +1,16 @@
-//! The command line: the language server, `check` and `run`.
+//! The command line: the language server, and a file for each other command.
 
-mod certificate;
+mod artifact;
+mod baseline;
+mod build;
 mod check;
+mod disk;
+mod eval;
+mod fmt;
 mod json;
+mod output;
 mod run;
+mod test;
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -31,6 +38,14 @@ enum Command {
     Check(check::CheckOptions),
     /// Run a program on lines from standard input
     Run(run::RunOptions),
+    /// Compile a program to a `.telc` file, which the Telomare compiler runs
+    Build(build::BuildOptions),
+    /// Give the value, steps and peak of an expression, with a file's names in scope
+    Eval(eval::EvalOptions),
+    /// Run the `-- >>>` examples in the comments of files or folders
+    Test(test::TestOptions),
+    /// Format files or folders in place
+    Fmt(fmt::FormatOptions),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -56,6 +71,10 @@ fn main() -> ExitCode {
         None => return telomare_lsp::serve(),
         Some(Command::Check(options)) => check::check(&options),
         Some(Command::Run(options)) => run::run(&options),
+        Some(Command::Build(options)) => build::build(&options),
+        Some(Command::Eval(options)) => eval::eval(&options),
+        Some(Command::Test(options)) => test::test(&options),
+        Some(Command::Fmt(options)) => fmt::fmt(&options),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut io::stdout());
             Ok(true)

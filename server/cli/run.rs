@@ -13,10 +13,13 @@ use telomare_machine::{CallRecord, RunLimits, Turn};
 use telomare_report::{Reply, rejection};
 use telomare_term::turn;
 
-use crate::{LibraryFolders, about, certificate, existing_path, json};
+use crate::artifact::{Stored, is_artifact};
+use crate::output::diagnostics;
+use crate::{LibraryFolders, about, existing_path, json};
 
 #[derive(Args)]
 pub struct RunOptions {
+    /// A source file, or a compiled `.telc`
     #[arg(value_parser = existing_path)]
     file: PathBuf,
     /// At the end, print the steps, the nodes built and the exact peak to standard error
@@ -70,17 +73,23 @@ struct Totals {
 pub fn run(options: &RunOptions) -> io::Result<bool> {
     let mut session = Transcript::default();
     let mut totals = Totals::default();
-    let loaded = options.libraries.finder(Path::new("")).load_file(&options.file);
-    let modules = loaded.map_err(|reason| about(&options.file, reason))?;
-    let runnable = prepare(&modules, &options.file)?;
+    let (file, mut finder) = (&options.file, options.libraries.finder(Path::new("")));
+    let (runnable, modules) = if is_artifact(file) {
+        let stored = Stored::open(file, &mut finder).map_err(|reason| about(file, reason))?;
+        stored.write_warnings(&mut anstream::stderr(), file)?;
+        (Some(Runnable::without_names(&stored.artifact.core, &stored.artifact.caps)), None)
+    } else {
+        let modules = finder.load_file(file).map_err(|reason| about(file, reason))?;
+        (prepare(&modules, file)?, Some(modules))
+    };
     let succeeded = match &runnable {
         Some(runnable) => converse(runnable, options, &mut session, &mut totals),
         None => Ok(false),
     };
     // The turns that did run are reported, however the run ended.
     if options.json {
-        if let Some(runnable) = &runnable {
-            session.functions = function_records(&modules, runnable, &totals);
+        if let (Some(runnable), Some(modules)) = (&runnable, &modules) {
+            session.functions = function_records(modules, runnable, &totals);
         }
         json::write_line(&mut io::stdout(), &session)?;
     } else if options.meter && runnable.is_some() {
@@ -98,7 +107,7 @@ fn prepare(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
     }
     let mut faults = rejection(&compiled);
     faults.retain(|fault| fault.severity <= Severity::Warning);
-    certificate::write_diagnostics(&mut anstream::stderr(), modules, &faults)?;
+    diagnostics::write(&mut anstream::stderr(), modules, &faults)?;
     if faults.is_empty() {
         eprintln!("error: {}", about(file, "there is no `main` to run"));
     }

@@ -39,6 +39,7 @@ pub fn features(subject: &Subject) -> Column {
     at["position"] = editor.range(name, &format!("\n{used}"))["end"].clone();
     at["newName"] = json!("renamed");
     at["query"] = json!("e");
+    at["options"] = json!({"tabSize": 2, "insertSpaces": true});
     for (title, method) in [
         ("hover", "textDocument/hover"),
         ("completion", "textDocument/completion"),
@@ -50,11 +51,17 @@ pub fn features(subject: &Subject) -> Column {
         ("code lens", "textDocument/codeLens"),
         ("document symbols", "textDocument/documentSymbol"),
         ("workspace symbols", "workspace/symbol"),
+        ("formatting", "textDocument/formatting"),
         ("folding", "textDocument/foldingRange"),
         ("semantic tokens", "textDocument/semanticTokens/full"),
     ] {
         column.push((title, median(|| editor.client.request(method, at.clone()))));
     }
+    let evaluation = json!([editor.uri(name), editor.range(name, "--"), "main 0"]);
+    column.push((
+        "evaluation of `main 0`",
+        median(|| editor.command("telomare.partialEval", evaluation.clone())),
+    ));
     column
 }
 

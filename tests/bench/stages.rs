@@ -3,6 +3,7 @@
 use std::process::{Command, Stdio};
 
 use telomare_base::Cancel;
+use telomare_format::format;
 use telomare_formula::Formulas;
 use telomare_lower::Draft;
 use telomare_machine::{Effort, Executable, Meter, RunLimits, walk};
@@ -27,6 +28,7 @@ pub fn stages(subject: &Subject) -> Column {
     let turn =
         || Meter { program: executable, limits: RunLimits::PATIENT, cancel }.turn(&Data::number(0)).unwrap();
     let is_shown = |it: telomare_term::DefinitionId| draft.used[it.index()] && Some(it) != draft.main;
+    let text = &subject.unformatted();
     vec![
         ("parse", median(|| subject.parse())),
         ("lower", median(|| Draft::new(&modules, cancel))),
@@ -36,6 +38,10 @@ pub fn stages(subject: &Subject) -> Column {
         ("formulas", median(|| Formulas::of(&term, &arities, is_shown, cancel))),
         ("quick walk", median(|| walk(executable, Effort::QUICK, cancel).unwrap().expect("it has a bound"))),
         ("thorough walk", median(|| walk(executable, Effort::THOROUGH, cancel))),
+        (
+            "format, with its parse and its check",
+            median(|| format(text, &telomare_syntax::parse(text), None)),
+        ),
         ("meter, million steps a second", turn().steps as f64 / median(turn) / 1000.0),
     ]
 }
@@ -55,11 +61,28 @@ pub fn commands(subject: &Subject) -> Column {
             .stdout(Stdio::null());
         median(|| assert!(command.status().unwrap().code().is_some_and(|code| code < 2)))
     };
+    let stored = Command::new(env!("CARGO_BIN_EXE_telomare-analyzer"))
+        .current_dir(&folder)
+        .args(["check", "--json", subject.entry()])
+        .output();
+    let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
+    write("old.json", &stored.unwrap().stdout);
+    write("unformatted.txt", subject.unformatted().as_bytes());
+    let examples = "-- >>> (\\turn -> 1) (main 0)\n-- 1\n".repeat(10);
+    write("examples.txt", format!("{}\n{examples}", subject.files()[0].1).as_bytes());
     vec![
         ("`check`", time("check", subject.entry())),
         ("`check --json`", time("check --json", subject.entry())),
         ("`check --thorough`", time("check --thorough", subject.entry())),
         ("`check` of the folder", time("check", ".")),
         ("`run`, one turn", time("run --json", subject.entry())),
+        ("`check --baseline`", time("check --baseline old.json", subject.entry())),
+        ("`build`", time("build -o built.telc", subject.entry())),
+        ("`check` of the `.telc`", time("check", "built.telc")),
+        ("`run` of the `.telc`, one turn", time("run --json", "built.telc")),
+        ("`eval` of `main 0`", time(&format!("eval {}", subject.entry()), "main 0")),
+        ("`test`, ten such examples", time("test", "examples.txt")),
+        ("`fmt --check`", time("fmt --check", "unformatted.txt")),
+        ("`fmt --check` of the folder", time("fmt --check", ".")),
     ]
 }

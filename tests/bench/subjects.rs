@@ -44,6 +44,11 @@ impl Subject {
         self.files.iter().map(|(name, text)| (&**name, &**text)).collect()
     }
 
+    /// The entry file with a space too many at the end of each line.
+    pub fn unformatted(&self) -> String {
+        self.files[0].1.replace('\n', " \n")
+    }
+
     pub fn parse(&self) -> Modules {
         let sources: Vec<_> =
             self.files().into_iter().map(|(name, text)| (name.trim_end_matches(".tel"), text)).collect();

@@ -4,7 +4,7 @@ use crate::{BAR, call, folder, in_project, on};
 
 #[test]
 fn the_certificate_of_a_program() {
-    let checked = on(BAR, "check app.tel --thorough", "");
+    let checked = on(BAR, "check app.tel --thorough --formulas --sites", "");
     expect![[r#"
         app.tel: compiles
           cells ≤ |input| + 1,207
@@ -12,10 +12,10 @@ fn the_certificate_of_a_program() {
           steps ≤ |input| + 5,263
                 = |input| + 5,263 on the line `"9"` in state `1`
 
-          as main calls it   cells      steps     cap
-          digit c            ≤ +452     ≤ 1,812
-          bar n              ≤ +1,191   ≤ 2,613   10
-          main input         ≤ +1,196   ≤ 5,197   10
+          as main calls it   at      cells      steps     cap
+          main input         app:5   ≤ +1,196   ≤ 5,197   10
+          bar n              app:3   ≤ +1,191   ≤ 2,613   10
+          digit c            app:1   ≤ +452     ≤ 1,812
 
           for any arguments
           bar n
@@ -53,11 +53,11 @@ fn an_error_is_drawn_on_its_source() {
 #[test]
 fn the_json_of_a_program() {
     expect![[r#"
-        {"file":"app.tel", "verdict":"ok", "thorough":false, "prelude":null, "sites":[{"id":0, "module":"app", "line":6, "column":36, "cap":10, "reached":10, "overflows":false}], "program":{"steps":{"text":"|input| + 5,713", "max":[{"constant":5713, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "cells":{"text":"|input| + 1,207", "max":[{"constant":1207, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "valid":{"steps":{"text":"|input| + 5,713", "max":[{"constant":5713, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "cells":{"text":"|input| + 1,207", "max":[{"constant":1207, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}}, "largest":null, "slowest":null}, "functions":[
-        {"name":"digit", "module":"app", "line":1, "column":1, "parameters":["c"], "called":{"iterations":null, "steps":{"text":"1,812", "max":[{"constant":1812, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}}, "general":{"iterations":{"text":"0", "max":[{"constant":0, "terms":[]}]}, "steps":{"text":"1,816", "max":[{"constant":1816, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}, "least_caps":false, "premises":[]}},
-        {"name":"bar", "module":"app", "line":3, "column":1, "parameters":["n"], "called":{"iterations":10, "steps":{"text":"2,613", "max":[{"constant":2613, "terms":[]}]}, "cells":{"text":"1,191", "max":[{"constant":1191, "terms":[]}]}}, "general":{"iterations":{"text":"n + 1", "max":[{"constant":1, "terms":[{"coefficient":1, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "steps":{"text":"238·n + 471", "max":[{"constant":471, "terms":[{"coefficient":238, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "cells":{"text":"128·n + 70", "max":[{"constant":70, "terms":[{"coefficient":128, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "least_caps":false, "premises":["no recursion runs past its cap"]}},
-        {"name":"main", "module":"app", "line":5, "column":1, "parameters":["input"], "called":{"iterations":10, "steps":{"text":"5,647", "max":[{"constant":5647, "terms":[]}]}, "cells":{"text":"1,196", "max":[{"constant":1196, "terms":[]}]}}, "general":null},
-        {"name":"main.c", "module":"app", "line":5, "column":22, "parameters":[], "called":{"iterations":null, "steps":{"text":"1,836", "max":[{"constant":1836, "terms":[]}]}, "cells":{"text":"454", "max":[{"constant":454, "terms":[]}]}}, "general":{"iterations":{"text":"0", "max":[{"constant":0, "terms":[]}]}, "steps":{"text":"1,840", "max":[{"constant":1840, "terms":[]}]}, "cells":{"text":"906", "max":[{"constant":906, "terms":[]}]}, "least_caps":false, "premises":[]}}], "diagnostics":[]}
+        {"version":1, "file":"app.tel", "verdict":"ok", "thorough":false, "prelude":null, "sites":[{"id":0, "module":"app", "line":6, "column":36, "cap":10, "reached":10, "overflows":false}], "program":{"steps":{"text":"|input| + 5,713", "max":[{"constant":5713, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "cells":{"text":"|input| + 1,207", "max":[{"constant":1207, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "valid":{"steps":{"text":"|input| + 5,713", "max":[{"constant":5713, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}, "cells":{"text":"|input| + 1,207", "max":[{"constant":1207, "terms":[{"coefficient":1, "factors":[{"measure":"size", "of":"input", "path":""}]}]}]}}, "largest":null, "slowest":null}, "functions":[
+        {"name":"digit", "module":"app", "line":1, "column":1, "fingerprint":"fd49e3c7bc173eca", "parameters":["c"], "called":{"iterations":null, "steps":{"text":"1,812", "max":[{"constant":1812, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}}, "general":{"iterations":{"text":"0", "max":[{"constant":0, "terms":[]}]}, "steps":{"text":"1,816", "max":[{"constant":1816, "terms":[]}]}, "cells":{"text":"452", "max":[{"constant":452, "terms":[]}]}, "least_caps":false, "premises":[]}},
+        {"name":"bar", "module":"app", "line":3, "column":1, "fingerprint":"469258580554ec0c", "parameters":["n"], "called":{"iterations":10, "steps":{"text":"2,613", "max":[{"constant":2613, "terms":[]}]}, "cells":{"text":"1,191", "max":[{"constant":1191, "terms":[]}]}}, "general":{"iterations":{"text":"n + 1", "max":[{"constant":1, "terms":[{"coefficient":1, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "steps":{"text":"238·n + 471", "max":[{"constant":471, "terms":[{"coefficient":238, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "cells":{"text":"128·n + 70", "max":[{"constant":70, "terms":[{"coefficient":128, "factors":[{"measure":"value", "of":"n", "path":""}]}]}]}, "least_caps":false, "premises":["no recursion runs past its cap"]}},
+        {"name":"main", "module":"app", "line":5, "column":1, "fingerprint":"c086a756ba438759", "parameters":["input"], "called":{"iterations":10, "steps":{"text":"5,647", "max":[{"constant":5647, "terms":[]}]}, "cells":{"text":"1,196", "max":[{"constant":1196, "terms":[]}]}}, "general":null},
+        {"name":"main.c", "module":"app", "line":5, "column":22, "fingerprint":null, "parameters":[], "called":{"iterations":null, "steps":{"text":"1,836", "max":[{"constant":1836, "terms":[]}]}, "cells":{"text":"454", "max":[{"constant":454, "terms":[]}]}}, "general":{"iterations":{"text":"0", "max":[{"constant":0, "terms":[]}]}, "steps":{"text":"1,840", "max":[{"constant":1840, "terms":[]}]}, "cells":{"text":"906", "max":[{"constant":906, "terms":[]}]}, "least_caps":false, "premises":[]}}], "diagnostics":[]}
     "#]].assert_eq(&on(BAR, "check app.tel --json", "").stdout.replace(r#",""#, r#", ""#).replace(r#"{"name""#, "\n{\"name\""));
 }
 

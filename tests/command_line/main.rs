@@ -1,10 +1,16 @@
-//! `check` and `run`, through the binary.
+//! The commands, through the binary.
 
+mod baseline;
 mod budgets;
+mod build;
 mod check;
 mod corpus;
 mod directives;
+mod examples;
+mod fmt;
 mod limits;
+mod manual;
+mod output;
 mod run;
 mod tutorial;
 
@@ -56,8 +62,12 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn call(folder: impl AsRef<Path>, arguments: &str, typed: &str) -> Finished {
+    call_with(folder, &Vec::from_iter(arguments.split(' ')), typed)
+}
+
+fn call_with(folder: impl AsRef<Path>, arguments: &[&str], typed: &str) -> Finished {
     let mut command = Command::new(env!("CARGO_BIN_EXE_telomare-analyzer"));
-    command.current_dir(&folder).args(arguments.split(' ')).env("NO_COLOR", "1");
+    command.current_dir(&folder).args(arguments).env("NO_COLOR", "1");
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A program may end before it has read its input.

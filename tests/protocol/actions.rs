@@ -6,7 +6,7 @@ use crate::support::Editor;
 use crate::{NO_FAULTS, PROGRAM, editing};
 
 /// Chooses the action at `needle` whose title starts with `title`, as an editor would.
-fn choose(editor: &mut Editor, needle: &str, title: &str) {
+pub fn choose(editor: &mut Editor, needle: &str, title: &str) {
     let actions = editor.client.request("textDocument/codeAction", editor.at("app.tel", needle));
     let action =
         actions.as_array().unwrap().iter().find(|it| it["title"].as_str().unwrap().starts_with(title));
@@ -80,7 +80,7 @@ fn a_selection_is_evaluated() {
     let message = shown(&mut editor);
     assert!(message.starts_with("Result: 4 (") && message.contains(" steps, a peak of "), "{message}");
     choose(&mut editor, "left input", "Partially evaluate");
-    assert!(shown(&mut editor).starts_with("Evaluation Error: "));
+    assert!(shown(&mut editor).starts_with("Evaluation Error: It needs `input`, a parameter of `main`"));
 
     let arguments = json!([editor.uri("closed.tel"), editor.range("app.tel", "main"), "Prelude.succ 1"]);
     assert_eq!(editor.command("telomare.partialEval", arguments), Ok(Value::Null));

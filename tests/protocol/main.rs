@@ -1,7 +1,9 @@
 //! Drives the real binary through the language server protocol.
 
 mod actions;
+mod examples;
 mod files;
+mod formatting;
 mod imports;
 mod life_cycle;
 mod limits;

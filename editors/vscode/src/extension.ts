@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
+import { evaluateExpression } from "./evaluate";
 import { showFlameGraph } from "./flameGraph";
-import { runProgram } from "./run";
+import { buildProgram, runProgram, testExamples } from "./run";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -15,6 +16,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     status,
     log,
     fileCommand("telomare.runProgram", runProgram),
+    fileCommand("telomare.buildProgram", buildProgram),
+    fileCommand("telomare.testExamples", testExamples),
+    vscode.commands.registerCommand("telomare.evaluateExpression", () => evaluateExpression(current)),
     fileCommand("telomare.showFlameGraph", (file) => showFlameGraph(current, file)),
     vscode.commands.registerCommand("telomare.restartServer", () => current.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {

@@ -32,7 +32,7 @@ export class Server {
   }
 
   /** Runs one of the server's own commands. */
-  async execute(command: string, ...args: string[]): Promise<unknown> {
+  async execute(command: string, ...args: unknown[]): Promise<unknown> {
     if (!this.client) throw new Error("The Telomare server is not running.");
     return this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
   }

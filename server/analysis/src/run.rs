@@ -2,6 +2,7 @@
 
 use telomare_base::Cancel;
 use telomare_machine::{Executable, Halt, Meter, RunLimits, Turn};
+use telomare_term::core::Core;
 use telomare_term::{Arities, Data, Definition};
 
 use crate::Compiled;
@@ -27,6 +28,11 @@ impl Runnable {
             functions: functions.iter().map(|id| draft.definitions[id.index()].clone()).collect(),
             main: functions.iter().position(|&id| Some(id) == draft.main),
         })
+    }
+
+    /// For a term that was read from a compiled file, which names no function.
+    pub fn without_names(core: &Core, caps: &[Option<u32>]) -> Self {
+        Self { executable: Executable::new(core, caps, &[]), functions: Vec::new(), main: None }
     }
 
     pub fn turn(&self, input: &Data, limits: RunLimits, cancel: &Cancel) -> Result<Turn, Halt> {

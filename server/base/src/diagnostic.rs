@@ -98,6 +98,7 @@ codes! {
     BudgetUnenforced = "budget-unenforced",
     DirectiveSyntax = "directive-syntax",
     Retained = "retained",
+    Example = "example",
 }
 
 impl Code {
@@ -167,10 +168,11 @@ impl Edit {
     pub fn apply_all(edits: &[Edit], text: &str) -> String {
         let mut edits: Vec<&Edit> = edits.iter().collect();
         edits.sort_by_key(|edit| edit.range.start());
-        let mut edited = text.to_owned();
-        for edit in edits.into_iter().rev() {
-            edited.replace_range(std::ops::Range::<usize>::from(edit.range), &edit.text);
+        let (mut edited, mut copied) = (String::with_capacity(text.len()), 0);
+        for edit in edits {
+            edited.extend([&text[copied..edit.range.start().into()], &edit.text]);
+            copied = edit.range.end().into();
         }
-        edited
+        edited + &text[copied..]
     }
 }

@@ -8,12 +8,14 @@ use telomare_files::real_path;
 use telomare_lower::Modules;
 use telomare_report::Report;
 
-/// A file with its report, or with why it cannot be read.
-pub type Checked = (PathBuf, Result<Report, String>);
+use super::Found;
+
+/// A file with what was found in it, or with why it cannot be read.
+pub(super) type Checked = (PathBuf, Result<Found, String>);
 
 /// Keeps files in order, and holds them back while the first has a budget that no program has enforced yet.
 #[derive(Default)]
-pub struct BudgetLedger {
+pub(super) struct BudgetLedger {
     enforced: HashSet<(PathBuf, TextRange)>,
     waiting: VecDeque<Checked>,
 }
@@ -21,7 +23,7 @@ pub struct BudgetLedger {
 impl BudgetLedger {
     /// Takes the next file, and gives those whose reports are now final.
     pub fn pass(&mut self, checked: Checked) -> impl Iterator<Item = Checked> {
-        if let Ok(report) = &checked.1 {
+        if let Ok(Found::Source(report)) = &checked.1 {
             self.enforced.extend(report.enforced_budgets().into_iter().map(|it| key(&report.modules, it)));
         }
         self.waiting.push_back(checked);
@@ -35,9 +37,8 @@ impl BudgetLedger {
 
     /// Says whether all the budgets of the first waiting file are enforced.
     fn settle_first(&mut self) -> Option<bool> {
-        let Ok(Report { modules, diagnostics, .. }) = &mut self.waiting.front_mut()?.1 else {
-            return Some(true);
-        };
+        let Ok(Found::Source(report)) = &mut self.waiting.front_mut()?.1 else { return Some(true) };
+        let Report { modules, diagnostics, .. } = &mut **report;
         let is_open = |found: &Diagnostic| found.code == Code::BudgetUnenforced;
         diagnostics.retain(|found| !is_open(found) || !self.enforced.contains(&key(modules, found.span)));
         Some(!diagnostics.iter().any(is_open))

@@ -13,7 +13,7 @@ use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 use crate::documents::{self, Documents};
 use crate::marks::{Access, Place, touch};
 use crate::publisher::Publisher;
-use crate::requests::{actions, commands, costs, navigation, outline};
+use crate::requests::{actions, commands, costs, formatting, navigation, outline};
 use crate::revision::Revision;
 use crate::session::Session;
 use crate::settings::{Abilities, SECTION, Settings};
@@ -283,6 +283,14 @@ impl LanguageServer for Backend {
         let encoding = self.session().abilities.encoding;
         let find = move |all: &Workspace| outline::workspace_symbols(&all.programs, &params.query, encoding);
         self.with_workspace(true, find).await.map(Some)
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        Ok(self.revision(&params.text_document.uri).and_then(|revision| formatting::edits(&revision, None)))
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        Ok(self.revision(&params.text_document.uri).and_then(|it| formatting::edits(&it, Some(params.range))))
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {

@@ -3,6 +3,7 @@
 pub mod actions;
 pub mod commands;
 pub mod costs;
+pub mod formatting;
 pub mod navigation;
 pub mod outline;
 

@@ -47,8 +47,9 @@ impl Analysis {
         let submit = |tier, priority, verb| {
             let (modules, analyzer) = (modules.clone(), analyzer.clone());
             let title = format!("{verb} {}", modules[ModuleId::ENTRY].name());
-            worker
-                .submit(priority, title, move |cancel| analyzer.analyze(&modules, tier, cancel).map(trimmed))
+            worker.submit(priority, title, move |cancel| {
+                analyzer.analyze(&modules, tier, cancel)?.with_examples(cancel).map(trimmed)
+            })
         };
         let (quick_ticket, quick) = submit(Tier::Quick, Priority::Edit, "Analyzing");
         let (thorough_ticket, thorough) = submit(Tier::Thorough, Priority::Idle, "Tightening the bounds of");

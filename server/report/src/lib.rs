@@ -8,16 +8,18 @@
 //! | diagnostics on files, names, types and arguments | `front_end` |
 //! | diagnostics on sizing and refinements | `sizing` |
 //! | diagnostics on the walk, and on directives | `walk`, `directives`, `budget` |
-//! | words for caps, values and a turn's result | `wording`, `show`, `reply` |
-//! | what compiles an edited text to find out | `fixes`, `retained`, `evaluate` |
+//! | words for caps, values and a turn's result | `wording`, `show`, `readings`, `reply` |
+//! | what compiles an edited text to find out | `fixes`, `retained`, `evaluate`, `examples` |
 
 mod analyzer;
 mod assemble;
 mod budget;
 mod directives;
 mod evaluate;
+mod examples;
 mod fixes;
 mod front_end;
+mod readings;
 mod reply;
 mod report;
 mod retained;
@@ -28,9 +30,11 @@ pub mod wording;
 
 pub use analyzer::{Analyzer, rejection};
 pub use directives::remove_allowed;
-pub use evaluate::{Evaluation, evaluate};
+pub use evaluate::{Evaluation, Evaluator, Failure};
+pub use examples::Tried;
 pub use fixes::{has_tried_fixes, tried_fixes};
 pub use front_end::front_end_diagnostics;
+pub use readings::{Form, Reading, readings};
 pub use reply::Reply;
 pub use report::*;
 pub use show::{describe_input, show_value};

@@ -180,12 +180,13 @@ impl Binding {
         comments
     }
 
-    /// The text of [`Self::comments`] without the comment marks, each line trimmed.
+    /// The text of [`Self::comments`] without the comment marks, each line trimmed, and each example
+    /// as a sentence.
     pub fn documentation(&self) -> Option<String> {
         let comments = self.comments();
         let lines: Vec<&str> =
             comments.iter().flat_map(|comment| comment_text(comment).split('\n')).map(str::trim).collect();
-        Some(lines.join("\n").trim().to_owned()).filter(|text| !text.is_empty())
+        Some(crate::examples::in_prose(&lines).trim().to_owned()).filter(|text| !text.is_empty())
     }
 }
 

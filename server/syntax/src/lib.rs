@@ -7,6 +7,7 @@
 pub mod ast;
 mod characters;
 pub mod directives;
+mod examples;
 mod import_scan;
 mod kind;
 mod lexer;
@@ -22,6 +23,7 @@ use rowan::GreenNode;
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
 
 pub use characters::{BYTE_ORDER_MARK, is_name, is_type_name, line_break};
+pub use examples::{Example, examples};
 pub use import_scan::{ScannedImport, scan_imports};
 pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, Telomare};
 pub use position::Position;
@@ -94,6 +96,11 @@ impl Parse {
 
     pub fn syntax(&self) -> SyntaxNode {
         SyntaxNode::new_root(self.green.clone())
+    }
+
+    /// Whether the tree holds all of this text. A file past a limit is given the tree of an empty one.
+    pub fn covers(&self, text: &str) -> bool {
+        usize::from(self.green.text_len()) == text.len()
     }
 
     /// The module's binders and uses, found at the first call.

@@ -13,7 +13,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub(crate) fn after(self, c: char) -> Self {
+    pub fn after(self, c: char) -> Self {
         match c {
             '\n' => Self { line: self.line + 1, column: 1 },
             '\t' => Self { column: self.column.next_multiple_of(8) + 1, ..self },

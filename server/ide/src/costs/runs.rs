@@ -1,25 +1,36 @@
 //! The messages of the commands that run code. An `Err` is a message too, about a failure.
 
 use telomare_analysis::{Runnable, compile};
-use telomare_base::{Cancel, Cancelled, cut_at_word, exact_figure};
+use telomare_base::{Cancel, Cancelled, TextSize, cut, cut_at_word, exact_figure};
 use telomare_lower::Modules;
 use telomare_machine::{Halt, RunLimits};
-use telomare_report::{Reply, Report, describe_input, evaluate};
+use telomare_report::{Evaluator, Reply, Report, describe_input, readings};
 
 /// The most characters of a program's output that a message shows.
 const LONGEST_OUTPUT: usize = 400;
+/// The same for each reading of a value.
+const LONGEST_READING: usize = 200;
 
-/// Evaluates a selection that starts in `column`. Both openings are those of the compiler's server.
+/// Evaluates a selection, which starts there if it is in the entry file. Both openings are those of the
+/// compiler's server.
 pub fn evaluation_message(
     modules: &Modules,
     text: &str,
-    column: u32,
+    start: Option<TextSize>,
     cancel: &Cancel,
 ) -> Result<Result<String, String>, Cancelled> {
-    Ok(match evaluate(modules, text, column, cancel)? {
-        Ok(it) => Ok(format!("Result: {} ({})", it.value, cost(it.figures.steps, it.figures.cells))),
-        Err(why) => Err(format!("Evaluation Error: {why}")),
-    })
+    let evaluation = match (Evaluator { modules, limits: RunLimits::BRIEF, cancel }).evaluate(text, start)? {
+        Ok(evaluation) => evaluation,
+        Err(why) => return Ok(Err(format!("Evaluation Error: {why}"))),
+    };
+    let forms =
+        evaluation.value.iter().flat_map(readings).map(|reading| cut(&reading.source, LONGEST_READING));
+    let forms: Vec<String> = forms.collect();
+    let (first, others) =
+        forms.split_first().map_or(("a function", &[][..]), |(first, others)| (first, others));
+    let also =
+        if others.is_empty() { String::new() } else { format!(". It also reads as {}", others.join(" or ")) };
+    Ok(Ok(format!("Result: {first} ({}){also}", cost(evaluation.figures.steps, evaluation.figures.cells))))
 }
 
 /// Runs the input with the highest peak that a thorough report has found.

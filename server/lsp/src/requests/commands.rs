@@ -55,14 +55,11 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
 /// The arguments are the compiler's: a URI, a range and the text.
 async fn evaluate(backend: &Backend, arguments: &[Value]) -> Result<()> {
     let (range, text): (Range, String) = (argument(arguments, 1)?, argument(arguments, 2)?);
-    let (modules, column) = match backend.revision(&argument(arguments, 0)?) {
-        Some(revision) => {
-            let start = revision.modules().entry().position(revision.lines.offset(range.start));
-            (revision.modules().clone(), start.column)
-        }
-        None => (Modules::load(Module::new("", "", ""), |_, _| Lookup::Missing), 1),
+    let (modules, start) = match backend.revision(&argument(arguments, 0)?) {
+        Some(revision) => (revision.modules().clone(), Some(revision.lines.offset(range.start))),
+        None => (Modules::load(Module::new("", "", ""), |_, _| Lookup::Missing), None),
     };
-    let work = move |cancel: &_| evaluation_message(&modules, &text, column, cancel);
+    let work = move |cancel: &_| evaluation_message(&modules, &text, start, cancel);
     show(backend, compute(&backend.worker, "Evaluating", work).await?).await;
     Ok(())
 }

@@ -18,6 +18,8 @@ pub struct Usage {
     pub steps: u64,
     /// The most new cells held at once.
     pub cells: u64,
+    /// The new cells that the results of its stages hold.
+    pub kept: u64,
     /// The largest cap among the sites that ran, or zero.
     pub iterations: u32,
     /// Whether a site ran past its cap.
@@ -31,6 +33,7 @@ impl Usage {
         Self {
             steps: self.steps.max(other.steps),
             cells: self.cells.max(other.cells),
+            kept: self.kept.max(other.kept),
             iterations: self.iterations.max(other.iterations),
             overflows: self.overflows || other.overflows,
             input_copies: self.input_copies.max(other.input_copies),
@@ -51,8 +54,6 @@ pub(crate) struct Progress {
     function: u32,
     stages_left: u32,
     so_far: Usage,
-    /// The new cells that the earlier stages' results hold.
-    kept: u64,
 }
 
 /// The machine's figures when a running stage began.
@@ -105,9 +106,7 @@ impl Calls {
                 (other.function, other.stages_left) == (call.function, call.stages_left)
             };
             match self.open[self.started..].iter_mut().find(same) {
-                Some(other) => {
-                    (other.so_far, other.kept) = (other.so_far.max(call.so_far), other.kept.max(call.kept))
-                }
+                Some(other) => other.so_far = other.so_far.max(call.so_far),
                 None => self.open.push(call),
             }
         }
@@ -141,7 +140,7 @@ impl Machine<'_> {
 
     pub fn finish_value(&mut self) {
         let (stage, usage) = self.close_stage();
-        self.advance_calls(stage, usage, 0);
+        self.advance_calls(stage, usage);
     }
 
     pub fn start_stage(&mut self) {
@@ -169,7 +168,8 @@ impl Machine<'_> {
         // The environment pair is new too, and outlives the stage if the result holds it.
         usage.cells = APPLICATION_CELLS.max(usage.cells + 1);
         let holds_environment = self.store.heap[self.environment].count > stage.environment_count;
-        self.advance_calls(stage, usage, self.store.heap.live - stage.live + u64::from(holds_environment));
+        usage.kept += u64::from(holds_environment);
+        self.advance_calls(stage, usage);
     }
 
     /// Drops the stages above `depth` unrecorded, as no input that the walk covers completes them.
@@ -186,6 +186,7 @@ impl Machine<'_> {
         let usage = Usage {
             steps: self.steps - stage.steps,
             cells: self.store.heap.peak - stage.live,
+            kept: self.store.heap.live.saturating_sub(stage.live),
             iterations: self.calls.iterations,
             overflows: self.aborts.overflows > stage.overflows,
             input_copies: self.aborts.input_copies - stage.input_copies,
@@ -200,15 +201,15 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn advance_calls(&mut self, stage: StageStart, usage: Usage, kept: u64) {
+    fn advance_calls(&mut self, stage: StageStart, usage: Usage) {
         while self.calls.open.len() > stage.first_call {
             let mut call = self.calls.open.pop().expect("the length was checked");
             call.so_far.steps += usage.steps;
-            call.so_far.cells = call.so_far.cells.max(call.kept + usage.cells);
+            call.so_far.cells = call.so_far.cells.max(call.so_far.kept + usage.cells);
             call.so_far.iterations = call.so_far.iterations.max(usage.iterations);
             call.so_far.overflows |= usage.overflows;
             call.so_far.input_copies += usage.input_copies;
-            call.kept += kept;
+            call.so_far.kept += usage.kept;
             call.stages_left -= 1;
             if call.stages_left == 0 {
                 let record = &mut self.calls.records[call.function as usize];
