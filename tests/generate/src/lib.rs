@@ -1,9 +1,11 @@
 //! Random Telomare programs and inputs for property tests.
 
+mod application;
 mod program;
 
 use std::ops::Range;
 
+pub use application::Application;
 pub use program::{Flavour, program};
 use telomare_bound::{Measure, PathStep};
 use telomare_term::Data;

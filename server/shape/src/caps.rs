@@ -1,0 +1,144 @@
+//! Safe caps: the least that a walk with no caps proves to suffice.
+
+use telomare_base::{Cancel, Cancelled};
+use telomare_term::core::{NodeId, SiteId};
+
+use crate::code::Code;
+use crate::findings::{FUEL, Findings, GaveUp, SESSION_FUEL, findings, first_walks, walk};
+use crate::fuel::Stop;
+use crate::shapes::Shape;
+use crate::unbounded::{UnboundedPart, unbounded_parts};
+use crate::walker::{Inputs, OnStall, Precision, Walker};
+
+/// The tests that stand for no cap. A tower this high is 50 million cells.
+const NO_CAP: u32 = 1 << 24;
+/// Where every walk with no caps runs out of fuel, a site gets at most this many tests, or twice the
+/// largest numeral.
+const LEAST_CEILING: u32 = 256;
+/// What a second try at a proof may take, when there are caps to fall back on.
+const ARITHMETIC_FUEL: u64 = 200_000;
+
+pub enum SafeCaps {
+    Found {
+        /// By site. One that is not proved is among the findings' suspects.
+        caps: Vec<Option<u32>>,
+        /// By site: the applications, outermost first, that need its cap.
+        needed_by: Vec<Vec<NodeId>>,
+        findings: Box<Findings>,
+    },
+    /// Valid input can make a recursion as deep as it likes.
+    Unbounded(Vec<UnboundedPart>),
+    GaveUp(GaveUp),
+}
+
+/// The caps depend on the program alone.
+pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
+    let mut search = Search { code, cancel, has_named_parts: false };
+    let uncapped = first_walks(code).into_iter().map(|(precision, fuel)| (precision, NO_CAP, fuel));
+    let ceiling = code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP);
+    for (precision, ceiling, fuel) in uncapped.chain([(Precision::PLAIN, ceiling, FUEL)]) {
+        match search.attempt(precision, ceiling, fuel, true)? {
+            Attempt::Proved(walker) => return search.costs(*walker),
+            Attempt::Guessed(walker) => {
+                // Euclid's algorithm, for one, is seen to end only value by value.
+                let finer = search.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL, false)?;
+                return search.costs(*if let Attempt::Proved(finer) = finer { finer } else { walker });
+            }
+            Attempt::Failed(SafeCaps::GaveUp(GaveUp::OutOfFuel)) => {}
+            Attempt::Failed(answer) => return Ok(answer),
+        }
+    }
+    Ok(SafeCaps::GaveUp(GaveUp::OutOfFuel))
+}
+
+struct Search<'a> {
+    code: &'a Code,
+    cancel: &'a Cancel,
+    has_named_parts: bool,
+}
+
+enum Attempt<'a> {
+    /// On valid input no recursion stalls.
+    Proved(Box<Walker<'a>>),
+    Guessed(Box<Walker<'a>>),
+    Failed(SafeCaps),
+}
+
+impl<'a> Search<'a> {
+    /// Walks valid input and then any input. A site that stalls gets a fixed cap, and the walk starts again.
+    fn attempt(
+        &mut self,
+        precision: Precision,
+        ceiling: u32,
+        mut fuel: u64,
+        may_guess: bool,
+    ) -> Result<Attempt<'a>, Cancelled> {
+        let mut fixed: Vec<(SiteId, u32)> = Vec::new();
+        let mut has_guessed = false;
+        loop {
+            let mut walker =
+                Walker::new(self.code, vec![ceiling; self.code.site_count], precision, fuel, self.cancel);
+            walker.towers.on_stall.fill(OnStall::Stop);
+            for &(site, tests) in &fixed {
+                (walker.towers.allowed[site.index()], walker.towers.on_stall[site.index()]) =
+                    (tests, OnStall::GoOn);
+            }
+            let valid = walker.turn(Shape::ANY, Inputs::Valid).map(|_| walker.towers.reached.clone());
+            let any = valid.clone().and_then(|_| walker.turn(Shape::ANY, Inputs::Any));
+            fuel = fuel.saturating_sub(walker.shapes.fuel.spent);
+            match (valid, any) {
+                (_, Ok(_)) if has_guessed => return Ok(Attempt::Guessed(Box::new(walker))),
+                (_, Ok(_)) => return Ok(Attempt::Proved(Box::new(walker))),
+                // A recursion on what a refinement has refused gets the cap that valid input needs.
+                (Ok(reached), Err(Stop::Stalled { site, .. })) => {
+                    fixed.push((site, reached[site.index()].max(1)))
+                }
+                (Err(_), Err(Stop::Stalled { site, argument, level })) if may_guess => {
+                    if walker.shapes.has_endless_part(argument)
+                        && let Some(unbounded) = self.unbounded()?
+                    {
+                        return Ok(Attempt::Failed(unbounded));
+                    }
+                    // It ends for a reason that shapes do not show. Most such recursions use up an
+                    // item or a unit at each level.
+                    fixed.push((
+                        site,
+                        level.max(walker.shapes.extent(argument).saturating_add(1)).min(ceiling),
+                    ));
+                    has_guessed = true;
+                }
+                (_, Err(stop)) => {
+                    let gave_up = GaveUp::sort_out::<()>(Err(stop))?.expect_err("it has stopped");
+                    let unbounded = if precision == Precision::TOTALS { self.unbounded()? } else { None };
+                    return Ok(Attempt::Failed(unbounded.unwrap_or(SafeCaps::GaveUp(gave_up))));
+                }
+            }
+        }
+    }
+
+    /// Asks once whether the input is to blame.
+    fn unbounded(&mut self) -> Result<Option<SafeCaps>, Cancelled> {
+        if std::mem::replace(&mut self.has_named_parts, true) {
+            return Ok(None);
+        }
+        let parts = unbounded_parts(self.code, self.cancel)?;
+        Ok((!parts.is_empty()).then_some(SafeCaps::Unbounded(parts)))
+    }
+
+    /// A site's cap is its deepest level less one. Every tower is paid for in full, so costs need another walk.
+    fn costs(&self, mut walker: Walker) -> Result<SafeCaps, Cancelled> {
+        let (tests, needed_by) = (walker.towers.tests(), std::mem::take(&mut walker.towers.reached_by));
+        let caps: Vec<_> = tests.iter().map(|tests| tests.checked_sub(1)).collect();
+        walker.recap(tests.iter().map(|&tests| tests.max(1)).collect());
+        walker.shapes.fuel.allow(walker.shapes.fuel.spent + FUEL);
+        let findings = match GaveUp::sort_out(findings(walker, SESSION_FUEL, &[]))? {
+            Err(_) => walk(self.code, &caps, self.cancel)?,
+            found => found,
+        };
+        Ok(findings.map_or_else(SafeCaps::GaveUp, |findings| SafeCaps::Found {
+            caps,
+            needed_by,
+            findings: Box::new(findings),
+        }))
+    }
+}

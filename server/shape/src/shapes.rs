@@ -1,0 +1,431 @@
+//! Shapes: sets of values, each stored once, so that equal shapes have equal numbers.
+//!
+//! A shape says which of zero, a pair, an aborted value and some closures a value may be. It is a
+//! *run* of equal layers down the left, so a range of numbers is two nodes whatever its size.
+
+mod aborts;
+mod closures;
+mod data;
+mod lattice;
+mod lists;
+mod maps;
+mod numbers;
+mod places;
+mod totals;
+
+use std::num::Saturating;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use telomare_base::id;
+use telomare_term::Step;
+
+pub(crate) use aborts::{Abort, Aborts};
+pub(crate) use closures::{Callee, Closure, ClosureId, Closures, Functions, Level, Mark, Marks, Slots};
+pub(crate) use numbers::{Operator, Range};
+pub(crate) use places::{Place, Places};
+
+use crate::fuel::{Fuel, Stop};
+
+/// Steps or cells. The largest value stands for no bound.
+pub(crate) type Count = Saturating<u64>;
+pub(crate) const UNBOUNDED: Count = Saturating(u64::MAX);
+
+type Table<T> = IndexSet<T, FxBuildHasher>;
+
+id! {
+    pub(crate) Shape
+}
+
+impl Shape {
+    pub const EMPTY: Self = Self(0);
+    /// A zero that the program built.
+    pub const ZERO: Self = Self(1);
+    pub const INPUT_ZERO: Self = Self(2);
+    /// Any part of the input.
+    pub const ANY: Self = Self(3);
+    pub const ANY_NUMBER: Self = Self(4);
+    pub const ANY_STRING: Self = Self(5);
+    /// Any value without a closure in it, built or not.
+    pub const BLURRED: Self = Self(6);
+    /// Every value. This and the rest only ever say what is wanted of a value.
+    pub const TOP: Self = Self(7);
+    /// What an `if` takes for true.
+    pub const TRUE: Self = Self(8);
+    pub const NOT_ZERO: Self = Self(9);
+    pub const ABORTED: Self = Self(10);
+}
+
+/// Whether a zero or a pair is possible, and whether it may be a cell of the program's making.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Source {
+    Absent,
+    Input,
+    Built,
+}
+
+/// Whether a pair counts toward totals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Counted {
+    Never,
+    Maybe,
+    Always,
+}
+
+/// What a value may be, apart from the left of its pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layer {
+    pub zero: Source,
+    pub pair: Source,
+    pub counted: Counted,
+    pub abort: Abort,
+    pub functions: Functions,
+    pub right: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub layer: Layer,
+    /// How often the layer repeats down the left.
+    pub run: u32,
+    /// The left of the run's last pair.
+    pub below: Shape,
+    /// The most counted pairs in one value. A join takes the larger, so this can be less than the
+    /// parts allow: a pair of lists of up to `n` each may have `n` items in all.
+    pub total: u32,
+    /// For an unknown part of the input, where it may be.
+    places: Places,
+}
+
+/// What follows from a node, worked out once.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    /// The most cells outside the input that one value has, as a tree. Of a closure only the data
+    /// that it captures counts.
+    weight: Count,
+    /// The same, down to the first counted pairs.
+    uncounted_weight: Count,
+    /// The most weight that one counted pair brings, with the uncounted cells directly under it.
+    weight_per_count: Count,
+    least_total: u32,
+    /// The nodes on the way down the left.
+    runs: u32,
+    /// If it is every list of up to this many like items, that number.
+    like_items: u32,
+    has_closure: bool,
+    /// Whether the `left` of a value may be zero.
+    may_lack_left: bool,
+    has_relative_level: bool,
+    /// Whether it is one of the nodes that lead back to themselves.
+    is_endless: bool,
+    /// Whether one of those is under its pairs, or it is one.
+    has_endless_part: bool,
+}
+
+pub(crate) struct Shapes {
+    nodes: Table<Node>,
+    facts: Vec<Facts>,
+    pub closures: Closures,
+    pub aborts: Aborts,
+    places: places::PlaceTable,
+    joins: FxHashMap<(Shape, Shape), Shape>,
+    meets: FxHashMap<(Shape, Shape), Shape>,
+    mapped: FxHashMap<(Shape, maps::Map), Shape>,
+    /// Without totals no pair is counted, and there are fewer shapes.
+    keeps_totals: bool,
+    pub fuel: Fuel,
+}
+
+impl Layer {
+    pub const NOTHING: Self = Self {
+        zero: Source::Absent,
+        pair: Source::Absent,
+        counted: Counted::Never,
+        abort: Abort::NONE,
+        functions: Functions::NONE,
+        right: Shape::EMPTY,
+    };
+
+    pub fn has_zero(self) -> bool {
+        self.zero != Source::Absent
+    }
+
+    pub fn has_pair(self) -> bool {
+        self.pair != Source::Absent
+    }
+
+    pub fn has_abort(self) -> bool {
+        self.abort != Abort::NONE
+    }
+
+    pub fn has_function(self) -> bool {
+        self.functions != Functions::NONE
+    }
+
+    fn most_counted(self) -> u32 {
+        u32::from(self.counted != Counted::Never)
+    }
+
+    pub fn without_pair(self) -> Self {
+        Self { pair: Source::Absent, counted: Counted::Never, right: Shape::EMPTY, ..self }
+    }
+
+    pub fn only_pair(self) -> Self {
+        Self { pair: self.pair, counted: self.counted, right: self.right, ..Self::NOTHING }
+    }
+
+    /// A zero or a pair from one source.
+    fn data(source: Source, right: Shape) -> Self {
+        Self { zero: source, pair: source, right, ..Self::NOTHING }
+    }
+}
+
+impl Shapes {
+    pub fn new(keeps_totals: bool, fuel: Fuel) -> Self {
+        let mut shapes = Self {
+            nodes: Table::default(),
+            facts: Vec::new(),
+            closures: Closures::default(),
+            aborts: Aborts::default(),
+            places: places::PlaceTable::default(),
+            joins: FxHashMap::default(),
+            meets: FxHashMap::default(),
+            mapped: FxHashMap::default(),
+            keeps_totals,
+            fuel,
+        };
+        for zero in [Source::Absent, Source::Built, Source::Input] {
+            shapes.leaf(Layer { zero, ..Layer::NOTHING });
+        }
+        let blurred = Layer { abort: Abort::ANY, ..Layer::data(Source::Built, Shape::BLURRED) };
+        let top = Layer { functions: Functions::ALL, right: Shape::TOP, ..blurred };
+        for (layer, below) in [
+            (Layer::data(Source::Input, Shape::ANY), Shape::ANY),
+            (Layer::data(Source::Input, Shape::INPUT_ZERO), Shape::ANY_NUMBER),
+            (Layer::data(Source::Input, Shape::ANY_STRING), Shape::ANY_NUMBER),
+            (blurred, Shape::BLURRED),
+            (top, Shape::TOP),
+        ] {
+            shapes.endless(layer, below, Places::NONE);
+        }
+        shapes.run(Layer { zero: Source::Absent, abort: Abort::NONE, ..top }, 1, Shape::TOP);
+        shapes.run(Layer { zero: Source::Absent, ..top }, 1, Shape::TOP);
+        let last = shapes.leaf(Layer { abort: Abort::ANY, ..Layer::NOTHING });
+        debug_assert_eq!(last, Shape::ABORTED);
+        shapes
+    }
+
+    #[inline]
+    pub fn node(&mut self, shape: Shape) -> Node {
+        let node = self.nodes[shape.index()];
+        if node.places == Places::NONE { node } else { self.unfold(node) }
+    }
+
+    /// The top layer. Its `right` is not to be followed; use [`Self::part`] for that.
+    #[inline]
+    pub fn top(&self, shape: Shape) -> Layer {
+        self.nodes[shape.index()].layer
+    }
+
+    pub fn weight(&self, shape: Shape) -> Count {
+        self.facts[shape.index()].weight
+    }
+
+    fn total(&self, shape: Shape) -> u32 {
+        self.nodes[shape.index()].total
+    }
+
+    pub fn has_closure(&self, shape: Shape) -> bool {
+        self.facts[shape.index()].has_closure
+    }
+
+    pub fn may_lack_left(&self, shape: Shape) -> bool {
+        self.facts[shape.index()].may_lack_left
+    }
+
+    pub fn has_relative_level(&self, shape: Shape) -> bool {
+        self.facts[shape.index()].has_relative_level
+    }
+
+    pub fn has_endless_part(&self, shape: Shape) -> bool {
+        self.facts[shape.index()].has_endless_part
+    }
+
+    pub fn is_endless(&self, shape: Shape) -> bool {
+        self.facts[shape.index()].is_endless
+    }
+
+    /// The values of a layer that has no pair.
+    pub fn leaf(&mut self, layer: Layer) -> Shape {
+        self.intern(layer.without_pair(), 1, Shape::EMPTY, 0)
+    }
+
+    /// A pair that the program builds.
+    pub fn pair(&mut self, left: Shape, right: Shape, counted: bool) -> Shape {
+        let counted = if counted && self.keeps_totals { Counted::Always } else { Counted::Never };
+        self.run(Layer { pair: Source::Built, counted, right, ..Layer::NOTHING }, 1, left)
+    }
+
+    pub fn run(&mut self, layer: Layer, run: u32, below: Shape) -> Shape {
+        self.run_within(layer, run, below, u32::MAX)
+    }
+
+    /// The one way to make a node, which gives equal sets the same form as far as it can.
+    fn run_within(&mut self, layer: Layer, mut run: u32, mut below: Shape, total: u32) -> Shape {
+        if run == 0 {
+            return below;
+        }
+        if !layer.has_pair() || layer.right == Shape::EMPTY {
+            return self.leaf(layer);
+        }
+        if below == Shape::EMPTY {
+            let last = self.leaf(layer);
+            return if last == Shape::EMPTY { last } else { self.run_within(layer, run - 1, last, total) };
+        }
+        let (mut under, right) = (self.nodes[below.index()], self.nodes[layer.right.index()]);
+        if layer.counted == Counted::Never && right.total == 0 && under.places == Places::NONE {
+            if self.fills_hole(layer, below) {
+                below = self.run(layer, under.run, under.below);
+                under = self.nodes[below.index()];
+            }
+            if under.layer == layer {
+                if under.below == below {
+                    return below;
+                }
+                (run, below) = (run.saturating_add(under.run), under.below);
+            }
+        }
+        let parts = self.nodes[below.index()].total.saturating_add(right.total);
+        self.intern(layer, run, below, total.min(parts.saturating_add(layer.most_counted())))
+    }
+
+    /// A set of numbers keeps only its last few gaps, so that no shape is as long as its numbers are large.
+    fn fills_hole(&self, layer: Layer, below: Shape) -> bool {
+        const MOST_RUNS: u32 = 6;
+        layer.has_zero()
+            && self.facts[below.index()].runs > MOST_RUNS
+            && self.top(below) == Layer { zero: Source::Absent, ..layer }
+    }
+
+    fn intern(&mut self, layer: Layer, run: u32, below: Shape, total: u32) -> Shape {
+        if run == u32::MAX {
+            self.fuel.stop(Stop::OutOfFuel);
+        }
+        let node = Node { layer, run, below, total, places: Places::NONE };
+        let (index, is_new) = self.nodes.insert_full(node);
+        if is_new {
+            self.fuel.spend();
+            self.fuel.kept += 1;
+            self.facts.push(self.facts_of(node));
+        }
+        Shape::new(index)
+    }
+
+    fn endless(&mut self, layer: Layer, below: Shape, places: Places) -> Shape {
+        let (index, is_new) = self.nodes.insert_full(Node { layer, run: 1, below, total: 0, places });
+        if is_new {
+            let weight = if layer.pair == Source::Built { UNBOUNDED } else { Saturating(0) };
+            self.facts.push(Facts {
+                weight,
+                uncounted_weight: weight,
+                is_endless: true,
+                has_endless_part: true,
+                may_lack_left: true,
+                ..Facts::default()
+            });
+        }
+        Shape::new(index)
+    }
+
+    fn facts_of(&self, Node { layer, run, below, total, .. }: Node) -> Facts {
+        let captured = self.closures.facts(layer.functions);
+        let built = |source| Saturating(u64::from(source == Source::Built));
+        let leaf = built(layer.zero).max(self.aborts[layer.abort].cells).max(captured.weight);
+        let mut facts = Facts {
+            weight: leaf,
+            uncounted_weight: leaf,
+            has_closure: layer.has_function(),
+            may_lack_left: layer.has_zero() || (run == 1 && layer.has_pair() && self.top(below).has_zero()),
+            has_relative_level: captured.has_relative_level,
+            ..Facts::default()
+        };
+        if !layer.has_pair() {
+            return facts;
+        }
+        let (left, right) = (self.facts[below.index()], self.facts[layer.right.index()]);
+        let left_total = self.nodes[below.index()].total;
+        // A value ends in a leaf of one of the layers, or goes through them all.
+        let through_run = |left: Count, right: Count| {
+            let (each, run) = (built(layer.pair) + right, u64::from(run));
+            (leaf + each * Saturating(run - 1)).max(left + each * Saturating(run))
+        };
+        let uncounted = through_run(left.uncounted_weight, right.uncounted_weight);
+        facts.weight_per_count = left.weight_per_count.max(right.weight_per_count);
+        if layer.counted == Counted::Always {
+            facts.weight_per_count = facts.weight_per_count.max(uncounted);
+        } else {
+            facts.uncounted_weight = uncounted;
+        }
+        // Each cell is above all counted pairs, or belongs to the nearest one above it.
+        let by_total = facts.uncounted_weight + facts.weight_per_count * Saturating(total.into());
+        facts.weight = through_run(left.weight, right.weight).min(by_total);
+        if layer.without_pair() == Layer::NOTHING {
+            let own = u32::from(layer.counted == Counted::Always);
+            facts.least_total = left.least_total.saturating_add(right.least_total).saturating_add(own);
+        }
+        facts.runs = left.runs + 1;
+        let tail = self.nodes[layer.right.index()];
+        let continues = tail.below == below && tail.layer == Layer { right: tail.layer.right, ..layer };
+        let ends = tail.layer == layer.without_pair();
+        let is_whole = total == left_total.saturating_add(tail.total).saturating_add(layer.most_counted());
+        if run == 1 && layer.has_zero() && is_whole && (ends || (continues && right.like_items > 0)) {
+            facts.like_items = right.like_items + 1;
+        }
+        facts.has_endless_part = left.has_endless_part || right.has_endless_part;
+        facts.has_closure |= left.has_closure || right.has_closure;
+        facts.has_relative_level |= left.has_relative_level || right.has_relative_level;
+        facts
+    }
+
+    /// What is left of a node under this many of its layers.
+    fn under(&mut self, shape: Shape, node: Node, layers: u32) -> Shape {
+        if layers >= node.run || node.below == shape {
+            node.below
+        } else {
+            self.intern(node.layer, node.run - layers, node.below, node.total)
+        }
+    }
+
+    /// The parts of its pairs; both are empty if it has none.
+    pub fn halves(&mut self, shape: Shape) -> (Shape, Shape) {
+        let node = self.node(shape);
+        (self.under(shape, node, 1), node.layer.right)
+    }
+
+    /// `left` or `right` of its values. A zero or an aborted value gives itself.
+    pub fn part(&mut self, shape: Shape, step: Step) -> Shape {
+        let node = self.node(shape);
+        if node.layer.has_function() {
+            self.fuel.stop(Stop::ProjectsClosure);
+        }
+        let part = if step == Step::Left { self.under(shape, node, 1) } else { node.layer.right };
+        let top = self.top(part);
+        if top.zero >= node.layer.zero && !node.layer.has_abort() {
+            return part;
+        }
+        let leaves = self.leaf(node.layer);
+        self.join(part, leaves)
+    }
+
+    /// All values whose `left` or `right` is in `part`.
+    pub fn with_part(&mut self, step: Step, part: Shape) -> Shape {
+        let Layer { zero, abort, .. } = self.top(part);
+        let (left, right) = if step == Step::Left { (part, Shape::TOP) } else { (Shape::TOP, part) };
+        self.run(Layer { zero, abort, pair: Source::Built, right, ..Layer::NOTHING }, 1, left)
+    }
+
+    /// A later turn's input.
+    pub fn input(&mut self, line: Shape, state: Shape) -> Shape {
+        self.run(Layer { pair: Source::Input, right: state, ..Layer::NOTHING }, 1, line)
+    }
+}

@@ -1,0 +1,133 @@
+//! Parts the values of a variable into cases, so that a body which reads it twice sees the same value
+//! both times. The walk takes the same cases forward and backward.
+
+use telomare_term::Step;
+
+use super::{Frame, FrameOwner, Walker};
+use crate::code::{App, Expr, LambdaId, Let};
+use crate::cost::{Cost, Kept, Outcome, count};
+use crate::shapes::Shape;
+
+/// In cells: about two characters.
+const WORTH_PARTING: u64 = 400;
+
+impl Walker<'_> {
+    /// Calls `visit` for each case of a `let`'s value, with the frame for its body.
+    pub(super) fn for_each_binding(
+        &mut self,
+        binding: Let,
+        frame: &mut Frame,
+        visit: &mut impl FnMut(&mut Self, Outcome, &mut Frame),
+    ) {
+        let Expr::Check(check) = self.code[binding.value] else {
+            let value = self.evaluate(binding.value, frame);
+            return self.bind(binding, value, frame, visit);
+        };
+        // Together, a failed check's message would count beside work that only valid input reaches.
+        let checked = self.check(check, frame);
+        if frame.has_failed || binding.is_global {
+            let value = checked.passed.or(checked.failed, &mut self.shapes);
+            return self.bind(binding, value, frame, visit);
+        }
+        for (value, has_failed) in [(checked.passed, false), (checked.failed, true)] {
+            let mut narrowed = Frame { has_failed, ..frame.clone() };
+            if !value.is_never() && self.narrow_checked(check, &checked, has_failed, &mut narrowed) {
+                self.bind(binding, value, &mut narrowed, visit);
+            }
+        }
+    }
+
+    fn bind(
+        &mut self,
+        binding: Let,
+        value: Outcome,
+        frame: &mut Frame,
+        visit: &mut impl FnMut(&mut Self, Outcome, &mut Frame),
+    ) {
+        if value.is_never() {
+            return;
+        }
+        let value = self.stages.define(binding.definition, value, &mut self.shapes);
+        if binding.is_global {
+            self.globals.push(value.shape);
+            return visit(self, value, frame);
+        }
+        let cases = if binding.is_read_twice { self.cases(value.shape, self.precision.values) } else { None };
+        for &shape in cases.as_deref().unwrap_or(&[value.shape]) {
+            frame.slots.push(shape);
+            visit(self, Outcome::new(shape, value.cost, &self.shapes), frame);
+            frame.slots.pop();
+        }
+    }
+
+    /// The argument of an application. One that a loop carries on from a case is evened out.
+    #[inline]
+    pub(super) fn argument(&mut self, app: App, frame: &mut Frame) -> Outcome {
+        let mut argument = self.evaluate(app.argument, frame);
+        if let (true, FrameOwner::Lambda(lambda)) = (app.is_carried && frame.is_share, frame.owner) {
+            let parameter = frame.slots[self.code[lambda].captures.len()];
+            // A record stays as it is. It is always a pair, and never the tail of the next round's.
+            let has_grown = self.shapes.halves(argument.shape).1 == parameter;
+            if argument.shape != parameter && (has_grown || self.shapes.top(parameter).has_zero()) {
+                argument.shape = self.shapes.evened(argument.shape, has_grown);
+            }
+        }
+        argument
+    }
+
+    /// Parts a value by whether its `left` is zero, if it keeps far fewer cells when that is so.
+    #[inline]
+    pub(super) fn by_left(&mut self, value: Outcome) -> Option<[Outcome; 2]> {
+        let Kept { data, data_without_left, .. } = value.cost.kept;
+        if data <= data_without_left * count(2) + count(WORTH_PARTING)
+            || !self.shapes.may_lack_left(value.shape)
+        {
+            return None;
+        }
+        Some([(Shape::ZERO, data_without_left), (Shape::NOT_ZERO, data)].map(|(left, cells)| {
+            let wanted = self.shapes.with_part(Step::Left, left);
+            let shape = self.shapes.meet(value.shape, wanted);
+            Outcome::new(shape, Cost { kept: Kept::data(cells), ..value.cost }, &self.shapes)
+        }))
+    }
+
+    /// Calls `visit` for each case of a lambda's frame.
+    pub(super) fn for_each_frame(
+        &mut self,
+        lambda: LambdaId,
+        frame: &mut Frame,
+        visit: &mut impl FnMut(&mut Self, &mut Frame),
+    ) {
+        frame.owner = FrameOwner::Lambda(lambda);
+        self.split_slots(&self.code[lambda].read_twice, self.precision.values, frame, visit);
+    }
+
+    fn split_slots(
+        &mut self,
+        slots: &[usize],
+        values: u32,
+        frame: &mut Frame,
+        visit: &mut impl FnMut(&mut Self, &mut Frame),
+    ) {
+        for (index, &slot) in slots.iter().enumerate() {
+            if let Some(cases) = self.cases(frame.slots[slot], values) {
+                for &case in &cases {
+                    let mut frame = Frame { is_share: self.precision.totals, ..frame.clone() };
+                    frame.slots[slot] = case;
+                    self.split_slots(&slots[index + 1..], values / cases.len() as u32, &mut frame, visit);
+                }
+                return;
+            }
+        }
+        visit(self, frame);
+    }
+
+    #[inline]
+    fn cases(&mut self, shape: Shape, values: u32) -> Option<Vec<Shape>> {
+        let shares = if self.precision.totals { self.shapes.shares(shape) } else { None };
+        let cases =
+            shares.or_else(|| if values > 1 { self.shapes.each_value(shape, values) } else { None })?;
+        // A walk that has stopped takes no case.
+        Some(cases.into_iter().filter(|_| self.shapes.fuel.spend()).collect())
+    }
+}
