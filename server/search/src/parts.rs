@@ -75,15 +75,26 @@ impl Place<'_> {
             (Item::Number(number), Step::Right) => Some(Self { lefts: number, ..self }),
             (Item::Pair, Step::Left) => Some(Self { items: &self.items[1..], lefts: 0 }),
             (Item::Pair, Step::Right) => {
-                let mut missing = 1;
-                let left_ends = self.items[1..].iter().position(|item| {
-                    missing += if *item == Item::Pair { 1 } else { -1 };
-                    missing == 0
-                });
-                Some(Self { items: &self.items[left_ends? + 2..], lefts: 0 })
+                Some(Self { items: &self.items[1 + first_tree(&self.items[1..]).len()..], lefts: 0 })
             }
         }
     }
+}
+
+fn first_tree(items: &[Item]) -> &[Item] {
+    let mut missing = 1;
+    let last = items.iter().position(|item| {
+        missing += if *item == Item::Pair { 1 } else { -1 };
+        missing == 0
+    });
+    &items[..=last.expect("the items begin with a whole tree")]
+}
+
+/// The cells that the part at `path` has beyond those of a zero.
+pub(crate) fn size_at(state: &Data, path: &[Step]) -> u64 {
+    follow(state.items(), path).map_or(0, |Place { items, lefts }| {
+        Data::from_prefix(first_tree(items).iter().copied()).size() - 2 * lefts - 1
+    })
 }
 
 fn follow<'a>(items: &'a [Item], path: &[Step]) -> Option<Place<'a>> {

@@ -44,6 +44,15 @@ impl Table {
         true
     }
 
+    pub fn rescore(&mut self, score: impl Fn(TrialId) -> u64) {
+        self.by_arm
+            .iter_mut()
+            .chain([&mut self.best])
+            .flatten()
+            .for_each(|entry| entry.score = score(entry.trial));
+        self.holders.clear();
+    }
+
     pub fn holders(&mut self) -> &[Entry] {
         if self.holders.is_empty() {
             self.holders.extend(self.by_arm.iter().flatten().chain(&self.best));

@@ -14,7 +14,7 @@ use telomare_term::core::SiteId;
 use crate::keyboard::Keyboard;
 use crate::parts::{Part, fills};
 use crate::records::{Entry, Records, Summit, beats};
-use crate::sessions::{Ending, News, Sessions, Spent, StateId, TrialId};
+use crate::sessions::{Ending, News, Sessions, Spent, StateId, Trial, TrialId};
 use crate::words::Words;
 use crate::writer::Writer;
 use crate::{Findings, Goals, Subject};
@@ -214,7 +214,8 @@ impl<'a> Search<'a> {
         if steps > self.budget && self.sessions.metering_steps(*id) > self.budget {
             return;
         }
-        let is_slowest = self.records.steps.offer(Entry { score: steps, trial: *id }, arms);
+        let score = self.steps_score(*id);
+        let is_slowest = self.records.steps.offer(Entry { score, trial: *id }, arms);
         let is_largest = self.records.peak.offer(Entry { score: peak, trial: *id }, arms);
         if is_slowest || is_largest {
             self.last_record = self.moves;
@@ -224,10 +225,20 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn steps_score(&self, trial: TrialId) -> u64 {
+        let Trial { from, steps, .. } = self.sessions[trial];
+        steps - (self.sessions[from].size - self.lasting_size(from))
+    }
+
+    fn size_score(&self, trial: TrialId) -> u64 {
+        // Nothing past an overflow can be a witness or another overflow, so such a state counts for less.
+        let score = |state| self.lasting_size(state) * if self.sessions[state].within_caps { 4 } else { 1 };
+        self.sessions[trial].to().map_or(0, score)
+    }
+
     fn note_state(&mut self, id: StateId, news: &News) -> Result<(), Spent> {
         let state = &self.sessions[id];
-        // Nothing past an overflow can be a witness or another overflow, so such a state counts for less.
-        let score = if state.within_caps { 4 * state.size } else { state.size };
+        let score = self.size_score(news.trial);
         let is_largest =
             state.depth <= self.longest_session && self.records.size.is_beaten_by(score, &news.arms);
         let mut fuller: Vec<(Part, _)> = Vec::new();
@@ -253,7 +264,7 @@ impl<'a> Search<'a> {
                 .insert(part, Summit { fill, state: id, cursor: id, tries: 0, waited: 0, climbs, gains });
         }
         let from = self.sessions[news.trial].from;
-        if from != StateId::START && self.sessions[id].size > self.sessions[from].size {
+        if from != StateId::START && self.lasting_size(id) > self.lasting_size(from) {
             self.gains.push(news.trial);
         }
         Ok(())

@@ -131,7 +131,7 @@ impl Shrinker<'_> {
         let mut letters = 'a'..='z';
         for word in words_of(&self.lines.join(" ")) {
             let is_there = self.lines.iter().any(|line| line.split(' ').any(|it| it == word));
-            if !is_there || word.chars().all(char::is_alphanumeric) {
+            if !is_there || word.chars().all(|it| it.is_ascii_alphanumeric()) {
                 continue;
             }
             let Some(letter) = letters.next() else { break };

@@ -112,10 +112,12 @@ impl Search<'_> {
 
     /// Of the state that a trial leaves.
     pub(super) fn measure(&self, trial: TrialId, measure: Measure) -> Fill {
-        let Some(state) = self.sessions[trial].to().map(|state| &self.sessions[state]) else { return (0, 0) };
+        let Some(state) = self.sessions[trial].to() else { return (0, 0) };
         match measure {
-            Measure::Size => (state.size, 0),
-            Measure::Part(part) => fills(&state.data, &self.goals.limits).remove(&part).unwrap_or_default(),
+            Measure::Size => (self.lasting_size(state), 0),
+            Measure::Part(part) => {
+                fills(&self.sessions[state].data, &self.goals.limits).remove(&part).unwrap_or_default()
+            }
         }
     }
 

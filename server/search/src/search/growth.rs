@@ -1,11 +1,13 @@
 //! Confirms that a state keeps growing, by typing the same few lines many times.
 
+use std::mem::take;
+
 use telomare_term::Data;
 
 use super::Search;
 use crate::Growth;
-use crate::parts::growing_part;
-use crate::sessions::{Spent, TrialId};
+use crate::parts::{growing_part, size_at};
+use crate::sessions::{Spent, StateId, TrialId};
 use crate::shrink::Shrinker;
 
 const LONGEST_PERIOD: usize = 4;
@@ -25,6 +27,11 @@ impl Search<'_> {
         if self.findings.growth.is_none() {
             return Ok(());
         }
+        let (mut steps, mut size) = (take(&mut self.records.steps), take(&mut self.records.size));
+        steps.rescore(|trial| self.steps_score(trial));
+        size.rescore(|trial| self.size_score(trial));
+        (self.records.steps, self.records.size) = (steps, size);
+
         let test = &mut |lines: &[String]| Ok(self.growth(lines, FEW_ROUNDS)?.map(|_| lines.len()));
         let mut shrinker = Shrinker { lines, test };
         shrinker.simplify()?;
@@ -32,6 +39,14 @@ impl Search<'_> {
         // Short names may run out where the first ones did not.
         self.findings.growth = self.growth(&plain, rounds)?.or(self.findings.growth.take());
         Ok(())
+    }
+
+    /// A state's size without the part that is known to grow. Any line may add to that part, and the search
+    /// would then use up its sessions' length without filling the rest.
+    pub(super) fn lasting_size(&self, state: StateId) -> u64 {
+        let path = self.findings.growth.as_ref().map(|growth| &growth.path).filter(|path| !path.is_empty());
+        let state = &self.sessions[state];
+        state.size - path.map_or(0, |path| size_at(&state.data, path))
     }
 
     /// Whether each of so many more rounds of a session's last few lines adds to its state.

@@ -86,3 +86,11 @@ fn a_program_of_one_turn_has_that_turn_as_its_witness() {
     let [slowest, largest] = witnesses(&App::new(r#"main = \input -> ("bye", 0)"#), None);
     assert_eq!((slowest.lines.len(), largest.lines.len()), (0, 0));
 }
+
+#[test]
+fn a_part_that_grows_for_ever_does_not_keep_the_rest_from_being_filled() {
+    let app = App::load("hotel.tel").with_caps_of(127);
+    let slowest = app.search(&Goals { growth: true, witnesses: true, ..Goals::default() }).slowest.unwrap();
+    let known = app.replay(&["open sesame", "in ~~~~~~ 9", "in ~~~~~} 9", "in ~~~~~| 9", "extend ~~~~~~ ~~"]);
+    assert!(100 * slowest.steps >= 90 * known.steps && slowest.lines.len() <= 32, "{slowest:?}");
+}
