@@ -91,16 +91,35 @@ It has no public function for this."
         (without-restriction
           (eglot--update-hints-1 (point-min) (point-max)))))))
 
-(cl-defmethod eglot-handle-notification
-  ((server telomare-eglot-server) (method (eql textDocument/publishDiagnostics)) &rest parameters)
-  "Decode the accents in the URI of PARAMETERS, which SERVER sent to METHOD.
-Eglot leaves them as bytes, and then finds no buffer for the diagnostics."
-  (let ((uri (replace-regexp-in-string
-              (rx (+ "%" (any "89A-Fa-f") xdigit))
-              (lambda (escapes)
-                (save-match-data (decode-coding-string (url-unhex-string escapes) 'utf-8)))
-              (plist-get parameters :uri) t t)))
-    (apply #'cl-call-next-method server method (plist-put parameters :uri uri))))
+(defun telomare--include-last-hint (update from to)
+  "Call UPDATE on FROM and TO, but past the end of a Telomare buffer if TO is it.
+Eglot paints a hint at a region's end and never clears one, so on a last line
+without a line break they would pile up."
+  (if (and (derived-mode-p 'telomare-mode) (> to (buffer-size)))
+      (cl-letf* ((convert (symbol-function 'eglot--pos-to-lsp-position))
+                 ((symbol-function 'eglot--pos-to-lsp-position)
+                  (lambda (&optional position)
+                    (funcall convert (and position (min position to))))))
+        (funcall update from (1+ to)))
+    (funcall update from to)))
+
+(advice-add 'eglot--update-hints-1 :around #'telomare--include-last-hint)
+
+(defun telomare--decode-accents (arguments)
+  "Decode the accents in the URI in ARGUMENTS, if it is that of a Telomare file.
+Eglot leaves them as bytes, and then finds no file for a diagnostic, a
+definition or a rename."
+  (let* ((uri (car arguments))
+         (text (if (keywordp uri) (substring (symbol-name uri) 1) uri)))
+    (if (string-suffix-p ".tel" text)
+        (list (replace-regexp-in-string
+               (rx (+ "%" (any "89A-Fa-f") xdigit))
+               (lambda (escapes)
+                 (save-match-data (decode-coding-string (url-unhex-string escapes) 'utf-8)))
+               text t t))
+      arguments)))
+
+(advice-add 'eglot-uri-to-path :filter-args #'telomare--decode-accents)
 
 (defun telomare--server-contact (&rest _context)
   "Tell Eglot how to start the server."

@@ -42,8 +42,7 @@ pub fn build(options: &BuildOptions) -> io::Result<bool> {
     } else if !is_artifact(output) {
         return Err(about(output, "the name must end in `.telc`, or the compiler will not run it"));
     }
-    let modules =
-        options.libraries.finder(Path::new("")).load_file(file).map_err(|reason| about(file, reason))?;
+    let modules = options.libraries.finder().load_file(file).map_err(|reason| about(file, reason))?;
     let report = check::analyze(&modules, options.thorough);
 
     let mut faults = report.diagnostics.clone();

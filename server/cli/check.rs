@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use telomare_base::{Cancel, Severity, Verdict};
-use telomare_files::{Finder, source_files};
+use telomare_files::{Finder, spare_sources};
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
 use telomare_report::{Analyzer, Report, Tier};
@@ -17,7 +17,7 @@ use telomare_report::{Analyzer, Report, Tier};
 use self::ledger::{BudgetLedger, Checked};
 use crate::artifact::{Stored, is_artifact};
 use crate::output::{OutputOptions, Printer};
-use crate::{LibraryFolders, about, existing_path};
+use crate::{LibraryFolders, about, existing_path, files_in};
 
 #[derive(Args)]
 pub struct CheckOptions {
@@ -52,8 +52,11 @@ enum Unit {
 
 /// Says whether every file is free of errors.
 pub fn check(options: &CheckOptions) -> io::Result<bool> {
-    let groups: Vec<_> = options.paths.iter().map(|path| root_and_files(path)).collect::<io::Result<_>>()?;
-    let file_count: usize = groups.iter().map(|(_, files)| files.len()).sum();
+    let files = files_in(&options.paths)?;
+    let file_count = files.len();
+    if let Some(picture) = &options.flame {
+        spare_sources(picture, files.iter().map(PathBuf::as_path)).map_err(|error| about(picture, error))?;
+    }
     if options.flame.is_some() && options.paths.iter().any(|path| is_artifact(path)) {
         return Err(io::Error::other("--flame needs a program's source"));
     }
@@ -62,7 +65,7 @@ pub fn check(options: &CheckOptions) -> io::Result<bool> {
             "--flame draws one program, but {file_count} files were given"
         )));
     }
-    let paths: Vec<&Path> = groups.iter().flat_map(|(_, files)| files).map(PathBuf::as_path).collect();
+    let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     let mut printer = Printer::new(&options.output, &paths)?;
     let thorough_before = printer.thorough_in_baseline(&paths);
     let progress = progress_bar(file_count);
@@ -84,15 +87,13 @@ pub fn check(options: &CheckOptions) -> io::Result<bool> {
         }
     };
     let mut ledger = BudgetLedger::default();
-    for (root, files) in groups {
-        let mut finder = options.libraries.finder(root);
-        for path in files {
-            progress.set_message(path.display().to_string());
-            let is_thorough = options.thorough || options.flame.is_some() || thorough_before.contains(&path);
-            let found = examine(&path, &mut finder, is_thorough);
-            progress.inc(1);
-            ledger.pass((path, found)).try_for_each(&mut finish)?;
-        }
+    let mut finder = options.libraries.finder();
+    for path in files.iter().cloned() {
+        progress.set_message(path.display().to_string());
+        let is_thorough = options.thorough || options.flame.is_some() || thorough_before.contains(&path);
+        let found = examine(&path, &mut finder, is_thorough);
+        progress.inc(1);
+        ledger.pass((path, found)).try_for_each(&mut finish)?;
     }
     ledger.rest().try_for_each(&mut finish)?;
     progress.finish_and_clear();
@@ -122,19 +123,6 @@ fn examine(path: &Path, finder: &mut Finder, is_thorough: bool) -> Result<Found,
         false => finder.load_file(path).map(|modules| Found::Source(analyze(&modules, is_thorough).into())),
     };
     found.map_err(|reason| format!("Cannot read `{}`: {reason}.", path.display()))
-}
-
-/// A folder is its files' workspace root. For a single file, the working directory is.
-pub fn root_and_files(path: &Path) -> io::Result<(&Path, Vec<PathBuf>)> {
-    if !path.is_dir() {
-        return Ok((Path::new(""), vec![path.to_owned()]));
-    }
-    let files: Vec<PathBuf> = source_files(path).collect();
-    if files.is_empty() {
-        Err(about(path, "there is no `.tel` file in this folder"))
-    } else {
-        Ok((path, files))
-    }
 }
 
 /// It shows only on a terminal.
@@ -169,5 +157,7 @@ fn draw(report: &Report, unit: Unit, picture: &Path) -> io::Result<()> {
     };
     let svg = flame_graph(report, unit)
         .ok_or_else(|| about(picture, "not drawn, as there is no program that runs"))?;
-    std::fs::write(picture, svg).map_err(|error| about(picture, error))
+    spare_sources(picture, report.modules.iter().map(|(_, module)| Path::new(&**module.location())))
+        .and_then(|()| std::fs::write(picture, svg))
+        .map_err(|error| about(picture, error))
 }

@@ -1,7 +1,7 @@
 //! `eval`: the value, steps and peak of an expression, with a file's names in scope.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
@@ -42,7 +42,7 @@ struct Answer {
 
 /// Says whether the expression has a value.
 pub fn eval(options: &EvalOptions) -> io::Result<bool> {
-    let loaded = options.libraries.finder(Path::new("")).load_file(&options.file);
+    let loaded = options.libraries.finder().load_file(&options.file);
     let modules = &loaded.map_err(|reason| about(&options.file, reason))?;
     let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };
     let evaluator = Evaluator { modules, limits, cancel: &Cancel::default() };

@@ -9,9 +9,8 @@ use telomare_files::{Finder, real_path};
 use telomare_format::{Refusal, format};
 use telomare_lower::{Lookup, Modules};
 
-use crate::check::root_and_files;
 use crate::output::diagnostics;
-use crate::{about, disk, existing_path};
+use crate::{about, disk, existing_path, files_in};
 
 #[derive(Args)]
 pub struct FormatOptions {
@@ -25,9 +24,8 @@ pub struct FormatOptions {
 
 /// Names each file that changes. Says whether all are now formatted.
 pub fn fmt(options: &FormatOptions) -> io::Result<bool> {
-    let groups: Vec<_> = options.paths.iter().map(|path| root_and_files(path)).collect::<io::Result<_>>()?;
     let mut are_formatted = true;
-    for path in groups.iter().flat_map(|(_, files)| files) {
+    for path in &files_in(&options.paths)? {
         match formatted(path)? {
             Formatted::Already => continue,
             Formatted::Refused => are_formatted = false,

@@ -12,12 +12,12 @@ mod output;
 mod run;
 mod test;
 
-use std::io::{self, ErrorKind};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use telomare_files::Finder;
+use telomare_files::{Finder, has_source_name, source_files, with_home};
 
 /// Iteration caps, step bounds and memory bounds for Telomare programs.
 ///
@@ -58,8 +58,8 @@ struct LibraryFolders {
 }
 
 impl LibraryFolders {
-    fn finder(&self, root: &Path) -> Finder {
-        Finder::new(std::iter::once(root.to_owned()).chain(self.folders.iter().cloned()).collect())
+    fn finder(&self) -> Finder {
+        Finder::new(self.folders.clone())
     }
 }
 
@@ -67,29 +67,70 @@ impl LibraryFolders {
 const WRONG_CALL: u8 = 2;
 
 fn main() -> ExitCode {
-    let succeeded = match Cli::parse().command {
-        None => return telomare_lsp::serve(),
-        Some(Command::Check(options)) => check::check(&options),
-        Some(Command::Run(options)) => run::run(&options),
-        Some(Command::Build(options)) => build::build(&options),
-        Some(Command::Eval(options)) => eval::eval(&options),
-        Some(Command::Test(options)) => test::test(&options),
-        Some(Command::Fmt(options)) => fmt::fmt(&options),
-        Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut io::stdout());
-            Ok(true)
-        }
+    let succeeded = match Cli::try_parse().map(|cli| cli.command) {
+        Err(wrong) if wrong.use_stderr() => wrong.exit(),
+        Err(help) => help.print().map(|()| true),
+        Ok(None) => return telomare_lsp::serve(),
+        Ok(Some(command)) => command.carry_out(),
     };
-    match succeeded {
+    match succeeded.and_then(|succeeded| io::stdout().flush().map(|()| succeeded)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
-        // The reader has gone, as `head` does.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error}");
+            // An error about a file has been given its name, so one straight from the system is an output's.
+            let subject = if error.raw_os_error().is_some() { "cannot write the output: " } else { "" };
+            _ = writeln!(io::stderr(), "error: {subject}{error}");
             ExitCode::from(WRONG_CALL)
         }
     }
+}
+
+impl Command {
+    /// Says whether all went well.
+    fn carry_out(self) -> io::Result<bool> {
+        match self {
+            Self::Check(options) => check::check(&options),
+            Self::Run(options) => run::run(&options),
+            Self::Build(options) => build::build(&options),
+            Self::Eval(options) => eval::eval(&options),
+            Self::Test(options) => test::test(&options),
+            Self::Fmt(options) => fmt::fmt(&options),
+            Self::Completions { shell } => {
+                // The crate panics if it cannot write.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
+                io::stdout().write_all(&script).map(|()| true)
+            }
+        }
+    }
+}
+
+/// The files that the paths name, with those in and below each folder.
+fn files_in(paths: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        std::fs::read_dir(path).map_err(|error| about(path, error))?;
+        let before = files.len();
+        for found in source_files(path) {
+            // Build tools leave such links behind, so they are no reason to fail.
+            if found.is_symlink()
+                && found.try_exists().is_ok_and(|exists| !exists)
+                && !has_source_name(&found)
+            {
+                writeln!(io::stderr(), "warning: {}", about(&found, "skipped, as this link leads nowhere"))?;
+            } else {
+                files.push(found);
+            }
+        }
+        if files.len() == before {
+            return Err(about(path, "there is no `.tel` file in this folder"));
+        }
+    }
+    Ok(files)
 }
 
 fn existing_path(text: &str) -> io::Result<PathBuf> {
@@ -97,7 +138,8 @@ fn existing_path(text: &str) -> io::Result<PathBuf> {
 }
 
 fn existing_folder(text: &str) -> io::Result<PathBuf> {
-    std::fs::read_dir(text).map(|_| text.into())
+    let folder = with_home(Path::new(text));
+    std::fs::read_dir(&folder).map(|_| folder)
 }
 
 /// Names the file that an error is about.

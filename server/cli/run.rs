@@ -10,7 +10,7 @@ use telomare_analysis::{Runnable, compile};
 use telomare_base::{Cancel, Severity, exact_figure};
 use telomare_lower::Modules;
 use telomare_machine::{CallRecord, RunLimits, Turn};
-use telomare_report::{Reply, rejection};
+use telomare_report::{Reply, rejection, saving_faults};
 use telomare_term::turn;
 
 use crate::artifact::{Stored, is_artifact};
@@ -73,7 +73,7 @@ struct Totals {
 pub fn run(options: &RunOptions) -> io::Result<bool> {
     let mut session = Transcript::default();
     let mut totals = Totals::default();
-    let (file, mut finder) = (&options.file, options.libraries.finder(Path::new("")));
+    let (file, mut finder) = (&options.file, options.libraries.finder());
     let (runnable, modules) = if is_artifact(file) {
         let stored = Stored::open(file, &mut finder).map_err(|reason| about(file, reason))?;
         stored.write_warnings(&mut anstream::stderr(), file)?;
@@ -93,9 +93,9 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
         }
         json::write_line(&mut io::stdout(), &session)?;
     } else if options.meter && runnable.is_some() {
-        eprintln!("steps (measured): {}", totals.steps);
-        eprintln!("nodes built (measured): {}", totals.built);
-        eprintln!("live heap peak (measured): {} cells", totals.peak);
+        writeln!(io::stderr(), "steps (measured): {}", totals.steps)?;
+        writeln!(io::stderr(), "nodes built (measured): {}", totals.built)?;
+        writeln!(io::stderr(), "live heap peak (measured): {} cells", totals.peak)?;
     }
     succeeded
 }
@@ -103,13 +103,18 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
 fn prepare(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
     let compiled = compile(modules, &Cancel::default()).expect("nothing cancels it");
     if let Some(runnable) = Runnable::new(&compiled) {
+        diagnostics::write(&mut anstream::stderr(), modules, &saving_faults(modules))?;
         return Ok(Some(runnable));
     }
     let mut faults = rejection(&compiled);
     faults.retain(|fault| fault.severity <= Severity::Warning);
+    let is_library = faults.is_empty();
+    if is_library {
+        faults = saving_faults(modules);
+    }
     diagnostics::write(&mut anstream::stderr(), modules, &faults)?;
-    if faults.is_empty() {
-        eprintln!("error: {}", about(file, "there is no `main` to run"));
+    if is_library {
+        writeln!(io::stderr(), "error: {}", about(file, "there is no `main` to run"))?;
     }
     Ok(None)
 }
@@ -126,7 +131,11 @@ fn converse(
         let turn = match runnable.turn(&input, limits, &Cancel::default()) {
             Ok(turn) => turn,
             Err(halt) => {
-                eprintln!("error: the turn {}; --no-limit lifts that limit", halt.describe(limits));
+                writeln!(
+                    io::stderr(),
+                    "error: the turn {}; --no-limit lifts that limit",
+                    halt.describe(limits)
+                )?;
                 return Ok(false);
             }
         };
@@ -144,12 +153,18 @@ fn converse(
     }
 }
 
-/// As in the compiler's own runs, only the LF is dropped.
+/// A line ends with LF, or with CRLF as from a Windows console.
 fn read_line(limits: RunLimits) -> io::Result<Option<String>> {
     let unreadable = |reason: String| about(Path::new("standard input"), reason);
     let mut line = Vec::new();
-    let length = io::stdin().lock().take(limits.cells as u64).read_until(b'\n', &mut line)?;
-    if line.pop_if(|byte| *byte == b'\n').is_none() && length == limits.cells {
+    let length = io::stdin()
+        .lock()
+        .take(limits.cells as u64)
+        .read_until(b'\n', &mut line)
+        .map_err(|error| unreadable(error.to_string()))?;
+    if line.pop_if(|byte| *byte == b'\n').is_some() {
+        line.pop_if(|byte| *byte == b'\r');
+    } else if length == limits.cells {
         let most = exact_figure(length as u64);
         return Err(unreadable(format!("a line has more than {most} bytes; --no-limit lifts that limit")));
     }

@@ -10,10 +10,9 @@ use telomare_machine::RunLimits;
 use telomare_report::{Evaluator, Tried};
 use telomare_syntax::examples;
 
-use crate::check::root_and_files;
 use crate::eval::write_syntax_errors;
 use crate::output::{counted, diagnostics};
-use crate::{LibraryFolders, existing_path};
+use crate::{LibraryFolders, existing_path, files_in};
 
 #[derive(Args)]
 pub struct TestOptions {
@@ -37,26 +36,23 @@ struct Tally {
 
 /// Says whether there are examples, and all of them hold.
 pub fn test(options: &TestOptions) -> io::Result<bool> {
-    let groups: Vec<_> = options.paths.iter().map(|path| root_and_files(path)).collect::<io::Result<_>>()?;
     let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };
     let mut out = BufWriter::new(anstream::stdout());
     let mut tally = Tally::default();
-    for (root, files) in groups {
-        let mut finder = options.libraries.finder(root);
-        for path in files {
-            match finder.load_file(&path).and_then(whole) {
-                Ok(modules) if write_syntax_errors(&mut out, &modules)? => tally.broken += 1,
-                Ok(modules) => try_all(&mut out, &modules, limits, &mut tally)?,
-                Err(reason) => {
-                    tally.broken += 1;
-                    diagnostics::write_unreadable(
-                        &mut out,
-                        &format!("Cannot read `{}`: {reason}.", path.display()),
-                    )?;
-                }
+    let mut finder = options.libraries.finder();
+    for path in files_in(&options.paths)? {
+        match finder.load_file(&path).and_then(whole) {
+            Ok(modules) if write_syntax_errors(&mut out, &modules)? => tally.broken += 1,
+            Ok(modules) => try_all(&mut out, &modules, limits, &mut tally)?,
+            Err(reason) => {
+                tally.broken += 1;
+                diagnostics::write_unreadable(
+                    &mut out,
+                    &format!("Cannot read `{}`: {reason}.", path.display()),
+                )?;
             }
-            out.flush()?;
         }
+        out.flush()?;
     }
     let Tally { passed, failed, broken } = tally;
     match (passed + failed, broken) {

@@ -7,6 +7,7 @@ mod check;
 mod corpus;
 mod directives;
 mod examples;
+mod files;
 mod fmt;
 mod limits;
 mod manual;

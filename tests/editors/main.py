@@ -17,6 +17,7 @@ def in_terminal(editor: type[Terminal]) -> Callable[[Sandbox], None]:
     def test(box: Sandbox) -> None:
         with editor(box) as window:
             story.play(window, box)
+            window.own_habits()
 
     return test
 

@@ -1,5 +1,7 @@
 """Neovim, Helix and Emacs, each set up as the docs say and typed into through tmux."""
 
+import re
+import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Self
@@ -43,6 +45,20 @@ class Terminal(ABC):
 
     @abstractmethod
     def show_problems(self) -> None: ...
+
+    def own_habits(self) -> None:
+        """Tests what the plug-in mends in this editor alone."""
+        return
+
+    def write_small_project(self) -> None:
+        """A program whose last line has no line break, and its import."""
+        files = {"Words.tel": 'word = "a"\n', "small.tel": "import Words\nmain = \\i -> (word, 0)"}
+        for name, text in files.items():
+            self.box.program.with_name(name).write_text(text, encoding="utf-8")
+
+    def main_hints(self) -> str:
+        lines = (line for line in self.screen().splitlines() if "(word, 0)" in line)
+        return next(lines, "").partition("(word, 0)")[2]
 
     def screen(self) -> str:
         return self.tmux("capture-pane", "-p")
@@ -88,6 +104,20 @@ class Neovim(Terminal):
 
     def show_problems(self) -> None:
         self.type(":lua vim.diagnostic.config({ virtual_lines = true })\r")
+
+    def own_habits(self) -> None:
+        self.write_small_project()
+        self.type(":edit %:h/small.tel\r")
+        wait_for("the hints of main", self.main_hints, lambda hints: "steps" in hints)
+        before = self.main_hints()
+        self.type(":edit %:h/Words.tel\r")
+        wait_for("the import's hints", self.screen, re.compile('word = "a".*steps').search)
+        self.type(':%s/"a"/"abc"/\r:write\r')
+        wait_for("the saved import", self.screen, re.compile('"abc"[^↑\n]*steps *\n').search)
+        # The second refresh must pass while the program is hidden.
+        time.sleep(1)
+        self.type(":buffer #\r")
+        wait_for("new hints", self.main_hints, lambda hints: "steps" in hints and hints != before)
 
 
 class Helix(Terminal):
@@ -148,3 +178,15 @@ class Emacs(Terminal):
         self.press("M-:")
         # The message follows the hints, so it has to wrap.
         self.type("(setq flymake-show-diagnostics-at-end-of-line t truncate-lines nil)\r")
+
+    def own_habits(self) -> None:
+        self.write_small_project()
+        self.press("C-x", "C-f", "small.tel", "Enter")
+        wait_for("the hints of main", self.main_hints, lambda hints: "steps" in hints)
+        self.insert("-- A comment.\r")
+        # Both refreshes must have come.
+        time.sleep(2)
+        wait_for("each hint once", self.main_hints, lambda hints: hints.count("cells") == 1)
+        self.go_to(Position(3, 16))
+        self.press("M-.")
+        wait_for("the definition", self.screen, lambda screen: 'word = "a"' in screen)

@@ -53,7 +53,7 @@ fn the_server_ends_with_a_client_that_dies_in_mid_message() {
 fn malformed_messages_get_errors_and_the_server_goes_on() {
     let mut editor = editing(PROGRAM, &[]);
     let client = &mut editor.client;
-    for body in ["", "not json", r#"{"a": "\ud800"}"#, &"[".repeat(100_000)] {
+    for body in ["", "not json", r#"{"a": "\u"}"#, &"[".repeat(100_000)] {
         client.send_body(body);
         assert_eq!(error_code(client.reply(&Value::Null)), -32700);
     }

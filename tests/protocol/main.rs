@@ -1,14 +1,17 @@
 //! Drives the real binary through the language server protocol.
 
 mod actions;
+mod clients;
 mod examples;
 mod files;
 mod formatting;
+mod freshness;
 mod imports;
 mod life_cycle;
 mod limits;
 mod log;
 mod navigation;
+mod projects;
 mod settings;
 mod story;
 #[path = "../support/mod.rs"]

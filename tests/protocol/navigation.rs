@@ -34,9 +34,9 @@ fn a_search_skips_ignored_folders_and_sees_the_disk_as_it_is_now() {
     editor.write(".git/HEAD", "");
     editor.write(".gitignore", "build/\n");
     editor.write("build/copy.tel", OTHERS[1].1);
-    expect!["Lib.tel:0:0 deep/closed.tel:1:7 app.tel:1:18"].assert_eq(&references(&mut editor));
+    expect!["Lib.tel:0:0 app.tel:1:18 deep/closed.tel:1:7"].assert_eq(&references(&mut editor));
     editor.write("deep/closed.tel", "import Lib\n\nother = twice 1\n");
-    expect!["Lib.tel:0:0 deep/closed.tel:2:8 app.tel:1:18"].assert_eq(&references(&mut editor));
+    expect!["Lib.tel:0:0 app.tel:1:18 deep/closed.tel:2:8"].assert_eq(&references(&mut editor));
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn definitions_and_references_reach_closed_files() {
     let (definition, references) =
         (ask(&mut editor, "definition", "twice"), ask(&mut editor, "references", "twice"));
     expect!["Lib.tel:0:0"].assert_eq(&places(&editor, &definition));
-    expect!["Lib.tel:0:0 deep/closed.tel:1:7 app.tel:1:18"].assert_eq(&places(&editor, &references));
+    expect!["Lib.tel:0:0 app.tel:1:18 deep/closed.tel:1:7"].assert_eq(&places(&editor, &references));
     let mut uses = editor.at("app.tel", "twice");
     uses["context"]["includeDeclaration"] = false.into();
     assert_eq!(editor.client.request("textDocument/references", uses).as_array().unwrap().len(), 2);

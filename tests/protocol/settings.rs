@@ -37,14 +37,6 @@ fn a_library_folder_is_pulled_from_the_client() {
 }
 
 #[test]
-fn an_added_workspace_folder_is_searched() {
-    let mut editor = editing("import Lib\nx = one", &[("more/Lib.tel", "one = 1")]);
-    let event = json!({"added": [{"uri": editor.uri("more"), "name": "more"}], "removed": []});
-    editor.client.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
-    assert_eq!(editor.faults("app.tel"), NO_FAULTS);
-}
-
-#[test]
 fn a_client_can_ask_for_a_refresh_after_every_edit() {
     let mut editor = Editor::with(&[], json!({}), json!({"refreshHints": true}));
     editor.open_text("app.tel", "x = 1");

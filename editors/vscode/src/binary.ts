@@ -14,7 +14,7 @@ export async function findBinary(): Promise<string | undefined> {
   const name = vscode.workspace.getConfiguration().get(SETTING, "telomare-analyzer");
   // An editor started from the desktop often lacks the shell's PATH.
   const path = [process.env.PATH, join(homedir(), ".cargo", "bin")].join(delimiter);
-  const found = await which(name, { path, nothrow: true });
+  const found = await which(name.replace(/^~(?=[\\/])/, homedir), { path, nothrow: true });
   if (found === null) void explainMissing(name);
   return found ?? undefined;
 }

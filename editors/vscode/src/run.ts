@@ -17,8 +17,7 @@ async function inTerminal(verb: "Run" | "Build" | "Test", file: vscode.Uri): Pro
   }
 
   const folder = vscode.workspace.getWorkspaceFolder(file);
-  const configured = vscode.workspace.getConfiguration("telomare").get<string[]>("libraries", []);
-  const libraries = folder ? [folder.uri.fsPath, ...configured] : configured;
+  const libraries = vscode.workspace.getConfiguration("telomare").get<string[]>("libraries", []);
   const args = [verb.toLowerCase(), file.fsPath, ...libraries.flatMap((library) => ["--lib", library])];
   const task = new vscode.Task(
     { type: "telomare" },

@@ -1,10 +1,12 @@
 //! Diagnostics, drawn on their source.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span};
+use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, TextSize};
 use telomare_lower::Modules;
+use telomare_syntax::{BYTE_ORDER_MARK, Position};
 
 /// The diagnostics that are drawn for one file. More are only counted.
 const MOST_DIAGNOSTICS: usize = 100;
@@ -40,11 +42,32 @@ fn annotated<'a>(modules: &'a Modules, diagnostic: &'a Diagnostic) -> Group<'a> 
         if !shown.contains(&module) {
             shown.push(module);
             let here = marks.iter().filter(|(span, ..)| span.module == module);
-            let annotations = here.map(|&(span, kind, label)| kind.span(span.range.into()).label(label));
             let module = &modules[module];
-            group = group
-                .element(Snippet::source(module.text()).path(&**module.location()).annotations(annotations));
+            let annotations = here.map(|&(span, kind, label)| {
+                let drawn = |offset: TextSize| as_counted(&module.text()[..offset.into()]).len();
+                kind.span(drawn(span.range.start())..drawn(span.range.end())).label(label)
+            });
+            let source = Snippet::source(as_counted(module.text())).path(&**module.location());
+            group = group.element(source.annotations(annotations));
         }
     }
     group.elements(diagnostic.fixes.iter().map(|fix| Level::HELP.message(&fix.title)))
+}
+
+/// The text with a character for each of the compiler's columns, so that a place reads as it does in JSON.
+fn as_counted(text: &str) -> Cow<'_, str> {
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    if !text.contains('\t') {
+        return text.into();
+    }
+    let (mut spaced, mut position) = (String::new(), Position { line: 1, column: 1 });
+    for character in text.chars() {
+        let next = position.after(character);
+        match character {
+            '\t' => spaced.extend(std::iter::repeat_n(' ', (next.column - position.column) as usize)),
+            _ => spaced.push(character),
+        }
+        position = next;
+    }
+    spaced.into()
 }

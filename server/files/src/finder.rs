@@ -1,154 +1,183 @@
-//! Finds and reads modules.
-//!
-//! An import is looked for beside the importing file and then in each search folder. An open buffer
-//! stands in for its file, even one that has never been saved.
+//! Finds and reads modules. An open buffer stands in for its file, even one that has never been saved.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use telomare_lower::{Lookup, Module, Modules, limits};
 
-use crate::{EXTENSION, module_name, real_path};
+use crate::search_path::{SearchPath, beside};
+use crate::{EXTENSION, identity, module_name};
 
 /// Remembers what it has read, so it touches the disk only for a new path or when told to look again.
 #[derive(Default)]
 pub struct Finder {
-    folders: Vec<PathBuf>,
-    /// By [`real_path`].
+    search_path: SearchPath,
     buffers: FxHashMap<PathBuf, Arc<Module>>,
+    /// The same, by identity, for a path that leads to one of them through a link.
+    linked_buffers: FxHashMap<Arc<str>, Arc<Module>>,
     files: FxHashMap<PathBuf, Seen>,
+    /// By entry file: the folders that are searched after the importing file's own.
+    searches: FxHashMap<PathBuf, Arc<[PathBuf]>>,
 }
 
 /// What was found at one path.
 struct Seen {
-    real_path: PathBuf,
-    stamp: Option<Stamp>,
+    identity: Arc<str>,
+    beside: Vec<PathBuf>,
     lookup: Lookup,
     used: bool,
 }
 
-#[derive(PartialEq)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    length: u64,
-    permissions: Permissions,
-}
-
 impl Finder {
-    /// The folders are the workspace root and then the library folders.
-    pub fn new(folders: Vec<PathBuf>) -> Self {
-        Self { folders, ..Self::default() }
+    pub fn new(libraries: Vec<PathBuf>) -> Self {
+        Self { search_path: SearchPath { roots: Vec::new(), libraries }, ..Self::default() }
     }
 
     /// A file with its imports, or why the file itself cannot be read.
     pub fn load_file(&mut self, path: &Path) -> Result<Modules, String> {
         match self.read(path) {
-            Lookup::Found(entry) => Ok(self.load(entry, path.parent())),
+            Lookup::Found(entry) => Ok(self.load(entry, Some(path))),
             Lookup::Missing => Err("there is no such file".to_owned()),
             Lookup::Unreadable(reason) => Err(reason),
         }
     }
 
-    /// A module with its imports. One that is no file has no folder.
-    pub fn load(&mut self, entry: Arc<Module>, folder: Option<&Path>) -> Modules {
-        let mut homes = FxHashMap::from_iter(folder.map(|it| (entry.name().to_owned(), it.to_owned())));
-        let folders = self.folders.clone();
+    /// A module with its imports. One that is no file has no path, and counts as in the workspace folders.
+    pub fn load(&mut self, entry: Arc<Module>, path: Option<&Path>) -> Modules {
+        let search = |path: &Path| self.search_path.for_entry(path);
+        let folders = match path {
+            Some(path) => self.searches.entry(path.to_owned()).or_insert_with(|| search(path)).clone(),
+            None => self.search_path.all_folders().into(),
+        };
+        let mut homes: FxHashMap<String, Vec<PathBuf>> = FxHashMap::default();
         Modules::load(entry, |importer, name| {
             // `Modules::load` passes only names without separators, so each path stays in its folder.
             let file_name = format!("{name}.{EXTENSION}");
-            let mut candidates = homes.get(importer.name()).into_iter().chain(&folders);
-            let found = candidates.find_map(|folder| match self.read(&folder.join(&file_name)) {
-                Lookup::Missing => None,
-                lookup => Some((folder.clone(), lookup)),
+            let candidates = homes.get(importer.name()).into_iter().flatten().chain(&*folders);
+            let found = candidates.map(|folder| folder.join(&file_name)).find_map(|path| {
+                Some((self.read(&path), path)).filter(|(lookup, _)| !matches!(lookup, Lookup::Missing))
             });
-            let Some((home, lookup)) = found else { return Lookup::Missing };
-            homes.insert(name.to_owned(), home);
+            let Some((lookup, path)) = found else { return Lookup::Missing };
+            homes.insert(name.to_owned(), self.seen(&path).beside.clone());
             lookup
         })
     }
 
-    /// The module at a path: its open buffer, or else its file, whose location is the path.
+    /// The module at a path: its open buffer, or else its file.
     pub fn read(&mut self, path: &Path) -> Lookup {
-        if !self.files.contains_key(path) {
-            self.files.insert(path.to_owned(), Seen::at(path));
-        }
-        let seen = self.files.get_mut(path).expect("it was just inserted");
-        seen.used = true;
-        match self.buffers.get(&seen.real_path) {
+        let Seen { identity, lookup, .. } = self.seen(path);
+        let (identity, on_disk) = (identity.clone(), lookup.clone());
+        match self.buffers.get(path).or(self.linked_buffers.get(&identity)) {
             Some(buffer) if buffer.name() == module_name(path) => Lookup::Found(buffer.clone()),
             // A link can give a file another name.
             Some(buffer) => {
-                Lookup::Found(Module::new(module_name(path), buffer.location().clone(), buffer.text()))
+                let location = buffer.location().clone();
+                Lookup::Found(Module::of_file(module_name(path), location, identity, buffer.text()))
             }
-            None => seen.lookup.clone(),
+            None => on_disk,
         }
     }
 
-    pub fn folders(&self) -> &[PathBuf] {
-        &self.folders
+    /// The file at a path, whether it is open or not. Its location is the path.
+    pub fn read_saved(&mut self, path: &Path) -> Lookup {
+        self.seen(path).lookup.clone()
     }
 
-    pub fn set_folders(&mut self, folders: Vec<PathBuf>) {
-        self.folders = folders;
+    pub fn search_path(&self) -> &SearchPath {
+        &self.search_path
     }
 
-    /// Takes the open buffers, by [`real_path`].
-    pub fn set_buffers(&mut self, buffers: impl Iterator<Item = (PathBuf, Arc<Module>)>) {
+    pub fn set_search_path(&mut self, search_path: SearchPath) {
+        self.search_path = search_path;
+        self.searches.clear();
+    }
+
+    /// Takes the open buffers, by path.
+    pub fn set_buffers(&mut self, buffers: impl Iterator<Item = (PathBuf, Arc<Module>)> + Clone) {
+        self.linked_buffers =
+            buffers.clone().map(|(_, module)| (module.identity().clone(), module)).collect();
         self.buffers = buffers.collect();
     }
 
-    /// Forgets the files that have changed on disk, and those that are `reported` to have, since a
-    /// quick change can leave the time and the length as they were. Says whether there were any.
-    pub fn look_again(&mut self, reported: &[PathBuf]) -> bool {
-        let (before, reported) = (self.files.len(), FxHashSet::from_iter(reported));
-        self.files.retain(|path, seen| seen.stamp == Stamp::of(path) && !reported.contains(path));
-        self.files.len() < before
+    /// Forgets what has changed on disk, and says whether anything has. It compares texts, since a copy or a
+    /// quick change can leave a file's time and length as they were.
+    pub fn look_again(&mut self) -> bool {
+        let before = self.files.len() + self.searches.len();
+        self.files.retain(|path, seen| seen.is_current(path));
+        self.searches.retain(|path, folders| *folders == self.search_path.for_entry(path));
+        self.files.len() + self.searches.len() < before
     }
 
     /// Forgets the files that have not been asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.files.retain(|_, seen| std::mem::take(&mut seen.used));
+        self.searches.retain(|path, _| self.files.contains_key(path));
+    }
+
+    fn seen(&mut self, path: &Path) -> &Seen {
+        let seen = self.files.entry(path.to_owned()).or_insert_with(|| Seen::at(path));
+        seen.used = true;
+        seen
     }
 }
 
 impl Seen {
     fn at(path: &Path) -> Self {
-        // The stamp comes first, so that a write during the read shows as a change.
-        let stamp = Stamp::of(path);
+        let identity = identity(path);
         let lookup = match read_text(path) {
-            Ok(text) => Lookup::Found(Module::new(module_name(path), path.to_string_lossy(), text)),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                Lookup::Missing
-            }
+            Ok(Some(text)) => Lookup::Found(Module::of_file(
+                module_name(path),
+                path.to_string_lossy(),
+                identity.clone(),
+                text,
+            )),
+            Ok(None) => Lookup::Missing,
             Err(error) => Lookup::Unreadable(error.to_string()),
         };
-        Self { real_path: real_path(path), stamp, lookup, used: true }
+        Self { identity, beside: beside(path), lookup, used: true }
+    }
+
+    fn is_current(&self, path: &Path) -> bool {
+        match (&self.lookup, read_text(path)) {
+            (Lookup::Found(module), Ok(Some(text))) => {
+                module.text() == text && self.identity == identity(path)
+            }
+            (Lookup::Unreadable(reason), Err(error)) => *reason == error.to_string(),
+            (Lookup::Missing, Ok(None)) => true,
+            _ => false,
+        }
     }
 }
 
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let file = fs::metadata(path).ok()?;
-        Some(Self { modified: file.modified().ok(), length: file.len(), permissions: file.permissions() })
-    }
-}
-
-fn read_text(path: &Path) -> io::Result<String> {
-    // Opening a pipe would wait for a writer.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+/// None if nothing has that name.
+fn read_text(path: &Path) -> io::Result<Option<String>> {
+    match fs::metadata(path) {
+        Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Err(error);
+        }
+        // Another file of that name must not take its place in silence.
+        Err(_) if path.is_symlink() => return Err(io::Error::other("it is a link that leads nowhere")),
+        Err(_) => return Ok(None),
+        Ok(folder)
+            if folder.is_dir()
+                && let Err(error) = fs::read_dir(path) =>
+        {
+            return Err(error);
+        }
+        // Opening a pipe would wait for a writer.
+        Ok(file) if !file.is_file() => return Err(io::Error::other("it is not a regular file")),
+        Ok(_) => {}
     }
     let mut bytes = Vec::new();
     File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limits::FILE_BYTES {
         // This much is enough for lowering to refuse it. The cut may fall inside a character.
-        return Ok(String::from_utf8_lossy(&bytes).into_owned());
+        return Ok(Some(String::from_utf8_lossy(&bytes).into_owned()));
     }
-    String::from_utf8(bytes).map_err(|error| {
+    String::from_utf8(bytes).map(Some).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.split(|&byte| byte == b'\n').count();
         io::Error::other(format!("line {line} is not UTF-8; save the file in that encoding"))
@@ -174,7 +203,7 @@ mod tests {
     /// Loads `app/main.tel`, with `lib` as a library folder, and lists the locations.
     fn check(files: &[(&str, &[u8])], expected: Expect) {
         let root = folder_of(files);
-        let mut finder = Finder::new(vec![root.path().to_owned(), root.path().join("lib")]);
+        let mut finder = Finder::new(vec![root.path().join("lib")]);
         let found = finder.load_file(&root.path().join("app/main.tel")).map(|modules| {
             modules.iter().map(|(_, module)| module.location().to_string()).collect::<Vec<_>>().join(" ")
         });
@@ -196,6 +225,11 @@ mod tests {
             ],
             expect!["/app/main.tel /app/A.tel /B.tel /lib/C.tel embedded:Prelude.tel /lib/D.tel"],
         );
+    }
+
+    #[test]
+    fn the_search_ends_at_the_top_of_a_checkout() {
+        check(&[("app/main.tel", b"import A"), ("app/.git", b""), ("A.tel", b"")], expect!["/app/main.tel"]);
     }
 
     #[test]
@@ -221,10 +255,12 @@ mod tests {
         let root = folder_of(&[("A.tel", b"a = 0")]);
         let (mut finder, path) = (Finder::default(), root.path().join("A.tel"));
         let first = finder.load_file(&path).unwrap();
-        assert!(!finder.look_again(&[]));
+        assert!(!finder.look_again());
         assert!(Arc::ptr_eq(first.entry(), finder.load_file(&path).unwrap().entry()));
-        fs::write(&path, "a = 10").unwrap();
-        assert!(finder.look_again(&[]));
-        assert_eq!(finder.load_file(&path).unwrap().entry().text(), "a = 10");
+        let time = path.metadata().unwrap().modified().unwrap();
+        fs::write(&path, "a = 1").unwrap();
+        File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+        assert!(finder.look_again());
+        assert_eq!(finder.load_file(&path).unwrap().entry().text(), "a = 1");
     }
 }

@@ -14,7 +14,7 @@ mod sites;
 mod view;
 mod wording;
 
-pub use actions::budget_fix;
+pub use actions::{budget_fix, takes_budget};
 pub use hints::{Hint, HintSettings};
 pub use history::History;
 pub use hover::Hover;

@@ -2,7 +2,7 @@
 //!
 //! Everything here reads only syntax, so it works in broken files and never waits for an analysis. An
 //! offset lies in the entry file of `modules` unless a module is named. A `workspace` holds the programs
-//! of the other files; a file is the same in two of them when its location is.
+//! of the other files; a file is the same in two of them when its identity is.
 
 mod completion;
 mod folding;

@@ -14,6 +14,7 @@ use crate::surface::{Surface, SurfaceImport, SurfaceItem};
 pub struct Module {
     name: Arc<str>,
     location: Arc<str>,
+    identity: Arc<str>,
     text: Arc<str>,
     parse: Parse,
     surface: Surface,
@@ -37,7 +38,18 @@ impl Module {
         location: impl Into<Arc<str>>,
         text: impl Into<Arc<str>>,
     ) -> Arc<Self> {
-        let text: Arc<str> = text.into();
+        let location = location.into();
+        Self::of_file(name, location.clone(), location, text)
+    }
+
+    /// Like [`Self::new`], for a file that may have several locations.
+    pub fn of_file(
+        name: impl Into<Arc<str>>,
+        location: impl Into<Arc<str>>,
+        identity: Arc<str>,
+        text: impl Into<Arc<str>>,
+    ) -> Arc<Self> {
+        let (name, location, text): (_, _, Arc<str>) = (name.into(), location.into(), text.into());
         let parsed = (text.len() <= limits::FILE_BYTES).then(|| parse(&text));
         let expanded = parsed.map(|parse| (expand(&parse), parse));
         let (surface, parse, scanned) = match expanded {
@@ -50,7 +62,7 @@ impl Module {
             }
         };
         let scanned_imports = scanned.iter().map(|import| import.range).collect();
-        Arc::new(Self { name: name.into(), location: location.into(), text, parse, surface, scanned_imports })
+        Arc::new(Self { name, location, identity, text, parse, surface, scanned_imports })
     }
 
     pub fn embedded_prelude() -> Arc<Self> {
@@ -67,6 +79,17 @@ impl Module {
 
     pub fn location(&self) -> &Arc<str> {
         &self.location
+    }
+
+    /// The same for all the names that links give to one file, and for the embedded prelude and its copy in
+    /// the user's cache.
+    pub fn identity(&self) -> &Arc<str> {
+        &self.identity
+    }
+
+    /// The same file with another text.
+    pub fn with_text(&self, text: impl Into<Arc<str>>) -> Arc<Self> {
+        Self::of_file(self.name.clone(), self.location.clone(), self.identity.clone(), text)
     }
 
     pub fn text(&self) -> &str {

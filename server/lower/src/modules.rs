@@ -82,7 +82,7 @@ impl Modules {
 
     /// The same modules under an edited entry file. Of new imports, only `Prelude` is found.
     pub fn with_entry_text(&self, text: impl Into<Arc<str>>) -> Self {
-        let entry = Module::new(self.entry().name(), self.entry().location().clone(), text);
+        let entry = self.entry().with_text(text);
         Self::load(entry, |_, name| match self.0.by_name.get(name) {
             Some(Ok(id)) => Lookup::Found(self[*id].clone()),
             Some(Err(Unloaded::Unreadable(reason))) => Lookup::Unreadable(reason.clone()),
@@ -161,7 +161,10 @@ impl Loaded {
 impl PartialEq for Modules {
     fn eq(&self, other: &Self) -> bool {
         let is_same = |(ours, theirs): (&Arc<Module>, &Arc<Module>)| {
-            Arc::ptr_eq(ours, theirs) || (ours.location(), ours.text()) == (theirs.location(), theirs.text())
+            Arc::ptr_eq(ours, theirs)
+                || ours.location() == theirs.location()
+                    && ours.identity() == theirs.identity()
+                    && ours.text() == theirs.text()
         };
         self.0.modules.iter().zip(&other.0.modules).all(is_same) && self.0.by_name == other.0.by_name
     }

@@ -11,12 +11,13 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
 use crate::documents::{self, Documents};
+use crate::greeting::{ClientProcess, Greeting};
 use crate::marks::{Access, Place, touch};
 use crate::publisher::Publisher;
 use crate::requests::{actions, commands, costs, formatting, navigation, outline};
 use crate::revision::Revision;
 use crate::session::Session;
-use crate::settings::{Abilities, SECTION, Settings};
+use crate::settings::{SECTION, Settings};
 use crate::transport::{Inbox, Incoming};
 use crate::worker::Worker;
 use crate::workspace::{Searcher, Workspace};
@@ -24,6 +25,9 @@ use crate::{capabilities, progress, task};
 
 /// How often imports are checked on disk. Not every client watches files, and none watches libraries.
 const DISK_CHECK: Duration = Duration::from_secs(1);
+
+/// The notification that the server posts to itself with the settings that it has asked for.
+const PULLED: &str = "telomare/pulledSettings";
 
 pub struct Backend {
     pub client: Client,
@@ -42,7 +46,10 @@ pub fn service(inbox: Inbox) -> (LspService<Backend>, ClientSocket) {
         let session = Mutex::new(Session::new(Arc::clone(&documents), publisher.clone(), worker.clone()));
         Backend { client, worker, documents, searcher: Searcher::start(), session, publisher, inbox }
     };
-    LspService::build(backend).custom_method("telomare/settled", Backend::settled).finish()
+    LspService::build(backend)
+        .custom_method("telomare/settled", Backend::settled)
+        .custom_method(PULLED, Backend::pulled)
+        .finish()
 }
 
 impl Backend {
@@ -79,14 +86,31 @@ impl Backend {
     }
 
     /// Asks the client for our settings. They come back through the loop, which alone may change them.
-    fn pull_settings(&self) {
+    fn pull_settings(&self, round: u64) {
         let (client, inbox) = (self.client.clone(), self.inbox.clone());
         task::spawn(async move {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
             let answers = client.configuration(vec![item]).await.unwrap_or_default();
-            if let Some(settings) = answers.into_iter().find(Settings::are_in) {
-                post(&inbox, "workspace/didChangeConfiguration", json!({"settings": settings})).await;
+            post(&inbox, PULLED, json!({"round": round, "settings": answers.first()})).await;
+        });
+    }
+
+    async fn pulled(&self, answer: Value) {
+        let mut session = self.session();
+        if answer["round"] == session.sources.round {
+            session.configure(&answer["settings"]);
+        }
+    }
+
+    /// Each second, looks for changes on disk, and ends the server if the client's process is gone.
+    fn keep_watch(&self, client: Option<ClientProcess>) {
+        let inbox = self.inbox.clone();
+        task::spawn(async move {
+            while !inbox.is_closed() && client.is_none_or(ClientProcess::is_alive) {
+                tokio::time::sleep(DISK_CHECK).await;
+                post(&inbox, "workspace/didChangeWatchedFiles", json!({"changes": []})).await;
             }
+            _ = inbox.send(Incoming::End).await;
         });
     }
 }
@@ -104,13 +128,14 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> impl Iterator<Item = PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let mut session = self.session();
-        tracing::info!(client = ?params.client_info, "initializing");
-        session.abilities = Abilities::read(&params);
-        session.roots = folder_paths(params.workspace_folders.as_deref().unwrap_or_default()).collect();
-        if session.roots.is_empty() {
-            session.roots.extend(params.root_uri.and_then(|uri| uri.to_file_path().ok()));
-        }
-        session.configure(Settings::read(&params.initialization_options.unwrap_or_default()));
+        // The transport has put all the parameters here.
+        let greeting = Greeting(params.initialization_options.unwrap_or_default());
+        tracing::info!(client = %greeting.0["clientInfo"], "initializing");
+        session.abilities = greeting.abilities();
+        session.roots = greeting.roots();
+        session.sources.initial = Settings::read(greeting.options());
+        session.configure(&Value::Null);
+        self.keep_watch(greeting.process());
         Ok(InitializeResult {
             capabilities: capabilities::offered(session.abilities),
             server_info: Some(ServerInfo {
@@ -123,7 +148,7 @@ impl LanguageServer for Backend {
     async fn initialized(&self, _: InitializedParams) {
         let abilities = self.session().abilities;
         if abilities.configuration {
-            self.pull_settings();
+            self.pull_settings(0);
         }
         if abilities.refreshes_hints {
             task::spawn(self.publisher.clone().refresh_hints());
@@ -131,13 +156,6 @@ impl LanguageServer for Backend {
         if abilities.progress {
             task::spawn(progress::show(self.client.clone(), self.worker.activity()));
         }
-        let inbox = self.inbox.clone();
-        task::spawn(async move {
-            while !inbox.is_closed() {
-                tokio::time::sleep(DISK_CHECK).await;
-                post(&inbox, "workspace/didChangeWatchedFiles", json!({"changes": []})).await;
-            }
-        });
         let registrations = capabilities::registrations(abilities);
         if !registrations.is_empty() {
             _ = self.client.register_capability(registrations).await;
@@ -166,18 +184,17 @@ impl LanguageServer for Backend {
         self.session().close(&params.text_document.uri);
     }
 
-    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        let reported: Vec<_> = params.changes.iter().map(|change| documents::key(&change.uri)).collect();
-        self.searcher.note_changes(&reported);
-        self.session().check_disk(&reported);
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.session().check_disk();
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let mut session = self.session();
-        if Settings::are_in(&params.settings) {
-            session.configure(Settings::read(&params.settings));
-        } else if session.abilities.configuration {
-            self.pull_settings();
+        session.sources.round += 1;
+        if session.abilities.configuration && !Settings::are_in(&params.settings) {
+            self.pull_settings(session.sources.round);
+        } else {
+            session.configure(&params.settings);
         }
     }
 

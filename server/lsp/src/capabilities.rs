@@ -3,8 +3,9 @@
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
-use crate::requests::{commands, outline};
-use crate::settings::{Abilities, SECTION};
+use crate::greeting::Abilities;
+use crate::requests::{actions, commands, outline};
+use crate::settings::SECTION;
 
 pub fn offered(abilities: Abilities) -> ServerCapabilities {
     ServerCapabilities {
@@ -55,7 +56,13 @@ pub fn offered(abilities: Abilities) -> ServerCapabilities {
                 ..Default::default()
             },
         )),
-        code_action_provider: Some(true.into()),
+        code_action_provider: Some(match abilities.action_literals {
+            true => {
+                CodeActionOptions { code_action_kinds: Some(actions::KINDS.to_vec()), ..Default::default() }
+                    .into()
+            }
+            false => true.into(),
+        }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: commands::ALL.map(str::to_owned).to_vec(),

@@ -37,7 +37,7 @@ pub fn key(uri: &Url) -> PathBuf {
     path.unwrap_or_else(|| uri.as_str().into())
 }
 
-/// The folder of the document with this key, if it is a file.
-pub fn folder(key: &Path) -> Option<&Path> {
-    key.parent().filter(|_| key.is_absolute())
+/// The path of the document with this key, if it is a file.
+pub fn file(key: &Path) -> Option<&Path> {
+    Some(key).filter(|key| key.is_absolute())
 }

@@ -1,10 +1,12 @@
 //! The language server of telomare-analyzer: the protocol and the open documents.
 
+mod analysis;
 mod backend;
 mod capabilities;
 mod convert;
 mod documents;
 pub mod frame;
+mod greeting;
 mod libraries;
 mod lines;
 mod log;
@@ -15,12 +17,14 @@ mod publisher;
 mod race;
 mod requests;
 mod revision;
+mod saved;
 mod session;
 mod settings;
 mod task;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod wire;
 mod worker;
 mod workspace;
 

@@ -40,6 +40,8 @@ impl Lines {
 
     pub fn apply(&mut self, change: &TextDocumentContentChangeEvent) {
         let Some(range) = change.range else { return self.rope = Rope::from_str(&change.text) };
+        self.part_pair_at(range.start);
+        self.part_pair_at(range.end);
         let (start, end) = (self.character_at(range.start), self.character_at(range.end));
         self.rope.remove(start.min(end)..start.max(end));
         self.rope.insert(start.min(end), &change.text);
@@ -64,6 +66,17 @@ impl Lines {
 
     pub fn range(&self, range: TextRange) -> Range {
         Range::new(self.position(range.start()), self.position(range.end()))
+    }
+
+    /// An edit between the halves of a surrogate pair leaves each as a unit of its own.
+    fn part_pair_at(&mut self, position: Position) {
+        let character = self.character_at(position);
+        let is_pair = self.rope.get_char(character).is_some_and(|it| it.len_utf16() == 2);
+        let start = || self.position(TextSize::new(self.rope.char_to_byte(character) as u32));
+        if self.encoding == Encoding::Utf16 && is_pair && start() != position {
+            self.rope.remove(character..=character);
+            self.rope.insert(character, "\u{fffd}\u{fffd}");
+        }
     }
 
     /// The nearest character boundary at or before a position, which may lie outside the text.
@@ -91,9 +104,9 @@ impl Lines {
 
 impl Encoding {
     /// The first that the client offers and that we know.
-    pub fn choose(offered: &[PositionEncodingKind]) -> Self {
-        let known = |kind| [Self::Utf8, Self::Utf16, Self::Utf32].into_iter().find(|own| &own.kind() == kind);
-        offered.iter().find_map(known).unwrap_or_default()
+    pub fn choose<'a>(mut offered: impl Iterator<Item = &'a str>) -> Self {
+        let all = [Self::Utf8, Self::Utf16, Self::Utf32];
+        offered.find_map(|name| all.into_iter().find(|own| own.kind().as_str() == name)).unwrap_or_default()
     }
 
     pub fn length(self, text: &str) -> u32 {

@@ -3,6 +3,7 @@
 //! It names files and requests, and holds none of their text.
 
 use std::fs::File;
+use std::io::Write;
 
 const VARIABLE: &str = "TELOMARE_LOG";
 
@@ -11,7 +12,10 @@ pub fn start() {
     // An editor restarts a server that has failed, and the lines before that are the ones that matter.
     let file = match File::options().create(true).append(true).open(&path) {
         Ok(file) => file,
-        Err(error) => return eprintln!("warning: {VARIABLE}: cannot write {}: {error}", path.display()),
+        Err(error) => {
+            _ = writeln!(std::io::stderr(), "warning: {VARIABLE}: cannot write {}: {error}", path.display());
+            return;
+        }
     };
     tracing_subscriber::fmt().with_writer(file).with_target(false).with_thread_names(true).init();
     let print = std::panic::take_hook();

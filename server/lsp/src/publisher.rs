@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 use tokio::time::timeout_at;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::Notification;
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, Url};
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, Url};
 
 use crate::convert;
 use crate::marks::{Access, Place, touch};
@@ -71,6 +71,11 @@ impl Publisher {
         after(previous, async move { publisher.send(&revision.path, &revision.uri, Vec::new(), None).await })
     }
 
+    pub fn warn(&self, message: String) {
+        let client = self.client.clone();
+        task::spawn(async move { client.show_message(MessageType::WARNING, message).await });
+    }
+
     /// Asks the client for fresh hints whenever they change. Changes that come close together share a request.
     pub async fn refresh_hints(self) {
         loop {
@@ -82,6 +87,7 @@ impl Publisher {
     }
 
     async fn publish_tiers(&self, revision: &Revision, edited: bool) -> Option<()> {
+        let unfinished_saved = revision.saved.as_ref().filter(|saved| !saved.are_finished());
         let is_long = timeout_at(revision.created + LONG_ANALYSIS, revision.view(Tier::Quick)).await.is_err();
         if is_long {
             self.status(revision, State::Analyzing, "analyzing".to_owned()).await;
@@ -105,6 +111,10 @@ impl Publisher {
                 self.hints_changed.notify_one();
             }
         }
+        if let Some(saved) = unfinished_saved {
+            _ = saved.view(Tier::Thorough).await?;
+            self.hints_changed.notify_one();
+        }
         Some(())
     }
 
@@ -115,6 +125,10 @@ impl Publisher {
 
     async fn summarize(&self, revision: &Revision, outcome: &Result<View, Panicked>) {
         match outcome.as_ref().map_err(Panicked::to_string).and_then(View::summary) {
+            // The thorough tier may yet find an error.
+            Ok(text) if outcome.as_ref().is_ok_and(|view| view.program().unsettled) => {
+                self.status(revision, State::Analyzing, text).await
+            }
             Ok(text) => self.status(revision, State::Ready, text).await,
             Err(text) => self.status(revision, State::Failed, text).await,
         }

@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use telomare_base::ModuleId;
 use telomare_ide::costs::{Costs, Hint, HintSettings, History, View};
 use telomare_lower::Modules;
-use telomare_report::{Analyzer, Report, Tier};
+use telomare_report::Tier;
 use tokio::time::Instant;
 use tower_lsp::lsp_types::Url;
 
+use crate::analysis::Analyses;
 use crate::documents;
+use crate::greeting::Abilities;
 use crate::lines::Lines;
-use crate::settings::Abilities;
 use crate::task::Task;
-use crate::worker::{Panicked, Priority, Ticket, Worker};
+use crate::worker::Panicked;
 
 pub struct Revision {
     /// The document's key: its decoded path, or its URI if it has no path.
@@ -23,9 +23,9 @@ pub struct Revision {
     pub uri: Url,
     pub version: i32,
     pub lines: Lines,
-    pub analysis: Arc<Analysis>,
-    /// The open program that the document shows its costs in, and its place there.
-    pub importer: Option<(Arc<Analysis>, ModuleId)>,
+    pub analyses: Analyses,
+    /// Those of the saved texts, if they differ.
+    pub saved: Option<Analyses>,
     pub history: History,
     pub hint_settings: HintSettings,
     pub abilities: Abilities,
@@ -34,64 +34,23 @@ pub struct Revision {
     pub successor: Task<Arc<Revision>>,
 }
 
-/// Both tiers' work on one entry file with its imports.
-pub struct Analysis {
-    pub modules: Modules,
-    quick: Task<Result<Arc<Report>, Panicked>>,
-    thorough: Task<Result<Arc<Report>, Panicked>>,
-}
-
-impl Analysis {
-    /// Queues the work. Dropping the tickets cancels it.
-    pub fn start(modules: Modules, analyzer: &Arc<Analyzer>, worker: &Worker) -> (Arc<Self>, [Ticket; 2]) {
-        let submit = |tier, priority, verb| {
-            let (modules, analyzer) = (modules.clone(), analyzer.clone());
-            let title = format!("{verb} {}", modules[ModuleId::ENTRY].name());
-            worker.submit(priority, title, move |cancel| {
-                analyzer.analyze(&modules, tier, cancel)?.with_examples(cancel).map(trimmed)
-            })
-        };
-        let (quick_ticket, quick) = submit(Tier::Quick, Priority::Edit, "Analyzing");
-        let (thorough_ticket, thorough) = submit(Tier::Thorough, Priority::Idle, "Tightening the bounds of");
-        (Arc::new(Self { modules, quick, thorough }), [quick_ticket, thorough_ticket])
-    }
-
-    async fn report(&self, tier: Tier) -> Option<Result<Arc<Report>, Panicked>> {
-        match tier {
-            Tier::Quick => self.quick.result().await,
-            Tier::Thorough => self.thorough.result().await,
-        }
-    }
-}
-
-fn trimmed(mut report: Report) -> Arc<Report> {
-    report.forget_unused_imports();
-    Arc::new(report)
-}
-
 impl Revision {
     pub fn modules(&self) -> &Modules {
-        &self.analysis.modules
+        &self.analyses.own.modules
     }
 
     pub fn folder(&self) -> Option<&Path> {
-        documents::folder(&self.path)
+        documents::file(&self.path)?.parent()
     }
 
     /// Waits for one tier. There is nothing if a later revision has cancelled it.
     pub async fn view(&self, tier: Tier) -> Option<Result<View, Panicked>> {
-        let own = self.analysis.report(tier).await?;
-        let importer = match &self.importer {
-            Some((analysis, module)) => analysis.report(tier).await?.ok().map(|report| (report, *module)),
-            None => None,
-        };
-        Some(own.map(|own| View::new(own, importer)))
+        self.analyses.view(tier).await
     }
 
     /// The tiers that have finished, the better one first.
     pub fn finished(&self) -> impl Iterator<Item = View> {
-        let finished = |tier| futures::FutureExt::now_or_never(self.view(tier))??.ok();
-        [Tier::Thorough, Tier::Quick].into_iter().filter_map(finished)
+        self.analyses.finished()
     }
 
     /// Waits for one tier, here or in a successor, and gives the revision that has it. There is none if
@@ -115,6 +74,8 @@ impl Revision {
     }
 
     pub fn hints(&self, current: Option<&View>) -> Vec<Hint> {
-        self.costs(current).hints(self.hint_settings)
+        let mut history = self.history.clone();
+        history.set_saved(self.saved.iter().flat_map(Analyses::finished).collect());
+        Costs { history: &history, ..self.costs(current) }.hints(self.hint_settings)
     }
 }

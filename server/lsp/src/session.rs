@@ -7,20 +7,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_base::ModuleId;
-use telomare_files::{self as files, Finder};
-use telomare_ide::costs::History;
+use serde_json::Value;
+use telomare_files::{self as files, Finder, SearchPath};
 use telomare_lower::{Module, Modules};
 use telomare_report::{Analyzer, Report};
 use tokio::time::Instant;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
+use crate::analysis::{Analyses, Analysis};
 use crate::documents::{self, Documents};
+use crate::greeting::Abilities;
 use crate::libraries::Libraries;
 use crate::lines::Lines;
 use crate::publisher::Publisher;
-use crate::revision::{Analysis, Revision};
-use crate::settings::{Abilities, Settings};
+use crate::revision::Revision;
+use crate::saved::Saved;
+use crate::settings::{SettingSources, Settings};
 use crate::task::{self, Promise, Task};
 use crate::worker::{Ticket, Worker};
 use crate::workspace::Query;
@@ -28,6 +30,7 @@ use crate::workspace::Query;
 pub struct Session {
     pub abilities: Abilities,
     pub roots: Vec<PathBuf>,
+    pub sources: SettingSources,
     finder: Finder,
     libraries: Libraries,
     settings: Settings,
@@ -44,17 +47,15 @@ pub struct Session {
 struct Buffer {
     uri: Url,
     version: i32,
-    real_path: PathBuf,
     lines: Lines,
     /// Its location is the URI.
     module: Arc<Module>,
     is_program: bool,
     analyzer: Arc<Analyzer>,
-    analysis: Option<(Arc<Analysis>, [Ticket; 2])>,
+    analysis: Option<(Arc<Analysis>, Vec<Ticket>)>,
+    saved: Saved,
     /// Why it needs a new revision even if its analyses stay.
     pending: Option<Change>,
-    /// Whether the latest revision is the one that hints measure movement from.
-    is_baseline: bool,
     successor: Option<Promise<Arc<Revision>>>,
 }
 
@@ -62,17 +63,15 @@ struct Buffer {
 enum Change {
     Opened,
     Edited,
-    Saved,
     Settings,
 }
-
-type Importer = (Arc<Analysis>, ModuleId);
 
 impl Session {
     pub fn new(documents: Arc<Documents>, publisher: Publisher, worker: Worker) -> Self {
         Self {
             abilities: Abilities::default(),
             roots: Vec::new(),
+            sources: SettingSources::default(),
             finder: Finder::default(),
             libraries: Libraries::default(),
             settings: Settings::default(),
@@ -86,23 +85,24 @@ impl Session {
 
     pub fn open(&mut self, document: TextDocumentItem) {
         let path = documents::key(&document.uri);
-        let module = Module::new(files::module_name(&path), document.uri.as_str(), document.text);
+        let location = document.uri.as_str();
+        let identity = documents::file(&path).map_or_else(|| location.into(), files::identity);
+        let module = Module::of_file(files::module_name(&path), location, identity, document.text);
         let buffer = Buffer {
             uri: document.uri,
             version: document.version,
-            real_path: files::real_path(&path),
             lines: Lines::of_buffer(module.text(), self.abilities.encoding),
             is_program: module.main_name().is_some(),
+            saved: Saved::new(module.clone()),
             module,
             analyzer: Arc::default(),
             analysis: None,
             pending: Some(Change::Opened),
-            is_baseline: false,
             successor: None,
         };
         self.documents.remove(&path);
         self.buffers.insert(path.clone(), buffer);
-        self.finder.look_again(&[]);
+        self.finder.look_again();
         self.reload_all(Some(&path));
     }
 
@@ -111,26 +111,18 @@ impl Session {
         let Some(buffer) = self.buffers.get_mut(&path) else { return };
         changes.iter().for_each(|change| buffer.lines.apply(change));
         let location = buffer.module.location().clone();
-        buffer.module = Module::new(buffer.module.name(), location.clone(), buffer.lines.text());
+        buffer.module = buffer.module.with_text(buffer.lines.text());
         buffer.is_program = buffer.module.main_name().is_some();
         buffer.version = version;
         buffer.pending = Some(Change::Edited);
         self.reload(Some(&path), |modules| holds(modules, &location));
+        self.revise_all(Some(&path), |_| None);
     }
 
     pub fn save(&mut self, uri: &Url) {
-        let Some(saved) = self.buffers.get(&documents::key(uri)).map(|it| it.module.location().clone())
-        else {
-            return;
-        };
-        for (path, buffer) in &mut self.buffers {
-            let Some(revision) = self.documents.get(path) else { continue };
-            let importer = revision.importer.iter().map(|(analysis, _)| analysis);
-            if importer.chain([&revision.analysis]).any(|analysis| holds(&analysis.modules, &saved)) {
-                buffer.pending = Some(Change::Saved);
-            }
-        }
-        self.finder.look_again(&[]);
+        let Some(buffer) = self.buffers.get_mut(&documents::key(uri)) else { return };
+        buffer.saved.module = buffer.module.clone();
+        self.finder.look_again();
         self.reload_all(None);
     }
 
@@ -140,19 +132,21 @@ impl Session {
         let Some(revision) = self.documents.remove(&path) else { return };
         self.publishers.retain(|path, task| self.buffers.contains_key(path) || task.finished().is_none());
         let cleared = self.publisher.clear(revision, self.publishers.remove(&path));
-        self.publishers.insert(path.clone(), cleared);
-        self.finder.look_again(&[path]);
+        self.publishers.insert(path, cleared);
+        self.finder.look_again();
         self.reload_all(None);
     }
 
-    /// Looks for imports that have changed on disk, the `reported` ones among them.
-    pub fn check_disk(&mut self, reported: &[PathBuf]) {
-        if self.finder.look_again(reported) {
+    /// Looks for files that have changed on disk.
+    pub fn check_disk(&mut self) {
+        if self.finder.look_again() {
             self.reload_all(None);
         }
     }
 
-    pub fn configure(&mut self, settings: Settings) {
+    pub fn configure(&mut self, configuration: &Value) {
+        let chosen = Settings::are_in(configuration).then(|| Settings::read(configuration));
+        let settings = chosen.unwrap_or_else(|| self.sources.initial.clone());
         if settings.hints != self.settings.hints {
             self.buffers.values_mut().for_each(|buffer| buffer.pending = Some(Change::Settings));
         }
@@ -161,17 +155,32 @@ impl Session {
     }
 
     pub fn folders_changed(&mut self) {
-        let base = self.roots.first().cloned().or(std::env::current_dir().ok()).unwrap_or_default();
-        let libraries = self.settings.libraries.iter().map(|library| base.join(library));
-        self.finder.set_folders(self.roots.iter().cloned().chain(libraries).collect());
+        let mut search_path =
+            SearchPath { roots: self.roots.clone(), libraries: self.settings.libraries.clone() };
+        if search_path.roots.is_empty() {
+            let here = std::env::current_dir().unwrap_or_default();
+            search_path
+                .libraries
+                .iter_mut()
+                .for_each(|it| *it = files::real_path(&here.join(files::with_home(it))));
+        }
+        if search_path == *self.finder.search_path() {
+            return self.revise_all(None, |_| None);
+        }
+        for missing in search_path.missing_libraries() {
+            self.publisher.warn(format!(
+                "The setting telomare.libraries names {}, which is no folder.",
+                missing.display()
+            ));
+        }
+        self.finder.set_search_path(search_path);
         self.reload_all(None);
     }
 
     pub fn workspace_query(&self) -> Query {
         Query {
             open: self.buffers.keys().filter_map(|path| self.documents.get(path)).collect(),
-            buffers: self.buffers.values().map(|it| (it.real_path.clone(), it.module.clone())).collect(),
-            folders: self.finder.folders().to_vec(),
+            search_path: self.finder.search_path().clone(),
         }
     }
 
@@ -188,30 +197,62 @@ impl Session {
 
     fn reload_all(&mut self, first: Option<&Path>) {
         self.reload(first, |_| true);
+        let mut saved = self.load_saved();
+        self.revise_all(first, |path| saved.remove(path));
         self.finder.sweep();
     }
 
-    /// Analyses each buffer whose modules have changed, and makes the revisions that follow from that.
+    /// Analyses each buffer whose modules have changed.
     fn reload(&mut self, first: Option<&Path>, may_have_changed: impl Fn(&Modules) -> bool) {
-        self.finder.set_buffers(self.buffers.values().map(|it| (it.real_path.clone(), it.module.clone())));
+        self.finder.set_buffers(self.buffers.iter().map(|(path, it)| (path.clone(), it.module.clone())));
         // The worker takes the newest job first.
         let mut buffers: Vec<_> = self.buffers.iter_mut().collect();
         buffers.sort_by_key(|(path, buffer)| (Some(path.as_path()) == first, buffer.is_program));
         for (path, buffer) in buffers {
-            let old = buffer.analysis.as_ref().map(|(analysis, _)| &analysis.modules);
+            let old = buffer.analysis().map(|analysis| &analysis.modules);
             if old.is_none_or(&may_have_changed) {
-                let modules = self.finder.load(buffer.module.clone(), documents::folder(path));
+                let modules = self.finder.load(buffer.module.clone(), documents::file(path));
                 if old.is_none_or(|old| *old != modules) {
                     buffer.analysis = Some(Analysis::start(modules, &buffer.analyzer, &self.worker));
                 }
             }
         }
+    }
 
+    /// For each buffer: its saved text, with those of its imports.
+    fn load_saved(&mut self) -> FxHashMap<PathBuf, Modules> {
+        for (path, buffer) in self.buffers.iter_mut().filter(|(path, _)| documents::file(path).is_some()) {
+            buffer.saved.follow_disk(self.finder.read_saved(path), &buffer.module);
+        }
+        self.finder
+            .set_buffers(self.buffers.iter().map(|(path, it)| (path.clone(), it.saved.module.clone())));
+        let are_saved = self.buffers.values().all(|it| Arc::ptr_eq(&it.saved.module, &it.module));
+        let load = |(path, buffer): (&PathBuf, &Buffer)| {
+            let modules = match buffer.analysis().filter(|_| are_saved) {
+                Some(open) => open.modules.clone(),
+                None => self.finder.load(buffer.saved.module.clone(), documents::file(path)),
+            };
+            (path.clone(), modules)
+        };
+        self.buffers.iter().map(load).collect()
+    }
+
+    /// Makes the revisions that follow from the buffers' analyses, and from any news of their saved texts.
+    fn revise_all(&mut self, first: Option<&Path>, mut saved: impl FnMut(&Path) -> Option<Modules>) {
+        for (path, buffer) in &mut self.buffers {
+            if let Some((open, _)) = &buffer.analysis {
+                buffer.saved.analyze(saved(path), open, &self.worker);
+            }
+        }
         let importers = self.importers();
-        for path in self.buffers.keys().cloned().collect::<Vec<_>>() {
-            let buffer = &self.buffers[&path];
-            let importer = importers.get(buffer.module.location()).filter(|_| !buffer.is_program);
-            self.revise(path, importer.cloned());
+        let shown = |(path, buffer): (&PathBuf, &Buffer)| {
+            let importer = importers.get(buffer.module.location()).filter(|_| !buffer.is_program).copied();
+            let open = buffer.analyses(importer, Buffer::analysis)?;
+            let saved = buffer.analyses(importer, |it| it.saved.analysis()).filter(|saved| *saved != open);
+            Some((path.clone(), open, saved))
+        };
+        for (path, open, saved) in self.buffers.iter().filter_map(shown).collect::<Vec<_>>() {
+            self.revise(path, open, saved);
         }
         if let Some(revision) = first.and_then(|path| self.documents.get(path)) {
             self.libraries.follow(revision.modules(), &self.worker);
@@ -219,42 +260,39 @@ impl Session {
     }
 
     /// For each location: the first open program that imports it.
-    fn importers(&self) -> FxHashMap<Arc<str>, Importer> {
+    fn importers(&self) -> FxHashMap<&Arc<str>, &Buffer> {
         let mut importers = FxHashMap::default();
-        let programs = self.buffers.values().filter(|buffer| buffer.is_program);
-        for (analysis, _) in programs.filter_map(|buffer| buffer.analysis.as_ref()) {
-            for (id, module) in analysis.modules.iter().skip(1) {
-                importers.entry(module.location().clone()).or_insert_with(|| (analysis.clone(), id));
+        for program in self.buffers.values().filter(|buffer| buffer.is_program) {
+            for (_, module) in program.analysis().iter().flat_map(|it| it.modules.iter().skip(1)) {
+                importers.entry(module.location()).or_insert(program);
             }
         }
         importers
     }
 
     /// Gives a buffer a new revision, unless its latest is still right.
-    fn revise(&mut self, path: PathBuf, importer: Option<Importer>) {
+    fn revise(&mut self, path: PathBuf, analyses: Analyses, saved: Option<Analyses>) {
         let Some(buffer) = self.buffers.get_mut(&path) else { return };
-        let Some((analysis, _)) = buffer.analysis.as_ref() else { return };
-        let previous = self.documents.get(&path);
-        let address = |importer: &Option<Importer>| importer.as_ref().map(|(it, _)| Arc::as_ptr(it));
-        let is_same = |it: &Arc<Revision>| {
-            Arc::ptr_eq(&it.analysis, analysis) && address(&it.importer) == address(&importer)
-        };
-        let (change, analysis) = (buffer.pending.take(), analysis.clone());
-        if change.is_none() && previous.as_ref().is_some_and(is_same) {
+        let (change, previous) = (buffer.pending.take(), self.documents.get(&path));
+        if change.is_none()
+            && previous.as_ref().is_some_and(|it| it.analyses == analyses && it.saved == saved)
+        {
             return;
         }
 
-        let history = previous.map(|previous| buffer.history_after(&previous, change));
-        buffer.is_baseline |= matches!(change, Some(Change::Opened | Change::Saved));
+        let mut history = previous.as_ref().map(|previous| previous.history.clone()).unwrap_or_default();
+        if let Some(best) = previous.and_then(|previous| previous.finished().next()) {
+            history.record(&best);
+        }
         let (promise, successor) = task::promise();
         let revision = Arc::new(Revision {
             path: path.clone(),
             uri: buffer.uri.clone(),
             version: buffer.version,
             lines: buffer.lines.clone(),
-            analysis,
-            importer,
-            history: history.unwrap_or_default(),
+            analyses,
+            saved,
+            history,
             hint_settings: self.settings.hints,
             abilities: self.abilities,
             created: Instant::now(),
@@ -271,22 +309,21 @@ impl Session {
 }
 
 impl Buffer {
-    /// Adds to the history what the outgoing revision has found so far.
-    fn history_after(&mut self, previous: &Revision, change: Option<Change>) -> History {
-        let mut history = previous.history.clone();
-        let views: Vec<_> = previous.finished().collect();
-        if let Some(best) = views.first() {
-            history.record(best);
-        }
-        if change == Some(Change::Saved) {
-            history.set_saved(Vec::new());
-        } else if self.is_baseline
-            && (change == Some(Change::Edited) || change.is_none() && !views.is_empty())
-        {
-            history.set_saved(views);
-            self.is_baseline = false;
-        }
-        history
+    fn analysis(&self) -> Option<&Arc<Analysis>> {
+        self.analysis.as_ref().map(|(analysis, _)| analysis)
+    }
+
+    /// Its own analysis and its importer's, of the open texts or of the saved ones.
+    fn analyses(
+        &self,
+        importer: Option<&Self>,
+        pick: fn(&Self) -> Option<&Arc<Analysis>>,
+    ) -> Option<Analyses> {
+        let placed = |program: &Arc<Analysis>| {
+            let (id, _) = program.modules.iter().find(|(_, it)| it.location() == self.module.location())?;
+            Some((program.clone(), id))
+        };
+        Some(Analyses { own: pick(self)?.clone(), importer: importer.and_then(pick).and_then(placed) })
     }
 }
 

@@ -4,7 +4,7 @@
 //! The loop runs each handler up to its first wait, in order of arrival, and then spawns the rest. So
 //! what handlers do before they wait is one strand of work, and that strand owns all mutable state.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::mpsc as std_mpsc;
@@ -20,6 +20,7 @@ use tower_service::Service;
 
 use crate::frame::{self, Packet};
 use crate::task;
+use crate::wire::{self, Spellings};
 use crate::worker::Panicked;
 
 /// How long the last replies may take to leave, in case the client has stopped reading.
@@ -45,9 +46,12 @@ pub async fn serve_stdio<S: LanguageServer>(
     let (outbox, outgoing) = std_mpsc::channel();
     let (flushed, has_flushed) = std_mpsc::channel();
     let (reader_inbox, writer_inbox) = (inbox.clone(), inbox.clone());
-    std::thread::spawn(move || read_messages(io::stdin().lock(), &reader_inbox));
+    let spellings = Spellings::default();
+    let learnt = spellings.clone();
+    std::thread::spawn(move || read_messages(io::stdin().lock(), &reader_inbox, &spellings));
     std::thread::spawn(move || {
-        if write_messages(io::stdout().lock(), &outgoing).is_err() {
+        let mut bodies = outgoing.iter().map_while(|body| Some(learnt.restore(body?)));
+        if bodies.try_for_each(|body| frame::write(&mut io::stdout().lock(), &body)).is_err() {
             _ = writer_inbox.blocking_send(Incoming::End);
         }
         _ = flushed.send(());
@@ -71,7 +75,7 @@ pub async fn run<S: LanguageServer>(
     task::spawn(async move {
         while let Some(request) = to_client.next().await {
             // The crate writes `"params": null` for a request that has none, which JSON-RPC forbids.
-            send(&forwarding, &without_null_params(request));
+            send(&forwarding, &lenient(request));
         }
     });
 
@@ -114,16 +118,15 @@ enum Message {
 fn classify(message: Value) -> Result<Message, Id> {
     let id = Id::deserialize(&message["id"]).unwrap_or(Id::Null);
     if message.get("method").is_some() {
-        serde_json::from_value(message).map(without_null_params).map(Message::Request).map_err(|_| id)
+        serde_json::from_value(message).map(lenient).map(Message::Request).map_err(|_| id)
     } else {
         serde_json::from_value(message).map(Message::Reply).map_err(|_| id)
     }
 }
 
-/// Clients send `shutdown` with null or empty parameters, which the crate refuses.
-fn without_null_params(request: Request) -> Request {
+fn lenient(request: Request) -> Request {
     let (method, id, params) = request.into_parts();
-    let params = params.filter(|params| !params.is_null() && method != "shutdown");
+    let params = params.and_then(|params| wire::lenient_params(&method, params));
     let mut request = Request::build(method);
     if let Some(params) = params {
         request = request.params(params);
@@ -174,10 +177,11 @@ fn send(outbox: &Outbox, message: &impl Serialize) {
     _ = outbox.send(Some(serde_json::to_vec(message).expect("protocol messages are JSON")));
 }
 
-fn read_messages(mut input: impl BufRead, inbox: &Inbox) {
+fn read_messages(mut input: impl BufRead, inbox: &Inbox, spellings: &Spellings) {
     while let Ok(Some(frame)) = frame::read(&mut input) {
         let incoming = match frame {
-            Packet::Body(body) => serde_json::from_str(&String::from_utf8_lossy(&body))
+            Packet::Body(body) => wire::parse(&body)
+                .inspect(|message| spellings.learn(message))
                 .map_or_else(|error| Incoming::Malformed(error.to_string()), Incoming::Message),
             Packet::Malformed => Incoming::Malformed(format!(
                 "a message needs a Content-Length of at most {}",
@@ -187,10 +191,6 @@ fn read_messages(mut input: impl BufRead, inbox: &Inbox) {
         _ = inbox.blocking_send(incoming);
     }
     _ = inbox.blocking_send(Incoming::End);
-}
-
-fn write_messages(mut output: impl Write, outgoing: &std_mpsc::Receiver<Option<Vec<u8>>>) -> io::Result<()> {
-    outgoing.iter().map_while(|body| body).try_for_each(|body| frame::write(&mut output, &body))
 }
 
 #[cfg(test)]

@@ -3,13 +3,14 @@
 //! A search can read thousands of files, so it has a thread and a [`Finder`] of its own. The session's
 //! finder, which checks its files every second, thus holds only what the open documents import.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashSet;
 use telomare_base::{Cancel, Cancelled};
-use telomare_files::{self as files, Finder};
-use telomare_lower::{Lookup, Module, Modules};
+use telomare_files::{self as files, Finder, SearchPath};
+use telomare_lower::{Lookup, Modules};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use crate::revision::Revision;
@@ -34,26 +35,18 @@ pub struct Workspace {
 /// What a search takes from the session, before it leaves the message loop.
 pub struct Query {
     pub open: Vec<Arc<Revision>>,
-    /// By real path.
-    pub buffers: Vec<(PathBuf, Arc<Module>)>,
-    pub folders: Vec<PathBuf>,
+    pub search_path: SearchPath,
 }
 
 pub struct Searcher {
     worker: Worker,
     /// Only the worker locks it.
     finder: Arc<Mutex<Finder>>,
-    /// The files that the client has reported as changed since the last search began.
-    reported: Arc<Mutex<FxHashSet<PathBuf>>>,
 }
 
 impl Searcher {
     pub fn start() -> Self {
-        Self { worker: Worker::start("search"), finder: Arc::default(), reported: Arc::default() }
-    }
-
-    pub fn note_changes(&self, paths: &[PathBuf]) {
-        self.reported.lock().unwrap_or_else(PoisonError::into_inner).extend(paths.iter().cloned());
+        Self { worker: Worker::start("search"), finder: Arc::default() }
     }
 
     /// Reads the workspace and answers from it. Cancelling the request cancels the search.
@@ -62,13 +55,12 @@ impl Searcher {
         query: Query,
         answer: impl Fn(&Workspace) -> T + Send + 'static,
     ) -> Result<T> {
-        let (finder, reported) = (self.finder.clone(), self.reported.clone());
+        let finder = self.finder.clone();
         let (_ticket, task) = self.worker.submit(Priority::Request, "Searching".to_owned(), move |cancel| {
-            let reported = Vec::from_iter(reported.lock().unwrap_or_else(PoisonError::into_inner).drain());
             let mut finder = finder.lock().unwrap_or_else(PoisonError::into_inner);
-            finder.look_again(&reported);
-            finder.set_folders(query.folders.clone());
-            finder.set_buffers(query.buffers.iter().cloned());
+            finder.look_again();
+            finder.set_search_path(query.search_path.clone());
+            finder.set_buffers(query.open.iter().map(|it| (it.path.clone(), it.modules().entry().clone())));
             let workspace = Workspace::read(&query, &mut finder, cancel)?;
             finder.sweep();
             tracing::info!(programs = workspace.programs.len(), workspace.is_partial, "read the workspace");
@@ -79,16 +71,22 @@ impl Searcher {
 }
 
 impl Workspace {
-    /// Takes the open documents, then the files beside them, then all below the search folders.
+    /// Takes the open documents, then the files beside them, all below the search folders, and those beside imports.
     fn read(query: &Query, finder: &mut Finder, cancel: &Cancel) -> std::result::Result<Self, Cancelled> {
         let mut programs: Vec<Modules> =
             query.open.iter().map(|revision| revision.modules().clone()).collect();
         let mut seen: FxHashSet<_> =
             programs.iter().map(|program| program.entry().location().clone()).collect();
-        let mut beside: Vec<&Path> = query.open.iter().filter_map(|revision| revision.folder()).collect();
-        beside.dedup();
-        let below = query.folders.iter().flat_map(|folder| files::project_entries(folder));
-        let mut entries = beside.into_iter().flat_map(files::entries_in).chain(below);
+        // A module may be a link into another project, whose programs use it too.
+        let files =
+            programs.iter().flat_map(Modules::iter).map(|(_, module)| Path::new(&**module.identity()));
+        let homes = files.filter(|file| file.is_absolute()).filter_map(Path::parent).map(Path::to_owned);
+        let homes: BTreeSet<PathBuf> = homes.collect();
+        let beside: BTreeSet<&Path> = query.open.iter().filter_map(|revision| revision.folder()).collect();
+        let folders = query.search_path.all_folders();
+        let mut entries = (beside.into_iter().flat_map(files::entries_in))
+            .chain(folders.iter().flat_map(|folder| files::project_entries(folder)))
+            .chain(homes.iter().flat_map(|folder| files::entries_in(folder)));
 
         let (mut bytes, mut modules) = (0, 0);
         for entry in entries.by_ref().take(ENTRY_LIMIT).filter(files::is_source) {
@@ -96,7 +94,7 @@ impl Workspace {
             let Lookup::Found(module) = finder.read(entry.path()) else { continue };
             if seen.insert(module.location().clone()) {
                 bytes += module.text().len();
-                let program = finder.load(module, entry.path().parent());
+                let program = finder.load(module, Some(entry.path()));
                 modules += program.iter().len();
                 programs.push(program);
             }

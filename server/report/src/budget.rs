@@ -19,6 +19,12 @@ struct Held<'a> {
 }
 
 impl Report {
+    /// The cost that a budget above the function limits.
+    pub fn limited_cost<'a>(&'a self, function: &'a Function) -> Option<&'a Cost> {
+        let program = self.program.as_ref()?;
+        if self.is_main(function) { Some(&program.any) } else { Some(&function.called.as_ref()?.cost) }
+    }
+
     /// The budget comments that this program is held to, in any of its modules.
     pub fn enforced_budgets(&self) -> Vec<Span> {
         budgets(self).into_iter().filter(|held| held.cost.is_some()).map(|held| held.comment).collect()
@@ -59,16 +65,10 @@ fn budgets(report: &Report) -> Vec<Held<'_>> {
     if !budgets.is_empty() {
         let functions: FxHashMap<_, _> = report.functions.iter().map(|it| (it.definition.span, it)).collect();
         for held in &mut budgets {
-            held.cost = functions.get(&held.name).and_then(|function| limited_cost(report, function));
+            held.cost = functions.get(&held.name).and_then(|function| report.limited_cost(function));
         }
     }
     budgets
-}
-
-/// The cost that a budget above the function limits.
-fn limited_cost<'a>(report: &'a Report, function: &'a Function) -> Option<&'a Cost> {
-    let program = report.program.as_ref()?;
-    if report.is_main(function) { Some(&program.any) } else { Some(&function.called.as_ref()?.cost) }
 }
 
 fn enforce(report: &Report, held: &Held, cost: &Cost) -> Vec<Diagnostic> {

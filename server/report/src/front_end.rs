@@ -24,6 +24,7 @@ use telomare_term::Definition;
 
 use self::arguments::Explained;
 use self::echoes::Echoes;
+pub use self::files::saving_faults;
 use crate::wording::fresh_name;
 
 /// Finding a fix can take a pass over the whole module, so only the first diagnostics get one.

@@ -33,7 +33,7 @@ pub use directives::remove_allowed;
 pub use evaluate::{Evaluation, Evaluator, Failure};
 pub use examples::Tried;
 pub use fixes::{has_tried_fixes, tried_fixes};
-pub use front_end::front_end_diagnostics;
+pub use front_end::{front_end_diagnostics, saving_faults};
 pub use readings::{Form, Reading, readings};
 pub use reply::Reply;
 pub use report::*;

@@ -153,3 +153,15 @@ fn a_value_that_both_arms_use_stays() {
 fn a_move_that_saves_little_is_not_offered() {
     check_none(r#"main = \input -> let bye = [9, 9] in if input then (bye, 0) else ("welcome", 1)"#);
 }
+
+#[test]
+fn no_move_may_change_the_value_of_a_hash() {
+    let program = |tag: &str| {
+        format!(
+            "main = \\input ->\n  let bye = \"{}\"\n  in if input then (bye, 0) else (\"{0}\", {tag})",
+            "goodbye".repeat(9)
+        )
+    };
+    assert_eq!(hints(&analyze(&program("input"), Tier::Thorough)).len(), 1);
+    check_none(&program("# input"));
+}

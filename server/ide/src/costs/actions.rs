@@ -1,32 +1,26 @@
 //! The edit that writes a budget.
 
 use telomare_base::{Fix, ModuleId, Span, TextRange, TextSize, exact_figure};
-use telomare_report::Report;
+use telomare_lower::Module;
+use telomare_report::{Cost, Report};
 use telomare_syntax::ast::{AstNode, Binding};
 use telomare_syntax::directives::{Budget, DirectiveKind, Resource};
 use telomare_syntax::line_break;
 
-use super::wording::ShownBounds;
+/// Whether the line of `offset` starts a definition that `main` calls, and that has bounds or may yet get them.
+pub fn takes_budget(report: &Report, offset: TextSize) -> bool {
+    let costs = binding_on_line(report.modules.entry(), offset).and_then(|it| costs(report, &it));
+    costs.is_some_and(|costs| report.unsettled || costs.iter().all(|cost| cost.cells.known().is_some()))
+}
 
 /// Writes or updates the `-- @budget` comment of the definition that starts on the line of `offset`.
 pub fn budget_fix(report: &Report, offset: TextSize) -> Option<Fix> {
-    let module = report.modules.entry();
-    let text = module.text();
-    let line_start = text[..offset.into()].rfind('\n').map_or(0, |end| end + 1);
-    let from_word = text[line_start..].trim_start_matches([' ', '\t', '\u{feff}']);
-    let start = TextSize::of(text) - TextSize::of(from_word);
-    let tree = Some(module.parse().syntax()).filter(|tree| tree.text_range().contains(start))?;
-    let token = tree.token_at_offset(start).right_biased()?;
-    let binding =
-        token.parent_ancestors().find_map(Binding::cast).filter(|it| it.range().start() == start)?;
-
+    let (text, binding) = (report.modules.entry().text(), binding_on_line(report.modules.entry(), offset)?);
     // The budget of a list definition holds for each of its names.
     let (mut cells, mut steps) = (0, 0);
-    for name in binding.names().map(|name| Span::new(ModuleId::ENTRY, name.range())) {
-        let function = report.functions.iter().find(|function| function.definition.span == name)?;
-        let bounds = ShownBounds::of_function(report, function).filter(ShownBounds::is_called)?;
-        cells = round_up(bounds.cells.known()?.constant_part()).max(cells);
-        steps = round_up(bounds.steps.known()?.constant_part()).max(steps);
+    for cost in costs(report, &binding)? {
+        cells = round_up(cost.cells.known()?.constant_part()).max(cells);
+        steps = round_up(cost.steps.known()?.constant_part()).max(steps);
     }
 
     let comment = Budget(vec![(Resource::Cells, cells), (Resource::Steps, steps)]).to_comment();
@@ -37,10 +31,29 @@ pub fn budget_fix(report: &Report, offset: TextSize) -> Option<Fix> {
         return (old.reading.is_ok() && text[range] != comment)
             .then(|| Fix::replace(format!("Set the budget to {figures}"), range, comment));
     }
-    let line_break = line_break(text);
-    let indent = text[line_start..start.into()].trim_start_matches('\u{feff}');
+    let (start, line_break) = (binding.range().start(), line_break(text));
+    let indent = text[line_start(text, start)..start.into()].trim_start_matches('\u{feff}');
     let inserted = format!("{comment}{line_break}{indent}");
     Some(Fix::replace(format!("Add a budget of {figures}"), TextRange::empty(start), inserted))
+}
+
+fn binding_on_line(module: &Module, offset: TextSize) -> Option<Binding> {
+    let text = module.text();
+    let from_word = text[line_start(text, offset)..].trim_start_matches([' ', '\t', '\u{feff}']);
+    let start = TextSize::of(text) - TextSize::of(from_word);
+    let tree = Some(module.parse().syntax()).filter(|tree| tree.text_range().contains(start))?;
+    let token = tree.token_at_offset(start).right_biased()?;
+    token.parent_ancestors().find_map(Binding::cast).filter(|binding| binding.range().start() == start)
+}
+
+fn line_start(text: &str, offset: TextSize) -> usize {
+    text[..offset.into()].rfind('\n').map_or(0, |end| end + 1)
+}
+
+/// What a budget would limit, for each name of the definition.
+fn costs<'a>(report: &'a Report, binding: &Binding) -> Option<Vec<&'a Cost>> {
+    let cost = |name| report.limited_cost(report.functions.iter().find(|it| it.definition.span == name)?);
+    binding.names().map(|name| cost(Span::new(ModuleId::ENTRY, name.range()))).collect()
 }
 
 /// To two digits, which reads well and leaves a little room.

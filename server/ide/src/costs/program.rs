@@ -10,23 +10,28 @@ use super::wording::ShownBounds;
 use super::{Markup, View};
 
 impl View {
-    /// The program's bound on one short line, or why there is none.
+    /// The program's bound on one short line. With an error or no bound, it names the gravest fault.
     pub fn summary(&self) -> Result<String, String> {
-        let report = self.program();
-        match &report.program {
-            _ if self.has_failed() => {
-                let error = report
-                    .diagnostics
-                    .iter()
-                    .filter(|it| it.severity <= Severity::Warning)
-                    .min_by_key(|it| it.severity);
-                Err(error.map_or("no bound".to_owned(), |error| format!("no bound: {}", error.code.name())))
+        let diagnostics = self.diagnostics();
+        let own = diagnostics.iter().map(|(found, _)| found);
+        let faults = own.chain(&self.program().diagnostics).filter(|it| it.severity <= Severity::Warning);
+        match faults.min_by_key(|it| it.severity) {
+            Some(fault) if self.has_failed() => Err(format!("no bound: {}", fault.code.name())),
+            None if self.has_failed() => Err("no bound".to_owned()),
+            Some(fault) if fault.severity == Severity::Error => {
+                Err(format!("{}: {}", fault.code.name(), self.figures()))
             }
-            Some(program) => Ok(ShownBounds::of_turn(&program.any).line(Bound::short)),
+            _ => Ok(self.figures()),
+        }
+    }
+
+    fn figures(&self) -> String {
+        match &self.program().program {
+            Some(program) => ShownBounds::of_turn(&program.any).line(Bound::short),
             None => {
                 let top_level = || self.definitions().filter(|function| function.definition.parent.is_none());
                 let bounded = top_level().filter_map(formula).count();
-                Ok(format!("{bounded} of {} definitions bounded", top_level().count()))
+                format!("{bounded} of {} definitions bounded", top_level().count())
             }
         }
     }

@@ -36,11 +36,23 @@ pub fn definitions(modules: &Modules, offset: TextSize, workspace: &[Modules]) -
 /// imports of that module.
 pub fn references(modules: &Modules, offset: TextSize, workspace: &[Modules]) -> Vec<Occurrence> {
     if let Some(import) = import_at(modules, offset) {
-        let files = std::iter::once(modules).chain(workspace).map(Modules::entry);
-        return in_order(files.flat_map(|file| {
-            let same = file.parse().scopes().imports.iter().filter(|other| other.module == import.module);
-            same.map(|other| Occurrence { module: file.clone(), range: other.range, is_binder: false })
-        }));
+        let file_of = |program: &Modules, name| Some(program[program.find(name)?].identity().clone());
+        let wanted = file_of(modules, &import.module);
+        let mut found = Vec::new();
+        for program in std::iter::once(modules).chain(workspace) {
+            for other in &program.entry().parse().scopes().imports {
+                if file_of(program, &other.module) == wanted
+                    && (wanted.is_some() || other.module == import.module)
+                {
+                    found.push(Occurrence {
+                        module: program.entry().clone(),
+                        range: other.range,
+                        is_binder: false,
+                    });
+                }
+            }
+        }
+        return in_order(found);
     }
     let subject = subjects(modules, offset, workspace).next();
     subject.map(|subject| subject.occurrences(modules, workspace)).unwrap_or_default()
@@ -111,7 +123,10 @@ impl<'a> Subject<'a> {
         // Most files are part of many programs, and each of their uses needs finding only once.
         let mut known = FxHashSet::default();
         for program in std::iter::once(modules).chain(workspace) {
-            let Some(home) = id_in(program, self.module) else { continue };
+            if id_in(program, self.module).is_none() {
+                continue;
+            }
+            let is_this = |target| matches!(target, Target::Binder(home, id) if id == self.id && is_same(&program[home], self.module));
             let mut resolver = Resolver::new(program);
             for instance in resolver.instances() {
                 let module = &program[instance.module];
@@ -119,7 +134,7 @@ impl<'a> Subject<'a> {
                     let key = (Arc::as_ptr(module), index);
                     if used.kind == UseKind::Written
                         && !known.contains(&key)
-                        && resolver.resolve(instance, used) == Some(Target::Binder(home, self.id))
+                        && resolver.resolve(instance, used).is_some_and(is_this)
                     {
                         known.insert(key);
                         found.push(used_at(module, used.range));
@@ -133,14 +148,21 @@ impl<'a> Subject<'a> {
 
 /// The file's place in a program, if that has it with the same text.
 pub(super) fn id_in(program: &Modules, file: &Arc<Module>) -> Option<ModuleId> {
-    let is_same = |other: &Arc<Module>| {
-        Arc::ptr_eq(other, file) || other.location() == file.location() && other.text() == file.text()
-    };
-    program.find(file.name()).filter(|&id| is_same(&program[id]))
+    // A link can give it another name.
+    let mut places = program.find(file.name()).into_iter().chain(program.iter().map(|(id, _)| id));
+    places.find(|&id| is_same(&program[id], file))
 }
 
-/// Sorted by file and offset, each once.
+fn is_same(one: &Arc<Module>, other: &Arc<Module>) -> bool {
+    Arc::ptr_eq(one, other) || one.identity() == other.identity() && one.text() == other.text()
+}
+
+/// Sorted by file and offset, each once. A file with several locations keeps the first.
 fn in_order(occurrences: impl IntoIterator<Item = Occurrence>) -> Vec<Occurrence> {
-    let keyed = occurrences.into_iter().map(|it| ((it.module.location().clone(), it.range.start()), it));
-    keyed.collect::<BTreeMap<_, _>>().into_values().collect()
+    let mut files: BTreeMap<_, (_, BTreeMap<_, _>)> = BTreeMap::new();
+    for Occurrence { module, range, is_binder } in occurrences {
+        let (module, found) = files.entry(module.identity().clone()).or_insert((module, BTreeMap::new()));
+        found.insert(range.start(), Occurrence { module: module.clone(), range, is_binder });
+    }
+    files.into_values().flat_map(|(_, found)| found.into_values()).collect()
 }

@@ -35,11 +35,19 @@ pub fn rename(
     let mut trials = Vec::new();
     for group in occurrences.chunk_by(|a, b| a.module.location() == b.module.location()) {
         let module = &group[0].module;
-        if module.is_embedded() {
+        if is_built_in(module) {
             return refuse(format!("the embedded prelude uses this `{old_name}`, and cannot be edited"));
         }
         let edit = |range| Edit { range: unqualified(module, range, old_name), text: new_name.into() };
         trials.push(EditedFile::new(module, group.iter().map(|occurrence| edit(occurrence.range)).collect()));
+    }
+
+    // A file that is open under two names has two buffers, and a program reads one or the other.
+    for file in workspace.iter().map(Modules::entry) {
+        let is_twin = |trial: &&EditedFile| trial.file.module.identity() == file.identity();
+        if trials.iter().find(is_twin).is_some_and(|trial| trial.file.module.text() != file.text()) {
+            return refuse(format!("{} is open under two names, with two texts; close one", file.name()));
+        }
     }
 
     let renaming = Renaming { subject, old_name, new_name };
@@ -94,13 +102,18 @@ fn renamable<'a>(
         return refuse("only a name that a definition or a pattern binds can be renamed");
     };
     let Binder { name, scope, is_duplicate, .. } = subject.binder();
-    if subject.module.is_embedded() {
+    if is_built_in(subject.module) {
         refuse(format!("`{name}` is defined in the embedded prelude, which cannot be edited"))
     } else if &**name == "main" && scope.is_none() && !is_duplicate {
         refuse("a program starts at `main`, so it must keep that name")
     } else {
         Ok(subject)
     }
+}
+
+/// The embedded prelude, or the copy of it that an editor shows.
+fn is_built_in(module: &Module) -> bool {
+    module.identity() == Module::embedded_prelude().identity()
 }
 
 /// A file's edits, and the parse of the text that they give.

@@ -76,7 +76,7 @@ pub fn workspace_symbols(workspace: &[Modules], query: &str) -> Vec<WorkspaceSym
     let mut seen = FxHashSet::default();
     let mut matches = Vec::new();
     for (program, modules) in workspace.iter().enumerate() {
-        for (module, file) in modules.iter().filter(|(_, file)| seen.insert(file.location())) {
+        for (module, file) in modules.iter().filter(|(_, file)| seen.insert(file.identity())) {
             for (id, binder) in
                 file.parse().scopes().iter().filter(|(_, it)| it.kind != BinderKind::Parameter)
             {

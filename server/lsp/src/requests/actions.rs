@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use telomare_base::{Code, Fix, ModuleId, TextRange};
-use telomare_ide::costs::budget_fix;
+use telomare_ide::costs::{budget_fix, takes_budget};
 use telomare_report::{Tier, has_tried_fixes, tried_fixes};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -17,6 +17,10 @@ use crate::worker::Worker;
 /// How much of a selection the title of its action shows, as in the compiler's server.
 const SELECTION_SHOWN: usize = 20;
 
+pub const KINDS: [CodeActionKind; 3] =
+    [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, CodeActionKind::REFACTOR_EXTRACT];
+
+/// Waits only for what the wanted kinds need, since editors ask for other kinds on each save.
 pub async fn list(
     worker: &Worker,
     revision: Arc<Revision>,
@@ -25,19 +29,18 @@ pub async fn list(
     let is_wanted = |kind: &CodeActionKind| {
         let covers =
             |only: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", only.as_str()));
+        let covers = |only: &CodeActionKind| *only == CodeActionKind::EMPTY || covers(only);
         params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
     };
     let range = revision.lines.text_range(params.range);
-    let (revision, quick) = analyzed(revision, Tier::Quick).await?;
     let mut actions = Vec::new();
     if is_wanted(&CodeActionKind::QUICKFIX) {
+        let (revision, _) = analyzed(revision.clone(), Tier::Quick).await?;
         actions = quick_fixes(worker, &revision, range).await?;
     }
-    // A budget taken from the thorough tier would be exceeded by the quick one after each edit.
-    actions.extend(
-        budget_fix(quick.own(), range.start())
-            .map(|fix| edit(&revision, CodeActionKind::REFACTOR_REWRITE, fix)),
-    );
+    if is_wanted(&CodeActionKind::REFACTOR_REWRITE) && revision.abilities.action_literals {
+        actions.extend(budget(revision.clone(), range, actions.is_empty()).await?);
+    }
     actions.extend(evaluation(&revision, range, params.range));
     actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
 
@@ -46,6 +49,18 @@ pub async fn list(
         false => action.command.map(CodeActionOrCommand::Command),
     };
     Ok(actions.into_iter().filter_map(for_client).collect())
+}
+
+/// Its figure is always the thorough tier's, which alone is the same after any edits. A fix does not wait for it.
+async fn budget(revision: Arc<Revision>, range: TextRange, may_wait: bool) -> Result<Option<CodeAction>> {
+    let (revision, quick) = analyzed(revision, Tier::Quick).await?;
+    let is_ready = revision.finished().next().is_some_and(|view| view.tier() == Tier::Thorough);
+    if !(is_ready || may_wait && takes_budget(quick.own(), range.start())) {
+        return Ok(None);
+    }
+    let (revision, thorough) = analyzed(revision, Tier::Thorough).await?;
+    Ok(budget_fix(thorough.own(), range.start())
+        .map(|fix| edit(&revision, CodeActionKind::REFACTOR_REWRITE, fix)))
 }
 
 async fn quick_fixes(worker: &Worker, revision: &Arc<Revision>, range: TextRange) -> Result<Vec<CodeAction>> {

@@ -44,8 +44,8 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
         WRITE_PRELUDE => {
             let revision = document(backend, arguments)?;
             let folder = revision.folder().ok_or_else(|| failed("Save the file first."))?;
-            let written = prelude::write_into(folder).map_err(|why| failed(format!("Prelude.tel: {why}")))?;
-            backend.session().check_disk(&[written]);
+            prelude::write_into(folder).map_err(|why| failed(format!("Prelude.tel: {why}")))?;
+            backend.session().check_disk();
         }
         other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }

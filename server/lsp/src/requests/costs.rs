@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
+use telomare_base::TextSize;
 use telomare_report::Tier;
 use tokio::time::{timeout, timeout_at};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -27,7 +28,12 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
         Ok(analyzed) => analyzed.ok_or_else(Error::content_modified)?,
         Err(_) => revision,
     };
-    let wanted = revision.lines.text_range(range);
+    // A range's end is not part of it. No range starts after the text's end, so a hint there is the exception.
+    let text_end = revision.lines.position(TextSize::of(revision.modules().entry().text()));
+    let is_wanted = |hint: &InlayHint| {
+        let at = hint.position;
+        range.start <= at && (at < range.end || at == range.end && at == text_end)
+    };
     let hints = revision.hints(revision.finished().next().as_ref());
     let convert = |hint: telomare_ide::costs::Hint| InlayHint {
         position: revision.lines.position(hint.offset),
@@ -40,7 +46,7 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
         padding_right: None,
         data: None,
     };
-    Ok(hints.into_iter().filter(|hint| wanted.contains_inclusive(hint.offset)).map(convert).collect())
+    Ok(hints.into_iter().map(convert).filter(is_wanted).collect())
 }
 
 pub async fn hover(revision: &Revision, position: Position) -> Option<Hover> {

@@ -1,11 +1,12 @@
 //! Definitions, references, renames, completion and signatures. None of them waits for an analysis.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use telomare_base::{ModuleId, TextRange};
 use telomare_ide::navigation::{self, Meaning, NameKind, Occurrence, RenameError};
-use telomare_lower::Modules;
+use telomare_lower::{Module, Modules};
 use telomare_report::Report;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -63,10 +64,18 @@ pub fn rename(revision: &Revision, params: &RenameParams, workspace: &[Modules])
     let offset = revision.lines.offset(params.text_document_position.position);
     let files =
         navigation::rename(revision.modules(), offset, &params.new_name, workspace).map_err(refusal)?;
-    let changes = files.iter().filter_map(|file| {
-        let ClientFile { uri, lines } = ClientFile::of(&file.module, revision.abilities.encoding)?;
-        Some((uri, convert::text_edits(&lines, &file.edits)))
-    });
+    let mut changes = Vec::new();
+    for file in &files {
+        // Links let one file be open under several names. The location of an open one is no path.
+        let is_twin = |other: &&Arc<Module>| {
+            other.identity() == file.module.identity() && !Path::new(&**other.location()).is_absolute()
+        };
+        for module in workspace.iter().map(Modules::entry).filter(is_twin).chain([&file.module]) {
+            let ClientFile { uri, lines } = ClientFile::of(module, revision.abilities.encoding)
+                .ok_or_else(|| failed(format!("{} has no URI", module.location())))?;
+            changes.push((uri, convert::text_edits(&lines, &file.edits)));
+        }
+    }
     Ok(WorkspaceEdit::new(HashMap::from_iter(changes)))
 }
 

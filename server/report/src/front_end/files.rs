@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use telomare_base::{Code, Diagnostic, Fix, ModuleId, Severity, Span, TextRange, TextSize};
-use telomare_lower::Unloaded;
 use telomare_lower::fault::Limit;
+use telomare_lower::{Modules, Unloaded};
 use telomare_syntax::{BYTE_ORDER_MARK, line_break};
 
 use super::FrontEnd;
@@ -52,21 +52,30 @@ pub(super) fn unscanned(front: &FrontEnd, span: Span) -> Diagnostic {
 pub(super) fn file_remarks(front: &mut FrontEnd) {
     let warnings = front.modules.entry().parse().warnings();
     front.diagnostics.extend(warnings.iter().map(|warning| warning.to_diagnostic(ModuleId::ENTRY)));
+    front.diagnostics.extend(saving_faults(front.modules));
     for (id, module) in front.modules.iter() {
-        if module.parse().has_byte_order_mark() {
-            let mark = TextRange::up_to(TextSize::of(BYTE_ORDER_MARK));
-            let message = "The compiler refuses a file that begins with a byte order mark. Save it as \
-                           UTF-8 without one.";
-            let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);
-            front.report(warning.with_fix(Fix::replace("Remove the byte order mark", mark, "")));
-        }
-        front.diagnostics.extend(bare_carriage_returns(id, module.text()));
         if let Some(import) = front.modules.entry_import(id).filter(|_| module.is_embedded()) {
             let message = "This uses the analyzer's own Prelude. The compiler needs a `Prelude.tel` \
                            beside the file, and the figures depend on which one it is.";
             front.report(Diagnostic::new(Code::EmbeddedPrelude, Severity::Information, import, message));
         }
     }
+}
+
+/// The byte order marks and bare carriage returns, which no editor shows.
+pub fn saving_faults(modules: &Modules) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    for (id, module) in modules.iter() {
+        if module.parse().has_byte_order_mark() {
+            let mark = TextRange::up_to(TextSize::of(BYTE_ORDER_MARK));
+            let message = "The compiler refuses a file that begins with a byte order mark. Save it as \
+                           UTF-8 without one.";
+            let warning = Diagnostic::warning(Code::ByteOrderMark, Span::new(id, mark), message);
+            faults.push(warning.with_fix(Fix::replace("Remove the byte order mark", mark, "")));
+        }
+        faults.extend(bare_carriage_returns(id, module.text()));
+    }
+    faults
 }
 
 /// Repeats the gravest fault behind each of the entry's import lines on that line.

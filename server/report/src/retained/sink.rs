@@ -4,7 +4,9 @@ use telomare_base::{Edit, TextRange, TextSize};
 use telomare_lower::Module;
 use telomare_syntax::ast::{self, AstNode};
 use telomare_syntax::scopes::{Binder, BinderId, Scopes};
-use telomare_syntax::{Parse, SyntaxKind, SyntaxNode, SyntaxToken, line_break, parse, reindent};
+use telomare_syntax::{
+    Parse, SyntaxKind, SyntaxNode, SyntaxToken, is_type_name, line_break, parse, reindent,
+};
 
 /// Takes the start of the binding's name. Gives nothing if the move could change what the program means.
 pub(super) fn into_branch(module: &Module, name: TextSize) -> Option<Edit> {
@@ -16,6 +18,9 @@ pub(super) fn into_branch(module: &Module, name: TextSize) -> Option<Edit> {
     // Sizing learns from a refinement even where its value goes unused.
     let is_refined = binding.syntax().descendants().any(|node| node.kind() == SyntaxKind::Refinement);
     if is_refined || !matches!(binding, ast::Binding::Definition(_)) {
+        return None;
+    }
+    if may_change_a_hash(&binding)? {
         return None;
     }
     let arm = only_arm(old.scopes(), id, &block)?;
@@ -38,6 +43,17 @@ pub(super) fn into_branch(module: &Module, name: TextSize) -> Option<Edit> {
 
     let new = parse(&edited);
     (new.errors().is_empty() && calls(&new) == calls(old)).then(|| changed_lines(text, &edited))
+}
+
+/// A `#` hashes its operand's term, in which a move changes the shape or the distances of variables.
+fn may_change_a_hash(binding: &ast::Binding) -> Option<bool> {
+    let top_level = binding.syntax().ancestors().filter_map(ast::Binding::cast).last()?;
+    let has_hash = top_level.syntax().descendants().any(|node| node.kind() == SyntaxKind::Hash);
+    // A user-defined type's tag is the hash of its whole definition.
+    let is_type = |it: ast::Binding| {
+        it.names().count() > 1 && it.names().next().is_some_and(|name| is_type_name(name.text()))
+    };
+    Some(has_hash || top_level.syntax().descendants().filter_map(ast::Binding::cast).any(is_type))
 }
 
 /// The innermost arm that holds every use, and that runs at most once each time the block does.
