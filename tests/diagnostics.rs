@@ -73,6 +73,12 @@ fn every_code_has_an_example_that_raises_it_and_every_fix_helps() {
         inverted-refinement: Ok inverted-refinement
           Accept where the test holds, and reject elsewhere → Ok
         cap-too-small: Ok cap-too-small
+          Use safe caps: add `-- @caps safe` → Ok
+        cap-unproved: Ok cap-unproved
+        compiler-gives-up: Unknown compiler-gives-up
+          Use safe caps: add `-- @caps safe` → Ok
+        state-refused: Ok state-refused
+        state-grows: Ok state-grows
         bound-unknown: Unknown bound-unknown
         budget-exceeded: Ok budget-exceeded
         budget-syntax: Ok budget-syntax

@@ -79,7 +79,7 @@ impl Subject {
         let (analyzer, cancel) = (Analyzer::default(), &Cancel::default());
         let reports =
             [Tier::Quick, Tier::Thorough].map(|tier| analyzer.analyze(modules, tier, cancel).unwrap());
-        let runnable = Runnable::new(&compile(modules, cancel).unwrap());
+        let runnable = Runnable::new(&compile(modules, None, cancel).unwrap());
         assert_eq!(runnable.is_some(), reports[0].verdict == Verdict::Ok && reports[0].program.is_some());
         Some(Self { runnable: runnable?, reports })
     }

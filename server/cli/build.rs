@@ -43,7 +43,7 @@ pub fn build(options: &BuildOptions) -> io::Result<bool> {
         return Err(about(output, "the name must end in `.telc`, or the compiler will not run it"));
     }
     let modules = options.libraries.finder().load_file(file).map_err(|reason| about(file, reason))?;
-    let report = check::analyze(&modules, options.thorough);
+    let report = check::analyze(&modules, Some(telomare_report::CapsChoice::Compiler), options.thorough);
 
     let mut faults = report.diagnostics.clone();
     faults.retain(|fault| fault.severity <= Severity::Warning);

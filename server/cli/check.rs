@@ -12,12 +12,12 @@ use telomare_base::{Cancel, Severity, Verdict};
 use telomare_files::{Finder, spare_sources};
 use telomare_ide::{FlameUnit, flame_graph};
 use telomare_lower::Modules;
-use telomare_report::{Analyzer, Report, Tier};
+use telomare_report::{Analyzer, CapsChoice, Report, Tier};
 
 use self::ledger::{BudgetLedger, Checked};
 use crate::artifact::{Stored, is_artifact};
 use crate::output::{OutputOptions, Printer};
-use crate::{LibraryFolders, about, existing_path, files_in};
+use crate::{CapsOption, LibraryFolders, about, existing_path, files_in};
 
 #[derive(Args)]
 pub struct CheckOptions {
@@ -28,6 +28,9 @@ pub struct CheckOptions {
     output: OutputOptions,
     #[command(flatten)]
     libraries: LibraryFolders,
+    /// Whose caps the figures are for [default: the file's `-- @caps` comment, or else the compiler's]
+    #[arg(long, value_enum)]
+    caps: Option<CapsOption>,
     /// Tighten the bounds, and find the worst-case input and retained values
     #[arg(long)]
     thorough: bool,
@@ -91,7 +94,7 @@ pub fn check(options: &CheckOptions) -> io::Result<bool> {
     for path in files.iter().cloned() {
         progress.set_message(path.display().to_string());
         let is_thorough = options.thorough || options.flame.is_some() || thorough_before.contains(&path);
-        let found = examine(&path, &mut finder, is_thorough);
+        let found = examine(&path, &mut finder, options.caps.map(Into::into), is_thorough);
         progress.inc(1);
         ledger.pass((path, found)).try_for_each(&mut finish)?;
     }
@@ -117,10 +120,17 @@ impl Found {
 }
 
 /// An error is a sentence.
-fn examine(path: &Path, finder: &mut Finder, is_thorough: bool) -> Result<Found, String> {
+fn examine(
+    path: &Path,
+    finder: &mut Finder,
+    caps: Option<CapsChoice>,
+    is_thorough: bool,
+) -> Result<Found, String> {
     let found = match is_artifact(path) {
         true => Stored::open(path, finder).map(|stored| Found::Artifact(stored.into())),
-        false => finder.load_file(path).map(|modules| Found::Source(analyze(&modules, is_thorough).into())),
+        false => {
+            finder.load_file(path).map(|modules| Found::Source(analyze(&modules, caps, is_thorough).into()))
+        }
     };
     found.map_err(|reason| format!("Cannot read `{}`: {reason}.", path.display()))
 }
@@ -137,11 +147,14 @@ fn progress_bar(files: usize) -> ProgressBar {
     bar
 }
 
-pub fn analyze(modules: &Modules, wants_thorough: bool) -> Report {
-    let analyzer = Analyzer::default();
-    let analyze = |tier| analyzer.analyze(modules, tier, &Cancel::default()).expect("nothing cancels it");
-    let quick = (!wants_thorough).then(|| analyze(Tier::Quick));
-    quick.filter(|report| !report.unsettled).unwrap_or_else(|| analyze(Tier::Thorough))
+pub fn analyze(modules: &Modules, caps: Option<CapsChoice>, wants_thorough: bool) -> Report {
+    let (analyzer, cancel) = (Analyzer::with_caps(caps), &Cancel::default());
+    let report = if wants_thorough {
+        analyzer.analyze(modules, Tier::Thorough, cancel)
+    } else {
+        analyzer.settle(modules, cancel)
+    };
+    report.expect("nothing cancels it")
 }
 
 pub fn is_clean(report: &Report, deny_warnings: bool) -> bool {

@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use telomare_base::{self as base, Code, Severity, Span, Verdict};
-use telomare_bound::Estimate;
+use telomare_bound::{Bound, Estimate, Factor, PathStep};
 use telomare_formula::{Caps, Formula};
 use telomare_lower::Modules;
-use telomare_report::{self as report, Cost, Report, Tier};
+use telomare_report::{self as report, Acceptance, CapsChoice, Cost, Report, Tier};
 use telomare_term::Data;
 
 use crate::baseline::code::fingerprint;
@@ -47,6 +47,7 @@ struct File<'a> {
     version: u32,
     file: String,
     verdict: Verdict,
+    caps: &'static str,
     thorough: bool,
     prelude: Option<&'a str>,
     sites: Vec<Site<'a>>,
@@ -69,6 +70,7 @@ struct Site<'a> {
     place: Place<'a>,
     cap: Option<u32>,
     reached: Option<u32>,
+    proved: bool,
     overflows: bool,
 }
 
@@ -83,12 +85,24 @@ struct Program<'a> {
     #[serde(flatten)]
     any: Bounds<'a>,
     valid: Bounds<'a>,
-    largest: Option<Witness>,
-    slowest: Option<Witness>,
+    session: Session<'a>,
+    largest: Option<Witness<'a>>,
+    slowest: Option<Witness<'a>>,
 }
 
 #[derive(Serialize)]
-struct Witness {
+struct Session<'a> {
+    accepted: Acceptance,
+    state_cells: Option<u64>,
+    steps: Estimate,
+    cells: Estimate,
+    largest: Option<Witness<'a>>,
+    slowest: Option<Witness<'a>>,
+}
+
+#[derive(Serialize)]
+struct Witness<'a> {
+    lines: &'a [String],
     input: Box<RawValue>,
     steps: u64,
     peak: u64,
@@ -129,6 +143,8 @@ struct Diagnostic<'a> {
     #[serde(flatten)]
     note: Note<'a>,
     related: Vec<Note<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines: Option<&'a [String]>,
 }
 
 #[derive(Serialize)]
@@ -146,18 +162,21 @@ impl<'a> File<'a> {
             place: site.origin.mention.map(|span| Place::of(modules, span)).unwrap_or_default(),
             cap: site.cap,
             reached: site.reached,
+            proved: site.proved,
             overflows: site.overflows,
         };
         Self {
             version: VERSION,
             file: path.display().to_string(),
             verdict: report.verdict,
+            caps: report.caps.name(),
             thorough: report.tier == Tier::Thorough,
             prelude: modules.find("Prelude").map(|prelude| &**modules[prelude].location()),
             sites: report.sites.iter().enumerate().map(site).collect(),
             program: report.program.as_ref().map(|program| Program {
                 any: Bounds::of(&program.any),
                 valid: Bounds::of(&program.valid),
+                session: Session::of(program),
                 largest: program.largest.as_ref().map(Witness::of),
                 slowest: program.slowest.as_ref().map(Witness::of),
             }),
@@ -179,6 +198,7 @@ impl<'a> File<'a> {
             version: VERSION,
             file: path.display().to_string(),
             verdict: Verdict::Unknown,
+            caps: CapsChoice::Compiler.name(),
             thorough: false,
             prelude: None,
             sites: Vec::new(),
@@ -189,6 +209,7 @@ impl<'a> File<'a> {
                 severity: Severity::Error,
                 note,
                 related: Vec::new(),
+                lines: None,
             }],
         }
     }
@@ -208,10 +229,29 @@ impl<'a> Bounds<'a> {
     }
 }
 
-impl Witness {
-    fn of(witness: &report::Witness) -> Self {
+impl<'a> Session<'a> {
+    fn of(program: &'a report::ProgramCost) -> Self {
+        // People read `|line|`. Tools know only the input, and the line is its left.
+        let line = Factor { path: vec![PathStep::Left], ..Factor::input_size() };
+        let by_input = |estimate: &Estimate| match estimate.known() {
+            Some(bound) => Bound::largest(bound.sums().iter().map(|sum| sum.map(|_| line.clone()))).into(),
+            None => estimate.clone(),
+        };
+        Self {
+            accepted: program.session.accepted,
+            state_cells: program.session.state_cells,
+            steps: by_input(&program.session.cost.steps),
+            cells: by_input(&program.session.cost.cells),
+            largest: program.largest.as_ref().map(Witness::of),
+            slowest: program.slowest.as_ref().map(Witness::of),
+        }
+    }
+}
+
+impl<'a> Witness<'a> {
+    fn of(witness: &'a report::Witness) -> Self {
         let report::Figures { steps, cells: peak } = witness.figures;
-        Self { input: data(&witness.input), steps, peak, valid: witness.valid }
+        Self { lines: &witness.lines, input: data(&witness.input), steps, peak, valid: witness.valid }
     }
 }
 
@@ -246,6 +286,7 @@ impl<'a> Diagnostic<'a> {
             severity: diagnostic.severity,
             note: note(diagnostic.span, &diagnostic.message),
             related: diagnostic.related.iter().map(|related| note(related.span, &related.message)).collect(),
+            lines: diagnostic.lines.as_deref(),
         }
     }
 }

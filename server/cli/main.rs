@@ -16,8 +16,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use telomare_files::{Finder, has_source_name, source_files, with_home};
+use telomare_report::CapsChoice;
 
 /// Iteration caps, step bounds and memory bounds for Telomare programs.
 ///
@@ -145,4 +146,33 @@ fn existing_folder(text: &str) -> io::Result<PathBuf> {
 /// Names the file that an error is about.
 fn about(path: &Path, reason: impl std::fmt::Display) -> io::Error {
     io::Error::other(format!("{}: {reason}", path.display()))
+}
+
+/// Whose caps a command works with.
+#[derive(Clone, Copy, ValueEnum)]
+enum CapsOption {
+    /// Those that the compiler bakes in, faults included
+    Compiler,
+    /// The least that are proved to suffice
+    Safe,
+}
+
+impl From<CapsOption> for CapsChoice {
+    fn from(option: CapsOption) -> Self {
+        match option {
+            CapsOption::Compiler => Self::Compiler,
+            CapsOption::Safe => Self::Safe,
+        }
+    }
+}
+
+/// The same for a command that only runs code.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum RunCapsOption {
+    /// Those that the compiler bakes in, faults included
+    Compiler,
+    /// The least that are proved to suffice
+    Safe,
+    /// Every recursion runs as deep as it needs
+    None,
 }

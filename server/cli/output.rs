@@ -168,7 +168,7 @@ impl<'a> Printer<'a> {
             return Ok(());
         }
         figures::write(out, path, report)?;
-        if report.verdict == Verdict::Ok {
+        if report.compiles {
             let usual = USUAL_FUNCTIONS.parse().ok().filter(|_| is_alone && self.baseline.is_none());
             if let Some(rows) = options.functions.or(usual) {
                 tables::functions(out, report, rows)?;

@@ -6,22 +6,25 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use telomare_analysis::{Runnable, compile};
+use telomare_analysis::{CapsChoice, Compiled, Runnable, compile, compile_unsized};
 use telomare_base::{Cancel, Severity, exact_figure};
 use telomare_lower::Modules;
-use telomare_machine::{CallRecord, RunLimits, Turn};
-use telomare_report::{Reply, rejection, saving_faults};
+use telomare_machine::{CallRecord, Outcome, RunLimits, Turn};
+use telomare_report::{Reply, describe_overflow, rejection, saving_faults};
 use telomare_term::turn;
 
 use crate::artifact::{Stored, is_artifact};
 use crate::output::diagnostics;
-use crate::{LibraryFolders, about, existing_path, json};
+use crate::{LibraryFolders, RunCapsOption, about, existing_path, json};
 
 #[derive(Args)]
 pub struct RunOptions {
     /// A source file, or a compiled `.telc`
     #[arg(value_parser = existing_path)]
     file: PathBuf,
+    /// Whose caps to run with [default: the file's `-- @caps` comment, or else the compiler's]
+    #[arg(long, value_enum)]
+    caps: Option<RunCapsOption>,
     /// At the end, print the steps, the nodes built and the exact peak to standard error
     #[arg(long)]
     meter: bool,
@@ -74,22 +77,26 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
     let mut session = Transcript::default();
     let mut totals = Totals::default();
     let (file, mut finder) = (&options.file, options.libraries.finder());
-    let (runnable, modules) = if is_artifact(file) {
+    let (runnable, compiled) = if is_artifact(file) {
+        if options.caps.is_some() {
+            return Err(about(file, "its caps are built in, so --caps needs the source"));
+        }
         let stored = Stored::open(file, &mut finder).map_err(|reason| about(file, reason))?;
         stored.write_warnings(&mut anstream::stderr(), file)?;
         (Some(Runnable::without_names(&stored.artifact.core, &stored.artifact.caps)), None)
     } else {
         let modules = finder.load_file(file).map_err(|reason| about(file, reason))?;
-        (prepare(&modules, file)?, Some(modules))
+        let (runnable, compiled) = prepare(&modules, options)?;
+        (runnable, Some(compiled))
     };
     let succeeded = match &runnable {
-        Some(runnable) => converse(runnable, options, &mut session, &mut totals),
+        Some(runnable) => converse(runnable, compiled.as_ref(), options, &mut session, &mut totals),
         None => Ok(false),
     };
     // The turns that did run are reported, however the run ended.
     if options.json {
-        if let (Some(runnable), Some(modules)) = (&runnable, &modules) {
-            session.functions = function_records(modules, runnable, &totals);
+        if let (Some(runnable), Some(compiled)) = (&runnable, &compiled) {
+            session.functions = function_records(compiled.modules(), runnable, &totals);
         }
         json::write_line(&mut io::stdout(), &session)?;
     } else if options.meter && runnable.is_some() {
@@ -100,11 +107,29 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
     succeeded
 }
 
-fn prepare(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
-    let compiled = compile(modules, &Cancel::default()).expect("nothing cancels it");
-    if let Some(runnable) = Runnable::new(&compiled) {
+fn prepare(modules: &Modules, options: &RunOptions) -> io::Result<(Option<Runnable>, Compiled)> {
+    let cancel = &Cancel::default();
+    let compiled = match options.caps {
+        None => compile(modules, None, cancel),
+        Some(RunCapsOption::Compiler) => compile(modules, Some(CapsChoice::Compiler), cancel),
+        Some(RunCapsOption::Safe) => compile(modules, Some(CapsChoice::Safe), cancel),
+        Some(RunCapsOption::None) => compile_unsized(modules, cancel),
+    };
+    let compiled = compiled.expect("nothing cancels it");
+    let runnable = if options.caps == Some(RunCapsOption::None) {
+        Runnable::uncapped(&compiled)
+    } else {
+        Runnable::new(&compiled)
+    };
+    if runnable.is_some() {
         diagnostics::write(&mut anstream::stderr(), modules, &saving_faults(modules))?;
-        return Ok(Some(runnable));
+        if compiled.sizing.is_some() && compiled.safe.is_some() {
+            writeln!(
+                io::stderr(),
+                "note: the compiler's sizing gives up on this program, so it runs with safe caps"
+            )?;
+        }
+        return Ok((runnable, compiled));
     }
     let mut faults = rejection(&compiled);
     faults.retain(|fault| fault.severity <= Severity::Warning);
@@ -114,13 +139,14 @@ fn prepare(modules: &Modules, file: &Path) -> io::Result<Option<Runnable>> {
     }
     diagnostics::write(&mut anstream::stderr(), modules, &faults)?;
     if is_library {
-        writeln!(io::stderr(), "error: {}", about(file, "there is no `main` to run"))?;
+        writeln!(io::stderr(), "error: {}", about(&options.file, "there is no `main` to run"))?;
     }
-    Ok(None)
+    Ok((None, compiled))
 }
 
 fn converse(
     runnable: &Runnable,
+    compiled: Option<&Compiled>,
     options: &RunOptions,
     session: &mut Transcript,
     totals: &mut Totals,
@@ -146,6 +172,12 @@ fn converse(
             session.turns.push(TurnRecord { input: json::data(&input), output, aborted, steps, built, peak });
         } else {
             writeln!(io::stdout(), "{output}")?;
+        }
+        if let (Outcome::Overflow(site), Some(compiled)) = (&turn.outcome, compiled)
+            && let Some(place) =
+                describe_overflow(compiled, *site, &runnable.overflowing_calls(&input, &turn, limits))
+        {
+            writeln!(io::stderr(), "{place}")?;
         }
         let Some(state) = state else { return Ok(!aborted) };
         let Some(line) = read_line(limits)? else { return Ok(true) };

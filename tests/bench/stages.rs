@@ -2,11 +2,13 @@
 
 use std::process::{Command, Stdio};
 
+use telomare_analysis::compile;
 use telomare_base::Cancel;
 use telomare_format::format;
 use telomare_formula::Formulas;
 use telomare_lower::Draft;
 use telomare_machine::{Effort, Executable, Meter, RunLimits, walk};
+use telomare_shape as shape;
 use telomare_term::{Arities, Data};
 
 use crate::subjects::Subject;
@@ -17,13 +19,14 @@ pub fn stages(subject: &Subject) -> Column {
     let modules = subject.parse();
     let draft = Draft::new(&modules, cancel).unwrap();
     let program = draft.program.as_ref().expect("the subject compiles");
-    let caps = telomare_sizing::size(&program.core, cancel).unwrap().caps;
+    let caps = compile(&modules, None, cancel).unwrap().caps.expect("the subject has caps");
     let find_arities = || {
         let term = draft.indexed();
         (Arities::of(&term, draft.definitions.len()), term)
     };
     let (arities, term) = find_arities();
     let by_function: Vec<u32> = program.source.functions.iter().map(|&it| arities.get(it).total()).collect();
+    let code = &shape::Code::new(&program.core, &by_function);
     let executable = &Executable::new(&program.core, &caps, &by_function);
     let turn =
         || Meter { program: executable, limits: RunLimits::PATIENT, cancel }.turn(&Data::number(0)).unwrap();
@@ -36,8 +39,10 @@ pub fn stages(subject: &Subject) -> Column {
         ("size", median(|| telomare_sizing::size(&program.core, cancel))),
         ("arities", median(find_arities)),
         ("formulas", median(|| Formulas::of(&term, &arities, is_shown, cancel))),
-        ("quick walk", median(|| walk(executable, Effort::QUICK, cancel).unwrap().expect("it has a bound"))),
-        ("thorough walk", median(|| walk(executable, Effort::THOROUGH, cancel))),
+        ("shape walk", median(|| shape::walk(code, &caps, cancel))),
+        ("safe caps, with their walk", median(|| shape::safe_caps(code, cancel))),
+        ("shape walk with totals and proofs", median(|| shape::walk_closely(code, &caps, cancel))),
+        ("exact walk", median(|| walk(executable, Effort::USUAL, cancel))),
         (
             "format, with its parse and its check",
             median(|| format(text, &telomare_syntax::parse(text), None)),

@@ -22,9 +22,9 @@ fn a_budget_that_is_exceeded_is_an_error() {
         "-- @budget cells 100 steps 100",
         "main",
         expect![[r#"
-        app:5 budget-exceeded: `main` may take |input| + 1,207 cells, which is 1,107 over its budget of 100.
-        app:5 budget-exceeded: `main` may take |input| + 5,263 steps, which is 5,163 over its budget of 100.
-    "#]],
+            app:5 budget-exceeded: `main` may take |line| + 1,211 cells, which is 1,111 over its budget of 100. Up to 3 of those are for the state.
+            app:5 budget-exceeded: `main` may take |line| + 5,267 steps, which is 5,167 over its budget of 100. Up to 3 of those are for the state.
+        "#]],
     );
     check(
         "-- @budget cells 100",

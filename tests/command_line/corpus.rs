@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use serde_json::{Value, json};
+use telomare_term::Data;
 
 use crate::in_project;
 
@@ -29,6 +30,7 @@ fn only_the_mistakes_have_errors() {
         corpus/mistakes/reverse_word.tel reference-crash reference-crash@7
         corpus/mistakes/score_line.tel type-error type@9
         corpus/mistakes/shout.tel unbounded-input unbounded-input@11
+        corpus/undo_stack.tel ok state-grows@5
     "#]]
     .assert_eq(&checked.stdout.lines().filter_map(summary).collect::<String>().replace('"', ""));
     assert_eq!(checked.code, 1);
@@ -60,19 +62,12 @@ fn the_thorough_bounds_are_within_five_percent_of_a_run() {
     for name in ["connect_three", "euclid", "ledger", "pizza_share", "roman", "shop/shop", "mistakes/nim"] {
         let report = in_project(&format!("check corpus/{name}.tel --thorough --json"), "").json();
         for (unit, witness, figure) in [("cells", "largest", "peak"), ("steps", "slowest", "steps")] {
-            let bound = report["program"][unit]["max"][0]["constant"].as_u64().unwrap();
+            let bound = report["program"]["session"][unit]["max"][0]["constant"].as_u64().unwrap();
             let witness = &report["program"][witness];
-            // The constant leaves out the input, so the run must too.
-            let run = witness[figure].as_u64().unwrap() - input_size(&witness["input"]);
+            // The constant leaves out the line, so the run must too.
+            let line = witness["lines"].as_array().unwrap().last().map_or("", |it| it.as_str().unwrap());
+            let run = witness[figure].as_u64().unwrap() - Data::string(line).size();
             assert!(bound * 100 <= run * 105, "{name}: {bound} {unit}, but the worst run found has {run}");
         }
-    }
-}
-
-/// The cells of a value that is written as numbers and pairs.
-fn input_size(input: &Value) -> u64 {
-    match input.as_array() {
-        Some(parts) => 1 + parts.iter().map(input_size).sum::<u64>(),
-        None => 2 * input.as_u64().unwrap() + 1,
     }
 }

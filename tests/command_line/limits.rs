@@ -76,7 +76,7 @@ fn a_loop_that_sizing_cannot_finish() {
     check_body(
         "$10000 ($10000 (\\n -> (n, 0))) 0",
         expect![[
-            r#""unknown" app:1 bound-unknown: The caps and bounds are unknown: sizing ran out of fuel in this call, and the compiler is unlikely to finish either. The usual causes are `truncate`, and products or divisions of unknown numbers; tighter refinements help."#
+            r#""unknown" app:1 compiler-gives-up: Our copy of the compiler's sizing ran out of fuel in this call, and the compiler is unlikely to finish either. The figures are for safe caps. To ship with those, add `-- @caps safe`, and compile with `telomare-analyzer build`."#
         ]],
     );
 }

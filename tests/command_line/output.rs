@@ -13,9 +13,10 @@ fn a_folder_gets_a_few_lines_for_each_program_and_a_count() {
         1 | import Prelude
           |        ^^^^^^^
 
-        corpus/shop/shop.tel: compiles (with the embedded prelude)
-          cells ≤ |input| + 10,865
-          steps ≤ |input| + 149,688
+        corpus/shop/shop.tel: compiles with the compiler's caps (with the embedded prelude)
+          cells ≤ |line| + 9,536; for valid lines ≤ 9,841
+          steps ≤ |line| + 146,964; for valid lines ≤ 147,337
+          state ≤ 3 cells, and always passes its refinements
 
         3 files checked, 0 with errors
     "#]].assert_eq(&in_project("check corpus/shop", "").stdout);
@@ -26,9 +27,9 @@ fn the_table_has_the_costliest_functions_of_every_module() {
     let printed = in_project("check corpus/shop --functions=4", "").stdout;
     expect![[r#"
           as main calls it     at           cells      steps       cap
-          main input           shop:13      ≤ +7,694   ≤ 146,016   116
-          withItem key found   Catalog:11   ≤ +1,877   ≤ 128,127   116
-          receipt count item   shop:11      ≤ +638     ≤ 30,935    9
+          main input           shop:13      ≤ +7,586   ≤ 146,016   116
+          withItem key found   Catalog:11   ≤ +1,759   ≤ 128,127   116
+          receipt count item   shop:11      ≤ +551     ≤ 30,935    9
           number n             Text:11      ≤ +227     ≤ 13,385    7
           and 7 more; `--functions=11` lists all
 
@@ -64,7 +65,7 @@ fn a_users_text_stays_text_in_markdown_and_in_annotations() {
         | Program | Verdict | Cells | Steps |
         | --- | --- | --- | --- |
         | `./a\|b,<i>%:` ::error.tel\` | has names that do not resolve | `unknown` | `unknown` |
-        | `./fine.tel` | compiles | `≤ \|input\| + 6` | `≤ \|input\| + 21` |
+        | `./fine.tel` | compiles with the compiler's caps | `≤ \|line\| + 6` | `≤ \|line\| + 21` |
 
     "#]]
     .assert_eq(&markdown.stdout);

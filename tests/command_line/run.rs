@@ -83,11 +83,12 @@ fn a_turn_that_fails_exits_with_one() {
         "",
         "\n",
         expect![[r#"
-        type something for a short rule
-        runtime error:
-        Aborted, recursion overflow (should be caught by other means) for rt: Just 0
-        exit 1
-    "#]],
+            type something for a short rule
+            runtime error:
+            Aborted, recursion overflow (should be caught by other means) for rt: Just 0
+            app.tel:8:24: the recursion here ran past 4, the compiler's cap; try --caps safe
+            exit 1
+        "#]],
     );
 }
 

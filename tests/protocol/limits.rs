@@ -14,6 +14,7 @@ fn check(text: &str, code: &str) {
     assert_eq!(editor.faults("app.tel"), NO_FAULTS);
     let mut fresh = editing(PROGRAM, &[]);
     fresh.settle();
+    editor.save("app.tel");
     assert_eq!(editor.hints("app.tel"), fresh.hints("app.tel"));
     assert!(editor.client.process_status("VmHWM").is_none_or(|kilobytes| kilobytes < 500_000));
 }
@@ -39,5 +40,5 @@ fn a_file_full_of_definitions() {
 
 #[test]
 fn a_loop_that_sizing_cannot_finish() {
-    check_body("$50000 (\\x -> if left x then right x else left x) input", "bound-unknown");
+    check_body("$50000 (\\x -> if left x then right x else left x) input", "compiler-gives-up");
 }

@@ -14,14 +14,14 @@ fn bounds_appear_go_with_a_refinement_and_come_back() {
         let line = hinted_line(&mut editor, "app.tel", function);
         assert!(["⟦≤ +", " cells⟧", " steps⟧", "⟦cap "].iter().all(|part| line.contains(part)), "{line}");
     }
-    assert!(hinted_line(&mut editor, "app.tel", "main").contains("|input| + "));
+    assert!(hinted_line(&mut editor, "app.tel", "main").contains("|line| + "));
     assert_eq!(editor.faults("app.tel"), NO_FAULTS);
     let (hints, hover) = (editor.hints("app.tel"), editor.hover("app.tel", "hasWon player"));
     assert!(
         hover.starts_with("`hasWon player board`: ≤ +") && hover.contains("holds three spots"),
         "{hover}"
     );
-    assert!(editor.hover("app.tel", "main").contains("The worst peak is at least"));
+    assert!(editor.hover("app.tel", "main").contains("The worst peak found: a session of"));
 
     editor.replace("app.tel", "line : oneKey = left", "line = left");
     let found = editor.next_diagnostics("app.tel");

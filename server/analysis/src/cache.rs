@@ -1,24 +1,25 @@
 //! Runs the engines on a file as it changes, and remembers their costly results.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_formula::Formulas;
 use telomare_lower::{Draft, Modules};
-use telomare_sizing::Sizing;
+use telomare_syntax::directives::CapsChoice;
 use telomare_term::Arities;
 use telomare_term::core::Core;
 use telomare_term::indexed::Indexed;
 
-use crate::compile::{arities_by_function, size};
-use crate::measure::Setup;
-use crate::{Compiled, Measured, Tier};
+use crate::compile::arities_by_function;
+use crate::known::{KnownCore, lock};
+use crate::measure::Job;
+use crate::{Caps, Compiled, Measured, Tier};
 
 /// All that the engines find in one entry file.
 pub struct Findings {
     pub compiled: Compiled,
     pub tier: Tier,
-    /// None unless it is a program that compiles.
+    /// None unless it is a program with caps.
     pub measured: Option<Arc<Measured>>,
     pub formulas: Formulas,
 }
@@ -28,15 +29,9 @@ pub struct Findings {
 #[derive(Default)]
 pub struct Cache {
     core: Mutex<Option<Arc<KnownCore>>>,
+    /// The last tier that finished on that core.
+    measured: Mutex<Option<(Arc<KnownCore>, Arc<Measured>)>>,
     formulas: Mutex<Option<KnownFormulas>>,
-}
-
-/// What follows from a core term.
-struct KnownCore {
-    core: Core,
-    sizing: Arc<Sizing>,
-    /// By tier, each found when it is first asked for.
-    measured: Mutex<[Option<Arc<Measured>>; 2]>,
 }
 
 struct KnownFormulas {
@@ -47,10 +42,17 @@ struct KnownFormulas {
 }
 
 impl Cache {
-    pub fn findings(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Findings, Cancelled> {
+    /// A `choice` overrides the file's `-- @caps` comment.
+    pub fn findings(
+        &self,
+        modules: &Modules,
+        choice: Option<CapsChoice>,
+        tier: Tier,
+        cancel: &Cancel,
+    ) -> Result<Findings, Cancelled> {
         let draft = &Arc::new(Draft::new(modules, cancel)?);
         std::thread::scope(|scope| {
-            // Formulas need no caps, so they are found meanwhile. The walk waits only for the arities.
+            // Formulas need no caps, so they are found meanwhile. The caps wait only for the arities.
             let (send_arities, arities) = mpsc::channel();
             let formulas = scope.spawn(move || {
                 let term = draft.indexed();
@@ -58,27 +60,42 @@ impl Cache {
                 send_arities.send(arities_by_function(draft, &arities)).ok();
                 self.formulas(draft, term, &arities, cancel)
             });
-            let mut known = None;
-            let compiled = Compiled::new(draft.clone(), draft.check(cancel)?, |core| {
-                Ok(known.insert(self.known_core(core, cancel)?).sizing.clone())
-            })?;
-            let mut measured = None;
+            let checked = draft.check(cancel)?;
             // Without arities the other thread has panicked, which joining it passes on.
-            if let (Some(known), Some(caps), Ok(arities)) = (known, &compiled.caps, arities.recv()) {
-                let setup = Setup { caps: caps.clone(), arities };
-                measured = Some(known.measured(&setup, tier, cancel)?);
+            let mut compiled = Compiled::new(draft.clone(), checked);
+            if let Ok(arities) = arities.recv() {
+                compiled = compiled.sized(choice, |core| self.known_core(core, arities), cancel)?;
+            }
+            let mut measured = None;
+            if let (Some(known), Some(caps)) = (&compiled.known, &compiled.caps) {
+                measured = Some(self.measured(Job { compiled: &compiled, known, cancel }, caps, tier)?);
             }
             let formulas = formulas.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Ok(Findings { compiled, tier, measured, formulas })
         })
     }
 
-    fn known_core(&self, core: &Core, cancel: &Cancel) -> Result<Arc<KnownCore>, Cancelled> {
-        if let Some(known) = lock(&self.core).clone().filter(|known| known.core == *core) {
-            return Ok(known);
+    fn known_core(&self, core: &Core, arities: Vec<u32>) -> Arc<KnownCore> {
+        let mut last = lock(&self.core);
+        last.take_if(|known| known.core != *core || known.arities != arities);
+        last.get_or_insert_with(|| Arc::new(KnownCore::new(core, arities))).clone()
+    }
+
+    fn measured(&self, job: Job, caps: &Caps, tier: Tier) -> Result<Arc<Measured>, Cancelled> {
+        let is_current = |(known, last): &(Arc<KnownCore>, Arc<Measured>)| {
+            Arc::ptr_eq(known, job.known) && last.caps == *caps
+        };
+        let last = lock(&self.measured).clone();
+        let mut measured = match last.filter(is_current) {
+            Some((_, last)) => last,
+            None => Arc::new(Measured::quick(job, caps.clone())?),
+        };
+        // A later tier's result serves the quick tier too, so that figures stay put.
+        if measured.tier < tier {
+            measured = Arc::new(Measured::clone(&measured).deeper(job, tier)?);
         }
-        let known = KnownCore { sizing: size(core, cancel)?, core: core.clone(), measured: Mutex::default() };
-        Ok(lock(&self.core).insert(Arc::new(known)).clone())
+        *lock(&self.measured) = Some((job.known.clone(), measured.clone()));
+        Ok(measured)
     }
 
     fn formulas(
@@ -104,25 +121,4 @@ impl Cache {
             draft.main.map(|_| KnownFormulas { term, wanted, formulas: formulas.clone() });
         Ok(formulas)
     }
-}
-
-impl KnownCore {
-    fn measured(&self, setup: &Setup, tier: Tier, cancel: &Cancel) -> Result<Arc<Measured>, Cancelled> {
-        // A tighter result that is already there serves the quick tier too, so that figures stay put.
-        let known =
-            lock(&self.measured)[tier as usize..].iter().flatten().rfind(|it| it.setup == *setup).cloned();
-        if let Some(known) = known {
-            return Ok(known);
-        }
-        let quick =
-            (tier == Tier::Thorough).then(|| self.measured(setup, Tier::Quick, cancel)).transpose()?;
-        let measured = Arc::new(Measured::new(&self.core, setup.clone(), quick.as_deref(), cancel)?);
-        lock(&self.measured)[tier as usize] = Some(measured.clone());
-        Ok(measured)
-    }
-}
-
-/// A panic leaves nothing here half written.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

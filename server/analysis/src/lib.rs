@@ -2,16 +2,18 @@
 //!
 //! | Step | Gives | Where |
 //! | --- | --- | --- |
-//! | lower, check and size | a [`Compiled`] file | `compile` |
+//! | lower, check and size | a [`Compiled`] file | `compile`, `known` |
 //! | walk it, and find its formulas | [`Findings`] | `cache`, `measure` |
 //! | prepare it for the meter | a [`Runnable`] | `run` |
 
 mod cache;
 mod compile;
+mod known;
 mod measure;
 mod run;
 
 pub use cache::{Cache, Findings};
-pub use compile::{Caps, Compiled, compile, compile_untyped};
-pub use measure::{Measured, Tier};
+pub use compile::{Caps, Compiled, compile, compile_unsized, compile_untyped};
+pub use measure::{Measured, Profiled, SessionBounds, Tier};
 pub use run::Runnable;
+pub use telomare_syntax::directives::CapsChoice;

@@ -1,86 +1,237 @@
-//! One tier's walk of a program, and the runs that it leads to.
+//! One tier's walks of a program under its caps, and the runs that they lead to.
+//!
+//! The walks prove what they can. The search then looks for a session that shows each fault which
+//! they could not rule out. A tier stops as soon as nothing is left open.
+
+mod bounds;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use telomare_base::{Cancel, Cancelled};
-use telomare_machine::{
-    Effort, Executable, GaveUp, Meter, MeteredInput, Overflow, Profile, RunLimits, Walk, walk,
-};
-use telomare_term::core::Core;
+use telomare_machine::{self as machine, Executable, Meter, Profile, RunLimits, Scout, Walk};
+use telomare_search::{self as search, Goals, Limit, Subject, THOROUGH_STEPS, Witness};
+use telomare_shape::{self as shape, GaveUp, SafeCaps, Session};
+use telomare_term::core::SiteId;
 use telomare_term::turn;
 
-use crate::Caps;
+pub use self::bounds::SessionBounds;
+use crate::known::KnownCore;
+use crate::{Caps, Compiled};
 
-/// How hard an analysis tries. Both tiers are sound.
+/// A search gets the steps of this many of the program's costliest turns, within these limits.
+const TURNS_SEARCHED: u64 = 2_000;
+const SEARCH_STEPS: RangeInclusive<u64> = 5_000_000..=THOROUGH_STEPS;
+/// What a state with no bound is taken to reach during a search.
+const UNBOUNDED_STATE_CELLS: u64 = 50_000;
+/// Most faults show within this fraction of that.
+const BRIEF_SEARCH: u64 = 12;
+
+/// How hard an analysis tries. Every tier is sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
-    /// Answers each edit. It reuses the thorough walk of the same core term, with its witnesses.
+    /// Answers each edit. It reuses a later tier's results for the same core term.
     Quick,
-    /// Tightens the bounds, and finds witnesses and retained values.
+    /// Goes on until each cap and the state are proved or seen to fail, or its work is spent.
+    Settled,
+    /// Also tightens the bounds, and finds witnesses and retained values.
     Thorough,
 }
 
-/// What a walk depends on, besides the core term.
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Setup {
-    pub caps: Caps,
-    /// By function.
-    pub arities: Vec<u32>,
+#[derive(Clone)]
+pub struct Measured {
+    pub tier: Tier,
+    pub(crate) caps: Caps,
+    /// The least of each figure. An error says where the exact walk gave up, if it has been tried.
+    pub walk: Result<Walk, Option<machine::GaveUp>>,
+    pub session: Session,
+    /// The sites whose overflow no walk can rule out in a session, in order.
+    pub unproved: Vec<SiteId>,
+    /// Those among them that may overflow on valid input.
+    pub unproved_on_valid: Vec<SiteId>,
+    pub found: search::Findings,
+    /// Whether the program has safe caps that are all proved. It is asked only where these caps are not.
+    pub has_safe_caps: bool,
+    pub largest: Option<Profiled>,
+    pub slowest: Option<Profiled>,
+    /// Lines that the exact walk suspects of an overflow.
+    leads: Vec<Vec<String>>,
+    has_walked_exactly: bool,
 }
 
-pub struct Measured {
-    pub(crate) setup: Setup,
-    pub walk: Result<Walk, GaveUp>,
-    /// In order of site.
-    pub overflows: Vec<Overflow>,
-    pub largest: Option<(MeteredInput, Profile)>,
-    pub slowest: Option<(MeteredInput, Profile)>,
+/// A witness, with where its last turn's steps and cells go.
+#[derive(Clone)]
+pub struct Profiled {
+    pub witness: Witness,
+    /// Whether that turn passes every refinement.
+    pub valid: bool,
+    /// None for a turn that is too long to wait for.
+    pub profile: Option<Profile>,
+}
+
+/// What a tier works on.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub compiled: &'a Compiled,
+    pub known: &'a Arc<KnownCore>,
+    pub cancel: &'a Cancel,
 }
 
 impl Measured {
-    /// The thorough tier if the quick one's result is given.
-    pub(crate) fn new(
-        core: &Core,
-        setup: Setup,
-        quick: Option<&Self>,
-        cancel: &Cancel,
-    ) -> Result<Self, Cancelled> {
-        let program = Executable::new(core, &setup.caps, &setup.arities);
-        let (effort, mut steps) = match quick {
-            None => (Effort::QUICK, RunLimits::BRIEF.steps / 4),
-            Some(_) => (Effort::THOROUGH, RunLimits::BRIEF.steps * 4),
+    pub(crate) fn quick(job: Job, caps: Caps) -> Result<Self, Cancelled> {
+        let shapes = match job.compiled.safe.as_deref() {
+            Some(SafeCaps::Found { findings, .. }) => Ok((**findings).clone()),
+            _ => shape::walk(job.known.code(), &caps, job.cancel)?,
         };
-        let walk = match (walk(&program, effort, cancel)?, quick.map(|quick| &quick.walk)) {
-            (Ok(walk), Some(Ok(quick))) => Ok(walk.tightened_by(quick)),
-            (Err(_), Some(Ok(quick))) => Ok(quick.clone()),
-            (walk, _) => walk,
+        let sites: Vec<SiteId> = (0..caps.len()).map(SiteId::new).collect();
+        let mut measured = Self {
+            tier: Tier::Quick,
+            caps,
+            walk: Err(None),
+            session: Session::default(),
+            unproved: sites.clone(),
+            unproved_on_valid: sites,
+            found: search::Findings::default(),
+            has_safe_caps: false,
+            largest: None,
+            slowest: None,
+            leads: Vec::new(),
+            has_walked_exactly: false,
         };
-
-        let mut overflows = quick.map(|quick| quick.overflows.clone()).unwrap_or_default();
-        for suspect in walk.iter().flat_map(|walk| &walk.suspects) {
-            if overflows.iter().all(|known| known.site != suspect.site) {
-                overflows.extend(suspect.confirm(core, &program, &mut steps, cancel));
-            }
+        match shapes {
+            Ok(shapes) => measured.take_shapes(shapes),
+            Err(GaveUp::ProjectsClosure) => measured.walk_exactly(job)?,
+            Err(GaveUp::OutOfFuel) => {}
         }
-        overflows.sort_by_key(|overflow| overflow.site);
-
-        let meter = Meter { program: &program, limits: RunLimits::BRIEF, cancel };
-        let mut witnesses = walk.as_ref().map(|walk| walk.witnesses.clone()).unwrap_or_default();
-        if quick.is_some() {
-            witnesses.consider(turn::opening_input(), meter);
+        if !measured.unproved.is_empty() {
+            measured.found = search::glance(measured.subject(job), job.cancel)?;
         }
-        let profiled = |witness: MeteredInput| {
-            meter.profile(&witness.input, witness.peak).ok().map(|profile| (witness, profile))
-        };
-        let (largest, slowest) = (witnesses.largest.and_then(profiled), witnesses.slowest.and_then(profiled));
-        // A cancelled run looks like one that found nothing, and must not be remembered as such.
-        cancel.check()?;
-        Ok(Self { setup, walk, overflows, largest, slowest })
+        if !measured.found.overflows.is_empty() {
+            measured.ask_for_safe_caps(job)?;
+        }
+        Ok(measured)
     }
 
-    /// Whether more effort could find a bound, or decide whether a site overflows.
-    pub fn is_unsettled(&self) -> bool {
-        let is_confirmed = |site| self.overflows.iter().any(|overflow| overflow.site == site);
-        self.walk
-            .as_ref()
-            .map_or(true, |walk| walk.widened && walk.suspects.iter().any(|it| !is_confirmed(it.site)))
+    /// Goes on from an earlier tier.
+    pub(crate) fn deeper(mut self, job: Job, tier: Tier) -> Result<Self, Cancelled> {
+        if std::mem::replace(&mut self.tier, tier) == Tier::Quick {
+            if let Ok(shapes) = shape::walk_closely(job.known.code(), &self.caps, job.cancel)? {
+                self.take_shapes(shapes);
+            }
+            self.search(job, false, self.search_steps() / BRIEF_SEARCH)?;
+        }
+        if tier == Tier::Thorough || self.walk.is_err() || !self.goals().overflows.is_empty() {
+            self.walk_exactly(job)?;
+        }
+        self.search(job, tier == Tier::Thorough, self.search_steps())?;
+        if !self.unproved.is_empty() {
+            self.ask_for_safe_caps(job)?;
+        }
+        self.largest = self.found.largest.clone().map(|witness| self.profiled(job, witness));
+        self.slowest = match &self.largest {
+            Some(largest) if self.found.slowest.as_ref() == Some(&largest.witness) => Some(largest.clone()),
+            _ => self.found.slowest.clone().map(|witness| self.profiled(job, witness)),
+        };
+        // A cancelled run looks like one that is too long, and must not be remembered as such.
+        job.cancel.check()?;
+        Ok(self)
+    }
+
+    fn take_shapes(&mut self, shapes: shape::Findings) {
+        self.take_walk(bounds::of_shapes(&shapes));
+        let in_sessions = |site: &SiteId| shapes.session.suspects.as_ref().is_none_or(|it| it.contains(site));
+        self.unproved.retain(|site| shapes.suspects.contains(site) && in_sessions(site));
+        self.unproved_on_valid.retain(|site| shapes.valid_suspects.contains(site) && in_sessions(site));
+        self.session = std::mem::take(&mut self.session).tightened_by(&shapes.session);
+    }
+
+    fn take_walk(&mut self, walk: Walk) {
+        self.walk = Ok(self.walk.iter().fold(walk, Walk::tightened_by));
+    }
+
+    fn walk_exactly(&mut self, job: Job) -> Result<(), Cancelled> {
+        if std::mem::replace(&mut self.has_walked_exactly, true) {
+            return Ok(());
+        }
+        let program = Executable::new(&job.known.core, &self.caps, &job.known.arities);
+        match machine::walk(&program, machine::Effort::USUAL, job.cancel)? {
+            Ok(walk) => {
+                self.unproved.retain(|&site| walk.suspects.iter().any(|it| it.site == site));
+                self.unproved_on_valid.retain(|site| self.unproved.contains(site));
+                let witnesses = [&walk.witnesses.largest, &walk.witnesses.slowest].into_iter().flatten();
+                let inputs =
+                    walk.suspects.iter().flat_map(|it| &it.inputs).chain(witnesses.map(|it| &it.input));
+                self.leads = inputs
+                    .filter_map(|input| Some(vec![turn::line_and_state(input)?.0.as_line()?]))
+                    .collect();
+                self.take_walk(walk);
+            }
+            Err(gave_up) if self.walk.is_err() => self.walk = Err(Some(gave_up)),
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    /// What is neither proved nor seen to fail.
+    fn goals(&self) -> Goals {
+        let Self { session, found, .. } = self;
+        let is_open = |site: &SiteId| found.overflows.iter().all(|it| it.site != *site);
+        let limit = |it: &shape::Excess| Limit { path: it.path.clone(), along: it.along, most: it.most };
+        Goals {
+            overflows: self.unproved.iter().copied().filter(is_open).collect(),
+            refusal: !session.is_accepted && found.refusal.is_none(),
+            limits: session.excesses.iter().map(limit).collect(),
+            growth: session.state_cells.is_none() && found.growth.is_none(),
+            witnesses: false,
+        }
+    }
+
+    fn search_steps(&self) -> u64 {
+        // A turn also takes a step for each cell of its state.
+        let state = self.session.state_cells.unwrap_or(UNBOUNDED_STATE_CELLS);
+        let turn =
+            self.walk.as_ref().map_or(u64::MAX, |walk| walk.any.steps.constant_part()).saturating_add(state);
+        turn.saturating_mul(TURNS_SEARCHED).clamp(*SEARCH_STEPS.start(), *SEARCH_STEPS.end())
+    }
+
+    fn search(&mut self, job: Job, witnesses: bool, steps: u64) -> Result<(), Cancelled> {
+        let goals = Goals { witnesses, ..self.goals() };
+        if goals.overflows.is_empty() && !goals.refusal && !goals.growth && !witnesses {
+            return Ok(());
+        }
+        let mut found = search::search(self.subject(job), &goals, steps, job.cancel)?;
+        let earlier = std::mem::take(&mut self.found);
+        for (all, earlier) in [(&mut found.overflows, earlier.overflows), (&mut found.masked, earlier.masked)]
+        {
+            all.splice(..0, earlier);
+            all.sort_by_key(|overflow| overflow.site);
+            all.dedup_by_key(|overflow| overflow.site);
+        }
+        let (refusal, growth) = (earlier.refusal.or(found.refusal), earlier.growth.or(found.growth));
+        let (largest, slowest) = if witnesses { (found.largest, found.slowest) } else { (None, None) };
+        self.found = search::Findings { refusal, growth, largest, slowest, ..found };
+        Ok(())
+    }
+
+    fn subject<'a>(&'a self, job: Job<'a>) -> Subject<'a> {
+        let largest_line = self.session.largest_line.as_ref();
+        Subject { core: &job.known.core, caps: Some(&self.caps), largest_line, sessions: &self.leads }
+    }
+
+    fn ask_for_safe_caps(&mut self, job: Job) -> Result<(), Cancelled> {
+        let safe = job.known.safe_caps(job.cancel)?;
+        self.has_safe_caps =
+            matches!(&*safe, SafeCaps::Found { findings, .. } if findings.valid_suspects.is_empty());
+        Ok(())
+    }
+
+    fn profiled(&self, job: Job, witness: Witness) -> Profiled {
+        let Job { known, cancel, .. } = job;
+        let program = &Executable::new(&known.core, &self.caps, &known.arities);
+        let profile =
+            Meter { program, limits: RunLimits::BRIEF, cancel }.profile(&witness.input, witness.peak);
+        let sighting =
+            Scout::new(&known.core, Some(&self.caps)).turn(&witness.input, RunLimits::PATIENT, cancel);
+        Profiled { witness, valid: sighting.turn.is_ok_and(|turn| turn.valid), profile: profile.ok() }
     }
 }

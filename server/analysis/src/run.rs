@@ -1,12 +1,11 @@
 //! Meters a program's turns, without a walk.
 
 use telomare_base::Cancel;
-use telomare_machine::{Executable, Halt, Meter, RunLimits, Turn};
-use telomare_term::core::Core;
-use telomare_term::{Arities, Data, Definition};
+use telomare_machine::{Executable, Halt, Meter, Outcome, RunLimits, Turn};
+use telomare_term::core::{Core, NodeId};
+use telomare_term::{Data, Definition, turn};
 
 use crate::Compiled;
-use crate::compile::arities_by_function;
 
 /// A program that is ready to run.
 pub struct Runnable {
@@ -18,13 +17,22 @@ pub struct Runnable {
 }
 
 impl Runnable {
-    /// None for a library, and for a program that does not compile.
+    /// None for a library, and for a program that has no caps.
     pub fn new(compiled: &Compiled) -> Option<Self> {
-        let (draft, program, caps) = (&compiled.draft, compiled.program()?, compiled.caps.as_ref()?);
-        let arities = Arities::of(&draft.indexed(), draft.definitions.len());
-        let functions = &program.source.functions;
+        let executable =
+            Executable::new(&compiled.program()?.core, compiled.caps.as_ref()?, &compiled.arities());
+        Self::with_names(compiled, executable)
+    }
+
+    /// Every recursion runs as deep as it needs. None for a library, and if the front end rejects the file.
+    pub fn uncapped(compiled: &Compiled) -> Option<Self> {
+        Self::with_names(compiled, Executable::uncapped(&compiled.program()?.core, &compiled.arities()))
+    }
+
+    fn with_names(compiled: &Compiled, executable: Executable) -> Option<Self> {
+        let (draft, functions) = (&compiled.draft, &compiled.program()?.source.functions);
         Some(Self {
-            executable: Executable::new(&program.core, caps, &arities_by_function(draft, &arities)),
+            executable,
             functions: functions.iter().map(|id| draft.definitions[id.index()].clone()).collect(),
             main: functions.iter().position(|&id| Some(id) == draft.main),
         })
@@ -37,5 +45,20 @@ impl Runnable {
 
     pub fn turn(&self, input: &Data, limits: RunLimits, cancel: &Cancel) -> Result<Turn, Halt> {
         Meter { program: &self.executable, limits, cancel }.turn(input)
+    }
+
+    /// The last turn of a session of these lines. None if the session ends before it.
+    pub fn replay(&self, lines: &[String], limits: RunLimits, cancel: &Cancel) -> Option<Turn> {
+        let opening = self.turn(&turn::opening_input(), limits, cancel).ok()?;
+        lines.iter().try_fold(opening, |last, line| {
+            let Outcome::Data(result) = last.outcome else { return None };
+            self.turn(&turn::input(line, &turn::display_and_state(&result)?.1?), limits, cancel).ok()
+        })
+    }
+
+    /// The applications, outermost first, that led to the overflow in which `turn` of `input` ends.
+    pub fn overflowing_calls(&self, input: &Data, turn: &Turn, limits: RunLimits) -> Vec<NodeId> {
+        let meter = Meter { program: &self.executable, limits, cancel: &Cancel::default() };
+        meter.overflowing_calls(input, turn).unwrap_or_default()
     }
 }

@@ -13,6 +13,8 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// Fixes that are cheap to find. Those that need a trial analysis are found on request.
     pub fixes: Vec<Fix>,
+    /// What to type after the opening turn to see the fault, if a run has confirmed it.
+    pub lines: Option<Vec<String>>,
     /// The thorough tier may withdraw it, so the quick tier's report leaves it out and counts as unsettled.
     pub is_provisional: bool,
 }
@@ -92,6 +94,10 @@ codes! {
     LooseRefinement = "loose-refinement",
     InvertedRefinement = "inverted-refinement",
     CapTooSmall = "cap-too-small",
+    CapUnproved = "cap-unproved",
+    CompilerGivesUp = "compiler-gives-up",
+    StateRefused = "state-refused",
+    StateGrows = "state-grows",
     BoundUnknown = "bound-unknown",
     BudgetExceeded = "budget-exceeded",
     BudgetSyntax = "budget-syntax",
@@ -118,14 +124,23 @@ impl Code {
     /// It is about the runs of a whole program, so an `@allow` above `main` covers it anywhere.
     pub fn is_about_runs(self) -> bool {
         use Code::*;
-        matches!(self, CapTooSmall | BoundUnknown)
+        matches!(self, CapTooSmall | CapUnproved | CompilerGivesUp | StateRefused | StateGrows | BoundUnknown)
     }
 }
 
 impl Diagnostic {
     pub fn new(code: Code, severity: Severity, span: Span, message: impl Into<String>) -> Self {
         let (related, fixes) = Default::default();
-        Self { code, severity, span, message: message.into(), related, fixes, is_provisional: false }
+        Self {
+            code,
+            severity,
+            span,
+            message: message.into(),
+            related,
+            fixes,
+            lines: None,
+            is_provisional: false,
+        }
     }
 
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {

@@ -1,7 +1,7 @@
 //! Finds the bounds of one file that have moved.
 
 use rustc_hash::FxHashMap;
-use telomare_base::{ModuleId, Verdict};
+use telomare_base::ModuleId;
 use telomare_report::Report;
 
 use super::Change;
@@ -115,7 +115,6 @@ fn loss(now: Option<Pair>, report: &Report) -> String {
         Figure::Unknown(reason) => Some(reason.clone()),
         Figure::Known { .. } => None,
     });
-    let otherwise =
-        if report.verdict == Verdict::Ok { "there is no `main` any more" } else { "the file has errors" };
+    let otherwise = if report.compiles { "there is no `main` any more" } else { "the file has errors" };
     reason.unwrap_or(otherwise.to_owned())
 }

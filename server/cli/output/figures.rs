@@ -5,7 +5,8 @@ use std::path::Path;
 
 use telomare_base::{Verdict, exact_figure};
 use telomare_bound::Estimate;
-use telomare_report::{Cost, ProgramCost, Report, describe_input};
+use telomare_report::wording::whose_caps;
+use telomare_report::{Acceptance, ProgramCost, Report, describe_session};
 
 use super::{FAINT, HEADING};
 
@@ -19,49 +20,54 @@ pub fn write(out: &mut dyn Write, path: &Path, report: &Report) -> io::Result<()
         None => writeln!(out)?,
     }
     match &report.program {
-        Some(program) if report.verdict == Verdict::Ok => write_bounds(out, program),
+        Some(program) if report.compiles => write_bounds(out, program),
         _ => Ok(()),
     }
-}
-
-/// The bounds to show where there is room for one pair.
-pub fn headline(program: &ProgramCost) -> &Cost {
-    &program.any
 }
 
 pub fn summary(report: &Report) -> String {
     let summary = match report.verdict {
         Verdict::Ok if report.program.is_none() => "a library",
-        Verdict::Ok => "compiles",
+        _ if report.compiles => return format!("compiles with {}", whose_caps(report)),
         Verdict::ParseError | Verdict::ExpandError => "does not parse",
         Verdict::ResolveError => "has names that do not resolve",
         Verdict::TypeError => "fails the type check",
         Verdict::UnboundedInput => "cannot be sized, as a recursion runs on unbounded input",
         Verdict::OverBudget => "cannot be sized, as a recursion does not stop",
         Verdict::ReferenceCrash => "crashes the compiler",
-        Verdict::Unknown => "is past a limit of the analysis",
+        Verdict::Ok | Verdict::Unknown => "is past a limit of the analysis",
     };
     summary.to_owned()
 }
 
 pub fn write_bounds(out: &mut dyn Write, program: &ProgramCost) -> io::Result<()> {
-    let largest = program.largest.as_ref().map(|witness| (witness.figures.cells, &witness.input));
-    let slowest = program.slowest.as_ref().map(|witness| (witness.figures.steps, &witness.input));
-    for (unit, any, valid, witness) in [
-        ("cells", &program.any.cells, &program.valid.cells, largest),
-        ("steps", &program.any.steps, &program.valid.steps, slowest),
+    let (session, headline) = (&program.session, program.headline());
+    let largest = program.largest.as_ref().map(|witness| (witness.figures.cells, witness));
+    let slowest = program.slowest.as_ref().map(|witness| (witness.figures.steps, witness));
+    for (unit, bound, plain, witness) in [
+        ("cells", &headline.cells, session.on_valid_lines.map(|it| it.cells), largest),
+        ("steps", &headline.steps, session.on_valid_lines.map(|it| it.steps), slowest),
     ] {
-        write!(out, "  {unit} {}", at_most(any, ""))?;
-        if valid.known().is_some() && valid != any {
-            write!(out, "; for valid input {}", at_most(valid, ""))?;
-        }
-        writeln!(out)?;
-        if let Some((figure, input)) = witness {
-            let beyond_input = exact_figure(figure - input.size());
-            writeln!(out, "        {FAINT}= |input| + {beyond_input} on {}{FAINT:#}", describe_input(input))?;
+        let plain = plain.map(|figure| format!("; for valid lines ≤ {}", exact_figure(figure)));
+        writeln!(out, "  {unit} {}{}", at_most(bound, ""), plain.unwrap_or_default())?;
+        if let Some((figure, witness)) = witness {
+            let (beyond_line, lines) =
+                (exact_figure(figure - witness.line_cells()), describe_session(&witness.lines));
+            writeln!(out, "        {FAINT}{lines} takes |line| + {beyond_line}{FAINT:#}")?;
         }
     }
-    Ok(())
+    if session.state_cells == Some(0) {
+        return writeln!(out, "  it ends after its opening turn");
+    }
+    let size = session
+        .state_cells
+        .map_or("has no known bound".to_owned(), |it| format!("≤ {} cells", exact_figure(it)));
+    let acceptance = match session.accepted {
+        Acceptance::Proved => "always passes its refinements",
+        Acceptance::Refused => "can fail its refinement",
+        Acceptance::Unproved => "is not proved to pass its refinements",
+    };
+    writeln!(out, "  state {size}, and {acceptance}")
 }
 
 pub fn at_most(estimate: &Estimate, sign: &str) -> String {

@@ -7,7 +7,7 @@ use telomare_base::{Diagnostic, Severity};
 use telomare_ide::costs::Markup;
 use telomare_report::Report;
 
-use super::figures::{at_most, headline, summary};
+use super::figures::{at_most, summary};
 use super::github::level;
 
 /// GitHub cuts a long comment off, so findings past this many are only counted.
@@ -28,7 +28,7 @@ impl Page {
             let message = format!("`{}`: {}", diagnostic.code.name(), diagnostic.message);
             self.add_finding(diagnostic.severity, &place, &message);
         }
-        if let Some(cost) = report.program.as_ref().map(headline) {
+        if let Some(cost) = report.program.as_ref().map(|program| program.headline()) {
             let [cells, steps] = [&cost.cells, &cost.steps].map(|bound| format!("`{}`", at_most(bound, "")));
             self.programs.push([format!("`{}`", path.display()), summary(report), cells, steps]);
         }

@@ -39,7 +39,7 @@ pub fn functions(out: &mut dyn Write, report: &Report, most: usize) -> io::Resul
 pub fn sites(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     write_table(
         out,
-        ["recursion", "at", "status", "reaches"],
+        ["recursion", "at", "status", "needs"],
         report.sites.iter().map(|it| site_row(report, it)),
     )
 }
@@ -93,7 +93,7 @@ fn site_row(report: &Report, site: &Site) -> [String; 4] {
         wording::site_name(report, site).to_owned(),
         format!("{}:{}:{}", module.name(), position.line, position.column),
         wording::site_cap(site),
-        site.reached.map_or("unknown".to_owned(), |reached| reached.to_string()),
+        wording::site_use(site).map_or("unknown".to_owned(), |needed| needed.to_string()),
     ]
 }
 

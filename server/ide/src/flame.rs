@@ -2,7 +2,7 @@
 
 use inferno::flamegraph::{self, Options, Palette, color::BasicPalette};
 use telomare_base::{ModuleId, exact_figure};
-use telomare_report::{Report, describe_input};
+use telomare_report::{Report, describe_session};
 use telomare_term::DefinitionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub fn flame_graph(report: &Report, unit: FlameUnit) -> Option<String> {
     let mut options = Options::default();
     let module = report.modules.entry().name().replace(char::is_control, " ");
     options.title = format!("{module}: {total} {count_name}");
-    options.subtitle = Some(format!("on {}", describe_input(&witness.input).replace('`', "")));
+    options.subtitle = Some(format!("on {}", describe_session(&witness.lines).replace('`', "")));
     options.count_name = count_name.to_owned();
     options.colors = Palette::Basic(colors);
     options.deterministic = true;

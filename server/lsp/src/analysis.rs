@@ -65,7 +65,7 @@ impl Analysis {
     fn task(&self, tier: Tier) -> &Task<Result<Arc<Report>, Panicked>> {
         match tier {
             Tier::Quick => &self.quick,
-            Tier::Thorough => &self.thorough,
+            Tier::Settled | Tier::Thorough => &self.thorough,
         }
     }
 }

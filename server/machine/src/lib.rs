@@ -25,4 +25,4 @@ pub use machine::calls::{CallRecord, Usage};
 pub use meter::{Halt, Meter, Outcome, RunLimits, Turn};
 pub use profile::{Profile, ProfileEntry};
 pub use scout::{Scout, Sighting};
-pub use walk::{Bounds, Effort, GaveUp, MeteredInput, Overflow, Suspect, Walk, Witnesses, walk};
+pub use walk::{Bounds, Effort, GaveUp, MeteredInput, Suspect, Walk, Witnesses, walk};

@@ -17,8 +17,8 @@ use telomare_bound::Bound;
 use telomare_term::core::FunctionId;
 
 pub use self::bounds::{Bounds, Walk};
+pub use self::overflow::Suspect;
 use self::overflow::suspects;
-pub use self::overflow::{Overflow, Suspect};
 pub use self::witness::{MeteredInput, Witnesses};
 use crate::code::Executable;
 use crate::machine::abort::AtCheck;
@@ -33,37 +33,22 @@ pub struct Effort {
     /// For each part of the inputs.
     fuel: u64,
     allowance: Allowance,
-    /// For a second walk of the valid inputs, when the first had to widen. The quick tier takes it
-    /// only to clear a suspect. That walk is never copied, so it can have more memory.
-    second_allowance: Option<Allowance>,
-    /// How many checks get a part of their own. The inputs that first fail a later one share a part.
-    splits: usize,
-    /// Whether to look for witnesses, and to cut each part up where they fall short of its bounds.
-    cuts: bool,
 }
 
 impl Effort {
-    pub const QUICK: Self = Self {
+    pub const USUAL: Self = Self {
         fuel: 8_000_000,
-        allowance: Allowance { operation: 200, purse: 20_000, nodes: 1 << 20 },
-        second_allowance: Some(Allowance { operation: 2_000, purse: 200_000, nodes: 1 << 20 }),
-        splits: 4,
-        cuts: false,
-    };
-    pub const THOROUGH: Self = Self {
-        fuel: 100_000_000,
-        allowance: Allowance { operation: 1_000_000, purse: 20_000_000, nodes: 1_800_000 },
-        second_allowance: Some(Allowance { operation: 1_000_000, purse: 20_000_000, nodes: 6_000_000 }),
-        splits: 8,
-        cuts: true,
+        allowance: Allowance { operation: 1_000_000, purse: 2_000_000, nodes: 1_000_000 },
     };
 
     /// The same with each guard operation held to this much work, to exercise widening.
     pub fn with_guard_allowance(self, operation: u32) -> Self {
-        Self { allowance: Allowance { operation, ..self.allowance }, second_allowance: None, ..self }
+        Self { allowance: Allowance { operation, ..self.allowance }, ..self }
     }
 }
 
+/// How many checks get a part of their own. The inputs that first fail a later one share a part.
+const SPLITS: usize = 8;
 /// The memory of one part's heap, in cells of 32 bytes.
 const FOOTPRINT: usize = 1_000_000;
 /// A part that is larger than this when it splits off is walked at once, so that copies cannot pile up.
@@ -93,7 +78,7 @@ pub fn walk(
     let input = machine.store.input.root(&mut machine.store.heap, &mut machine.store.guards);
     machine.values.push(machine.store.heap.retain(input));
     machine.aborts.at_check = AtCheck::Ask;
-    machine.forks.leads = effort.cuts.then(Leads::default);
+    machine.forks.leads = Some(Leads::default());
 
     let parts = walk_parts(machine, effort);
     cancel.check()?;
@@ -125,7 +110,7 @@ fn walk_parts(mut machine: Machine, effort: Effort) -> Vec<Result<Walk, GaveUp>>
             }
             order += 1;
             let mut failing = machine.clone();
-            (machine.aborts.at_check, failing.aborts.at_check) = if order <= effort.splits {
+            (machine.aborts.at_check, failing.aborts.at_check) = if order <= SPLITS {
                 (AtCheck::PassOnce, AtCheck::FailOnce)
             } else {
                 (AtCheck::Pass, AtCheck::Both)
@@ -158,35 +143,24 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    /// Takes a part's first walk, and walks the part again where the effort allows for that.
+    /// Takes a part's first walk, and tightens it.
     fn conclude(mut self, result: Result<Ref, Stop>) -> Result<Walk, GaveUp> {
-        let Self { part, effort, .. } = self;
-        let mut result = match result {
+        let result = match result {
             Ok(result) => result,
-            Err(Stop::NoInput) => return Ok(self.findings(None)),
+            Err(Stop::NoInput) => return Ok(self.findings(false)),
             Err(_) => return Err(GaveUp { calls: self.machine.calls.running().collect() }),
         };
-        let mut walk = self.findings(Some(result).filter(|_| part == Part::Valid));
-        let is_worth_more = part == Part::Valid && walk.widened && (effort.cuts || !walk.suspects.is_empty());
-        if let Some(allowance) = effort.second_allowance.filter(|_| is_worth_more) {
-            let Ok(second) = self.walk_again(result, Guard::ALWAYS, allowance) else {
-                return Ok(walk);
-            };
-            (result, walk) = (second, self.findings(Some(second)).tightened_by(&walk));
-        }
-        if effort.cuts {
-            return Ok(self.tighten(walk, result));
-        }
-        self.drop_result(result);
-        Ok(walk)
+        let walk =
+            Walk { suspects: suspects(&mut self.machine, result), ..self.findings(self.part == Part::Valid) };
+        Ok(self.tighten(walk, result))
     }
 
     /// Drops the last walk's result, and walks the inputs of the part that are in `inputs`.
-    fn walk_again(&mut self, last: Ref, inputs: Guard, allowance: Allowance) -> Result<Ref, Stop> {
+    fn walk_again(&mut self, last: Ref, inputs: Guard) -> Result<Ref, Stop> {
         self.drop_result(last);
         self.machine.restart(inputs);
-        self.machine.store.guards.renew(allowance);
-        self.machine.forks.leads = self.effort.cuts.then(Leads::default);
+        self.machine.store.guards.renew(self.effort.allowance);
+        self.machine.forks.leads = Some(Leads::default());
         self.machine.aborts.at_check = if self.part == Part::Valid { AtCheck::Pass } else { AtCheck::Both };
         self.machine.run()
     }
@@ -197,8 +171,8 @@ impl Walker<'_> {
         debug_assert_eq!(self.machine.store.heap.live, 0, "a cell is still counted");
     }
 
-    /// The figures of the walk that has just ended. The valid part gives its result.
-    fn findings(&mut self, valid_result: Option<Ref>) -> Walk {
+    /// The figures of the walk that has just ended.
+    fn findings(&mut self, is_valid: bool) -> Walk {
         let turn = Bounds {
             // The input is evaluated as a literal, and stays live through the turn.
             steps: Bound::of_input(1, self.machine.steps),
@@ -209,8 +183,9 @@ impl Walker<'_> {
             iterations: self.machine.calls.iterations(),
             may_overflow: self.machine.aborts.overflows > 0,
         };
+        let (reached, store) = (self.machine.reached(), &mut self.machine.store);
         Walk {
-            valid: valid_result.map(|_| turn.clone()),
+            valid: is_valid.then(|| turn.clone()),
             any: turn,
             functions: self
                 .machine
@@ -219,12 +194,11 @@ impl Walker<'_> {
                 .iter()
                 .map(|it| (it.calls > 0).then(|| it.worst.into()))
                 .collect(),
-            reached: self.machine.reached(),
-            widened: self.machine.store.guards.widened,
-            valid_input_size: valid_result.and_then(|_| {
-                self.machine.store.input.largest_size(self.machine.store.path, &mut self.machine.store.guards)
-            }),
-            suspects: valid_result.map(|result| suspects(&mut self.machine, result)).unwrap_or_default(),
+            reached,
+            valid_input_size: is_valid
+                .then(|| store.input.largest_size(store.path, &mut store.guards))
+                .flatten(),
+            suspects: Vec::new(),
             witnesses: Witnesses::default(),
         }
     }

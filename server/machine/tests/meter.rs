@@ -68,7 +68,7 @@ fn the_deepest_recursion_needs_no_native_stack() {
     let deep = || {
         let (program, cancel) = (&compile(&format!("{COUNT_DOWN} input"), 65_536), &Cancel::default());
         let turn = Meter { program, limits: RunLimits::BRIEF, cancel }.turn(&Data::number(65_536)).unwrap();
-        let walk = walk(program, Effort::QUICK, cancel).unwrap().unwrap();
+        let walk = walk(program, Effort::USUAL, cancel).unwrap().unwrap();
         (turn.reached, walk.reached)
     };
     let reached = std::thread::Builder::new().stack_size(512 << 10).spawn(deep).unwrap().join().unwrap();
@@ -78,7 +78,7 @@ fn the_deepest_recursion_needs_no_native_stack() {
 #[test]
 fn text_outside_ascii_has_many_cells_but_takes_little_memory() {
     let program = &compile(&format!("(\"{}\", 0)", "😀".repeat(100)), 0);
-    let walk = walk(program, Effort::QUICK, &Cancel::default()).unwrap().unwrap();
+    let walk = walk(program, Effort::USUAL, &Cancel::default()).unwrap().unwrap();
     assert!(walk.any.cells.constant_part() > 100 * 2 * 0x1f600);
 }
 

@@ -21,9 +21,7 @@ fn no_run_of_a_generated_term_exceeds_its_bounds() {
         let arities: Vec<_> = (0..core.function_count).map(|_| random.u32(0..3)).collect();
         let program = &Executable::new(&core, &caps, &arities);
 
-        let efforts = [Effort::QUICK, Effort::THOROUGH]
-            .map(|it| [it, it.with_guard_allowance(random.u32(0..6))])
-            .concat();
+        let efforts = [Effort::USUAL, Effort::USUAL.with_guard_allowance(random.u32(0..6))];
         let walks: Vec<Walk> =
             efforts.iter().filter_map(|&it| walk(program, it, cancel).unwrap().ok()).collect();
         for input in inputs.iter().filter(|_| !walks.is_empty()) {
@@ -52,9 +50,9 @@ fn excess(walk: &Walk, input: &Data, turn: &Turn) -> Option<String> {
         ]);
         excesses
             .push(walk.valid_input_size.and_then(|most| over("input", input.size(), &Bound::constant(most))));
-        if matches!(turn.outcome, Outcome::Overflow(site) if walk.suspects.iter().all(|it| it.site != site)) {
-            return Some("an overflow was not suspected".to_owned());
-        }
+    }
+    if matches!(turn.outcome, Outcome::Overflow(site) if walk.suspects.iter().all(|it| it.site != site)) {
+        return Some("an overflow was not suspected".to_owned());
     }
     for (record, bounds) in turn.functions.iter().zip(&walk.functions).filter(|(record, _)| record.calls > 0)
     {

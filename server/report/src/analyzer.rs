@@ -1,33 +1,73 @@
 //! From source to a report.
 
-use telomare_analysis::{Cache, Compiled};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use telomare_analysis::{Cache, CapsChoice, Compiled, Findings};
 use telomare_base::{Cancel, Cancelled, Diagnostic, Verdict};
 use telomare_lower::Modules;
 
-use crate::sizing::SizedProgram;
-use crate::{Report, Tier, front_end_diagnostics, retained};
+use crate::assemble::compile_diagnostics;
+use crate::{Report, Tier, retained};
 
 /// Analyses one entry file as it changes.
 #[derive(Default)]
-pub struct Analyzer(Cache);
+pub struct Analyzer {
+    caps_choice: Option<CapsChoice>,
+    cache: Cache,
+    trials: Mutex<Vec<Arc<Cache>>>,
+}
+
+/// Analyses edited texts, to see what an edit would do. The same trials come in the same order after
+/// an edit that changes no code, so each has a cache of its own.
+pub(crate) struct Trials<'a> {
+    caches: &'a Mutex<Vec<Arc<Cache>>>,
+    begun: usize,
+    pub cancel: &'a Cancel,
+}
 
 impl Analyzer {
+    /// A choice overrides the file's `-- @caps` comment.
+    pub fn with_caps(caps_choice: Option<CapsChoice>) -> Self {
+        Self { caps_choice, ..Self::default() }
+    }
+
     pub fn analyze(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Report, Cancelled> {
-        let mut report = Report::of(&self.0.findings(modules, tier, cancel)?);
+        let trials = &mut Trials { caches: &self.trials, begun: 0, cancel };
+        let mut report = Report::of(&self.cache.findings(modules, self.caps_choice, tier, cancel)?, trials)?;
         if tier == Tier::Thorough {
-            report.add_diagnostics(retained::find(&report, cancel)?);
+            report.add_diagnostics(retained::find(&report, trials)?);
         }
         Ok(report)
     }
+
+    /// Takes no more tiers than it needs to say whether the file is sound and within its budgets.
+    pub fn settle(&self, modules: &Modules, cancel: &Cancel) -> Result<Report, Cancelled> {
+        let report = self.analyze(modules, Tier::Settled, cancel)?;
+        if report.unsettled { self.analyze(modules, Tier::Thorough, cancel) } else { Ok(report) }
+    }
 }
 
-/// The diagnostics of the stage that refuses a file; none if it compiles.
+impl Trials<'_> {
+    pub fn findings(&mut self, modules: &Modules, caps: CapsChoice) -> Result<Findings, Cancelled> {
+        let mut caches = self.caches.lock().unwrap_or_else(PoisonError::into_inner);
+        if caches.len() == self.begun {
+            caches.push(Arc::default());
+        }
+        let cache = caches[self.begun].clone();
+        drop(caches);
+        self.begun += 1;
+        cache.findings(modules, Some(caps), Tier::Quick, self.cancel)
+    }
+
+    /// The quick tier's report.
+    pub fn report(&mut self, modules: &Modules, caps: CapsChoice) -> Result<Report, Cancelled> {
+        let findings = self.findings(modules, caps)?;
+        Report::of(&findings, self)
+    }
+}
+
+/// Why a file has no caps to run with; nothing if it has, or is a library without faults.
 pub fn rejection(compiled: &Compiled) -> Vec<Diagnostic> {
-    if compiled.verdict == Verdict::Ok {
-        return Vec::new();
-    }
-    match SizedProgram::new(compiled) {
-        Some(sized) => sized.diagnostics(),
-        None => front_end_diagnostics(&compiled.draft, &compiled.checked),
-    }
+    let is_accepted = compiled.caps.is_some() || compiled.verdict == Verdict::Ok;
+    if is_accepted { Vec::new() } else { compile_diagnostics(compiled).0 }
 }

@@ -2,55 +2,79 @@
 
 use std::collections::BTreeMap;
 
-use telomare_analysis::{Findings, Measured};
-use telomare_base::{ModuleId, Verdict};
+use telomare_analysis::{Compiled, Findings, Measured, Profiled};
+use telomare_base::{Cancelled, Diagnostic, ModuleId, Verdict};
 use telomare_bound::Estimate;
-use telomare_machine::{Bounds, MeteredInput, Profile, ProfileEntry, Walk};
+use telomare_machine::{Bounds, ProfileEntry, Walk};
+use telomare_shape::SafeCaps;
 use telomare_term::core::{Program, SiteId};
 use telomare_term::costs::{CELLS_PER_LEVEL, STEPS_PER_LEVEL, tests_allowed};
 use telomare_term::{Definition, DefinitionId};
 
+use crate::analyzer::Trials;
 use crate::sizing::SizedProgram;
+use crate::sizing::calls::written_calls;
+use crate::sizing::failures::gives_up;
 use crate::sizing::refinements::describe_refinements;
+use crate::source::SourceProgram;
 use crate::{
-    Called, Cost, Figures, Function, ProgramCost, Report, Site, Tier, Witness, budget, directives,
-    front_end_diagnostics, walk,
+    Called, Cost, Figures, Function, ProgramCost, Refinement, Report, SessionCost, Site, Tier, Witness,
+    budget, caps, directives, front_end_diagnostics, sessions, walk,
 };
 
 impl Report {
-    /// It lacks only the hints that need trial analyses of their own.
-    pub(crate) fn of(findings: &Findings) -> Self {
+    /// It lacks only the hints about retained values.
+    pub(crate) fn of(findings: &Findings, trials: &mut Trials) -> Result<Self, Cancelled> {
         let Findings { compiled, tier, measured, .. } = findings;
-        let sites = sites(findings);
-        let mut diagnostics = front_end_diagnostics(&compiled.draft, &compiled.checked);
-        let mut refinements = Vec::new();
-        if let Some(sized) = SizedProgram::new(compiled) {
-            refinements = describe_refinements(&sized);
-            diagnostics.extend(sized.diagnostics());
-            diagnostics.extend(walk::diagnostics(findings, &sized, &sites));
+        let source = SourceProgram::new(compiled);
+        let sites = source.as_ref().map(|source| sites(findings, source)).unwrap_or_default();
+        let (mut diagnostics, refinements) = compile_diagnostics(compiled);
+        if let (Some(source), Some(measured)) = (&source, measured) {
+            diagnostics.extend(caps::diagnostics(findings, source, &sites, trials)?);
+            diagnostics
+                .extend(sessions::diagnostics(source, measured).chain(walk::no_bound(source, measured)));
         }
         let mut report = Self {
             modules: compiled.modules().clone(),
             tier: *tier,
             verdict: compiled.verdict,
-            program: compiled.draft.main.map(|_| program_cost(findings)),
+            caps: compiled.caps_choice,
+            compiles: compiled.caps.is_some() || compiled.verdict == Verdict::Ok,
+            program: compiled.draft.main.map(|_| program_cost(findings, source.as_ref())),
             functions: functions(findings, &sites),
             sites,
             refinements,
             diagnostics,
-            unsettled: measured.as_deref().is_some_and(Measured::is_unsettled),
+            unsettled: false,
         };
-        report.unsettled &= *tier == Tier::Quick;
         report.add_diagnostics([directives::faults(&report.modules), budget::check(&report)].concat());
-        report
+        Ok(report)
     }
+}
+
+/// What there is to say up to the finding of caps, and what the compiler's sizing learns.
+pub(crate) fn compile_diagnostics(compiled: &Compiled) -> (Vec<Diagnostic>, Vec<Refinement>) {
+    let mut diagnostics = front_end_diagnostics(&compiled.draft, &compiled.checked);
+    let no_safe_caps = SourceProgram::new(compiled).and_then(|source| walk::no_safe_caps(compiled, &source));
+    let Some(sized) = SizedProgram::new(compiled) else {
+        diagnostics.extend(no_safe_caps);
+        return (diagnostics, Vec::new());
+    };
+    diagnostics.extend(no_safe_caps.or_else(|| gives_up(&sized, compiled.caps.is_some())));
+    diagnostics.extend(sized.diagnostics());
+    (diagnostics, describe_refinements(&sized))
 }
 
 /// The walk, or why there are no bounds.
 fn finished_walk(findings: &Findings) -> Result<&Walk, &'static str> {
+    let safe = findings.compiled.safe.as_deref();
     match (&findings.measured, findings.compiled.verdict) {
         (Some(measured), _) => measured.walk.as_ref().map_err(|_| "the analysis ran out of fuel"),
-        (_, Verdict::UnboundedInput) => Err("a recursion runs on input that nothing bounds"),
+        (_, verdict)
+            if verdict == Verdict::UnboundedInput || matches!(safe, Some(SafeCaps::Unbounded(_))) =>
+        {
+            Err("a recursion runs on input that nothing bounds")
+        }
         (_, Verdict::OverBudget) => Err("a recursion does not stop"),
         (_, Verdict::ReferenceCrash) => Err("the compiler crashes while sizing the program"),
         (_, Verdict::Unknown) => Err("the program is past a limit of the analysis"),
@@ -58,11 +82,11 @@ fn finished_walk(findings: &Findings) -> Result<&Walk, &'static str> {
     }
 }
 
-fn program_cost(findings: &Findings) -> ProgramCost {
+fn program_cost(findings: &Findings, source: Option<&SourceProgram>) -> ProgramCost {
     let draft = &findings.compiled.draft;
     let walk = finished_walk(findings);
     let valid = walk.and_then(|walk| walk.valid.as_ref().ok_or("no input passes the refinements"));
-    let witness = |pick: fn(&Measured) -> &Option<(MeteredInput, Profile)>, figure| {
+    let witness = |pick: fn(&Measured) -> &Option<Profiled>, figure| {
         Some(witness(findings.compiled.program()?, pick(findings.measured.as_ref()?).as_ref()?, figure))
     };
     let largest = witness(|measured| &measured.largest, |entry| entry.cells);
@@ -71,6 +95,10 @@ fn program_cost(findings: &Findings) -> ProgramCost {
         any: walk.map_or_else(Cost::unknown, |walk| cost(&walk.any)),
         valid: valid.map_or_else(Cost::unknown, cost),
         valid_input_size: walk.ok().and_then(|walk| walk.valid_input_size),
+        session: match (source.zip(findings.measured.as_ref()), walk) {
+            (Some((source, measured)), _) => sessions::cost(source, measured),
+            (None, walk) => SessionCost::unknown(walk.err().unwrap_or_default()),
+        },
         holders: largest.as_ref().map(|largest| holders(findings, largest)).unwrap_or_default(),
         largest,
         slowest: witness(|measured| &measured.slowest, |entry| entry.steps),
@@ -141,44 +169,53 @@ fn called(findings: &Findings, sites: &[Site]) -> Vec<Option<Called>> {
     called
 }
 
-fn sites(findings: &Findings) -> Vec<Site> {
+fn sites(findings: &Findings, source: &SourceProgram) -> Vec<Site> {
     let compiled = &findings.compiled;
-    let (Some(Program { source, .. }), Some(sizing)) = (compiled.program(), &compiled.sizing) else {
-        return Vec::new();
-    };
     let measured = findings.measured.as_deref();
     let walk = measured.and_then(|measured| measured.walk.as_ref().ok());
     let site = |(index, &origin)| {
         let id = SiteId::new(index);
         let cap = compiled.caps.as_ref().and_then(|caps| caps[index]);
-        let overflow = measured.and_then(|measured| measured.overflows.iter().find(|it| it.site == id));
+        let overflow = measured.and_then(|measured| measured.found.overflows.iter().find(|it| it.site == id));
+        let proved = measured.is_some_and(|measured| !measured.unproved.contains(&id));
         let walked = walk.map(|walk| walk.reached[index]);
         let reached = overflow.map(|it| it.needed.unwrap_or(tests_allowed(cap) + 1)).or(walked);
-        let unused = cap.zip(reached).map_or(0, |(cap, reached)| u64::from(cap.saturating_sub(reached)));
+        let unused = cap
+            .zip(reached)
+            .map_or(0, |(_, tests)| u64::from(tests_allowed(cap).saturating_sub(tests.max(1))));
+        let cap_set_by = match (compiled.safe.as_deref(), &compiled.sizing) {
+            (Some(SafeCaps::Found { needed_by, .. }), _) => {
+                written_calls(source, &needed_by[index]).iter().map(|call| call.span).collect()
+            }
+            (_, Some(sizing)) => sizing.cap_set_by(id).iter().filter_map(|&node| source.span(node)).collect(),
+            _ => Vec::new(),
+        };
         Site {
             origin,
             cap,
             reached,
+            proved,
             overflows: overflow.is_some(),
             may_overflow: overflow.is_some()
-                || walk.is_some_and(|walk| walk.suspects.iter().any(|it| it.site == id)),
-            cap_set_by: sizing.cap_set_by(id).iter().filter_map(|node| source.spans[node.index()]).collect(),
+                || (!proved && walk.is_some() && measured.is_some_and(|it| it.tier > Tier::Quick)),
+            cap_set_by,
             unused: Figures { steps: unused * STEPS_PER_LEVEL, cells: unused * CELLS_PER_LEVEL },
         }
     };
-    source.sites.iter().enumerate().map(site).collect()
+    source.program.source.sites.iter().enumerate().map(site).collect()
 }
 
 fn witness(
     program: &Program,
-    (witness, profile): &(MeteredInput, Profile),
+    Profiled { witness, valid, profile }: &Profiled,
     figure: fn(&ProfileEntry) -> u64,
 ) -> Witness {
-    let entries = profile.entries.iter().filter(|entry| figure(entry) > 0);
+    let entries = profile.iter().flat_map(|profile| &profile.entries).filter(|entry| figure(entry) > 0);
     Witness {
+        lines: witness.lines.clone(),
         input: witness.input.clone(),
         figures: Figures { steps: witness.steps, cells: witness.peak },
-        valid: witness.valid,
+        valid: *valid,
         profile: entries.map(|entry| (program.source.definitions(&entry.calls), figure(entry))).collect(),
     }
 }

@@ -1,7 +1,7 @@
 //! `-- @budget cells 25000 steps 2000000`, above a definition, limits the constant part of its bound.
 
 use rustc_hash::FxHashMap;
-use telomare_base::{Code, Diagnostic, ModuleId, Span, Verdict, exact_figure};
+use telomare_base::{Code, Diagnostic, ModuleId, Span, exact_figure};
 use telomare_bound::Estimate;
 use telomare_syntax::ast::AstNode;
 use telomare_syntax::directives::{Budget, Order, Resource};
@@ -22,7 +22,11 @@ impl Report {
     /// The cost that a budget above the function limits.
     pub fn limited_cost<'a>(&'a self, function: &'a Function) -> Option<&'a Cost> {
         let program = self.program.as_ref()?;
-        if self.is_main(function) { Some(&program.any) } else { Some(&function.called.as_ref()?.cost) }
+        if self.is_main(function) {
+            Some(&program.session.cost)
+        } else {
+            Some(&function.called.as_ref()?.cost)
+        }
     }
 
     /// The budget comments that this program is held to, in any of its modules.
@@ -41,7 +45,7 @@ pub(crate) fn check(report: &Report) -> Vec<Diagnostic> {
             None if held.comment.module != ModuleId::ENTRY => {}
             None if report.program.is_some() => faults.extend(enforce(report, &held, &never_called)),
             // In a broken file, the fault may hide `main`.
-            None if report.verdict == Verdict::Ok => faults.push(unenforced(report, &held)),
+            None if report.compiles => faults.push(unenforced(report, &held)),
             None => {}
         }
     }
@@ -82,7 +86,14 @@ fn enforce(report: &Report, held: &Held, cost: &Cost) -> Vec<Diagnostic> {
             }
             Estimate::Known(bound) => {
                 let over = exact_figure(bound.constant_part().checked_sub(limit).filter(|&over| over > 0)?);
-                format!("`{name}` may take {bound} {unit}, which is {over} over its budget of {budget}.")
+                let session =
+                    report.program.iter().map(|it| &it.session).find(|it| std::ptr::eq(&it.cost, cost));
+                let state = session.and_then(|it| it.state_cells).map(exact_figure);
+                let state =
+                    state.map(|it| format!(" Up to {it} of those are for the state.")).unwrap_or_default();
+                format!(
+                    "`{name}` may take {bound} {unit}, which is {over} over its budget of {budget}.{state}"
+                )
             }
         };
         let error = match report.modules.entry_import(held.comment.module) {
@@ -91,7 +102,7 @@ fn enforce(report: &Report, held: &Held, cost: &Cost) -> Vec<Diagnostic> {
             None => Diagnostic::error(Code::BudgetExceeded, held.comment, message),
         };
         // A tighter bound may still meet it.
-        Some(Diagnostic { is_provisional: held.cost.is_some() && report.verdict == Verdict::Ok, ..error })
+        Some(Diagnostic { is_provisional: held.cost.is_some() && report.compiles, ..error })
     };
     held.budget.0.iter().filter_map(breach).collect()
 }

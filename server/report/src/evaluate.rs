@@ -52,7 +52,7 @@ impl Evaluator<'_> {
         if let Some(local) = start.and_then(|start| needed_local(entry, start, program.entry())) {
             return Ok(Err(Failure::Refused(local)));
         }
-        let compiled = compile_untyped(&program, self.cancel)?;
+        let compiled = compile_untyped(&program, self.cancel)?.with_caps(None, self.cancel)?;
         let Some(caps) = &compiled.caps else { return Ok(Err(refusal(&compiled))) };
         let (outcome, figures) = match charge::run(&compiled, caps, self.limits, self.cancel) {
             Ok(run) => run,

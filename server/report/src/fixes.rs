@@ -7,7 +7,7 @@ mod validators;
 use std::sync::Arc;
 
 use self::validators::validator_fixes;
-use telomare_analysis::{Cache, Compiled, Tier, compile};
+use telomare_analysis::{Cache, CapsChoice, Compiled, Tier, compile};
 use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Fix};
 use telomare_lower::Modules;
 use telomare_sizing::{Conclusion, Sizing};
@@ -132,7 +132,7 @@ struct Candidate {
 
 impl Candidate {
     fn new(modules: &Modules, cancel: &Cancel) -> Result<Option<Self>, Cancelled> {
-        let compiled = compile(modules, cancel)?;
+        let compiled = compile(modules, Some(CapsChoice::Compiler), cancel)?;
         Ok(compiled.sizing.clone().map(|sizing| Self { compiled, sizing }))
     }
 
@@ -149,8 +149,13 @@ impl Candidate {
     }
 
     fn overflows(&self, cancel: &Cancel) -> Result<bool, Cancelled> {
-        let findings = Cache::default().findings(self.compiled.modules(), Tier::Quick, cancel)?;
-        Ok(findings.measured.is_some_and(|measured| !measured.overflows.is_empty()))
+        let findings = Cache::default().findings(
+            self.compiled.modules(),
+            Some(CapsChoice::Compiler),
+            Tier::Quick,
+            cancel,
+        )?;
+        Ok(findings.measured.is_some_and(|measured| !measured.found.overflows.is_empty()))
     }
 
     fn rejected_site(&self) -> Option<SiteId> {

@@ -1,11 +1,12 @@
 //! What an analysis finds, as plain data.
 
-use telomare_analysis::Tier;
-use telomare_base::{Diagnostic, Span, Verdict};
+use serde::Serialize;
+use telomare_analysis::{CapsChoice, Tier};
+use telomare_base::{Code, Diagnostic, Span, Verdict};
 use telomare_bound::Estimate;
 use telomare_formula::{Formula, Signature};
 use telomare_lower::Modules;
-use telomare_term::{Data, Definition, DefinitionId, SiteOrigin};
+use telomare_term::{Data, Definition, DefinitionId, SiteOrigin, turn};
 
 /// The costs and faults of one entry file.
 #[derive(Clone, Debug)]
@@ -14,6 +15,10 @@ pub struct Report {
     pub modules: Modules,
     pub tier: Tier,
     pub verdict: Verdict,
+    /// Whose caps the sites and all figures are for.
+    pub caps: CapsChoice,
+    /// Whether it has such caps, or is a library without faults.
+    pub compiles: bool,
     /// By site number; empty when the front end rejects the program.
     pub sites: Vec<Site>,
     /// None for a library. The bounds are unknown when the program does not compile.
@@ -23,8 +28,7 @@ pub struct Report {
     pub refinements: Vec<Refinement>,
     /// In source order, the entry file's first.
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether the thorough tier may settle what this one could not: a walk out of fuel, an overflow
-    /// that no run has confirmed, or a provisional diagnostic.
+    /// Whether a later tier may take back a finding, such as a budget that is exceeded.
     pub unsettled: bool,
 }
 
@@ -52,8 +56,16 @@ impl Report {
     pub(crate) fn add_diagnostics(&mut self, diagnostics: Vec<Diagnostic>) {
         self.diagnostics.extend(diagnostics);
         crate::remove_allowed(&self.modules, &mut self.diagnostics);
-        if self.tier == Tier::Quick {
-            self.unsettled |= self.diagnostics.extract_if(.., |it| it.is_provisional).count() > 0;
+        match self.tier {
+            Tier::Quick => {
+                self.unsettled |= self.diagnostics.extract_if(.., |it| it.is_provisional).count() > 0
+            }
+            // This tier has done all it can for the caps.
+            Tier::Settled => {
+                self.unsettled |=
+                    self.diagnostics.iter().any(|it| it.is_provisional && it.code != Code::CapUnproved)
+            }
+            Tier::Thorough => {}
         }
         self.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
     }
@@ -62,15 +74,17 @@ impl Report {
 #[derive(Clone, Debug)]
 pub struct Site {
     pub origin: SiteOrigin,
-    /// None where sizing never reaches it. The site may run one test more than its cap.
+    /// None where it is not known to run. The site may run one test more than its cap.
     pub cap: Option<u32>,
     /// A bound on the tests that one call runs; none when the walk gave up or did not run.
     pub reached: Option<u32>,
-    /// Whether a run that passes its refinements is known to overflow the cap.
+    /// Whether no session can overflow the cap.
+    pub proved: bool,
+    /// Whether a session is known to.
     pub overflows: bool,
-    /// Whether it does, or the walk cannot rule that out.
+    /// Whether one does, or even the tiers after the quick one cannot rule that out.
     pub may_overflow: bool,
-    /// The calls, outermost first, under which sizing found the cap.
+    /// The calls, outermost first, that set the cap.
     pub cap_set_by: Vec<Span>,
     /// What each use of the site pays for the levels that it never reaches.
     pub unused: Figures,
@@ -86,13 +100,55 @@ pub struct ProgramCost {
     pub valid: Cost,
     /// The most cells that valid input can have, where its refinements pin that.
     pub valid_input_size: Option<u64>,
-    /// The input with the highest peak that a thorough walk found.
+    pub session: SessionCost,
+    /// The turn with the highest peak that the thorough tier found.
     pub largest: Option<Witness>,
-    /// The input with the most steps that a thorough walk found.
+    /// The turn with the most steps that it found.
     pub slowest: Option<Witness>,
     /// The cells at the peak, largest first. Each counts toward the innermost of the entry file's
     /// definitions in the chain of calls that built it, or else toward the last call.
     pub holders: Vec<(DefinitionId, u64)>,
+}
+
+impl ProgramCost {
+    /// The bounds to show where there is room for one pair: those of a session, if the state has a bound.
+    pub fn headline(&self) -> &Cost {
+        if self.session.cost.cells.known().is_some() { &self.session.cost } else { &self.any }
+    }
+}
+
+/// What holds in every session: the opening turn, and then any typed lines.
+#[derive(Clone, Debug)]
+pub struct SessionCost {
+    /// Any turn, with its state. The only factor is the size of `line`.
+    pub cost: Cost,
+    /// The plain figures for lines that pass the refinements, where those pin their size.
+    pub on_valid_lines: Option<Figures>,
+    pub accepted: Acceptance,
+    pub state_cells: Option<u64>,
+    /// The state's parts in the user's words, each with its most cells, largest first.
+    pub parts: Vec<(String, u64)>,
+}
+
+/// Whether every state of every session passes the refinements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Acceptance {
+    Proved,
+    Refused,
+    Unproved,
+}
+
+impl SessionCost {
+    pub(crate) fn unknown(reason: &str) -> Self {
+        Self {
+            cost: Cost::unknown(reason),
+            on_valid_lines: None,
+            accepted: Acceptance::Unproved,
+            state_cells: None,
+            parts: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -114,9 +170,12 @@ pub struct Figures {
     pub cells: u64,
 }
 
-/// An input and its metered cost: the true worst case is at least this.
+/// A session and the metered cost of its last turn: the true worst case is at least this.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Witness {
+    /// What to type after the opening turn.
+    pub lines: Vec<String>,
+    /// That of the last turn.
     pub input: Data,
     pub figures: Figures,
     /// Whether it passes every refinement.
@@ -124,6 +183,13 @@ pub struct Witness {
     /// Where the figure that it was chosen for goes: each chain of calls, outermost first, with what
     /// its last call spends itself.
     pub profile: Vec<(Vec<DefinitionId>, u64)>,
+}
+
+impl Witness {
+    /// The cells of its last line. The opening turn's input is one cell, and counts as that.
+    pub fn line_cells(&self) -> u64 {
+        turn::line_and_state(&self.input).map_or(1, |(line, _)| line.size())
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -7,12 +7,12 @@ mod sink;
 
 use std::cmp::Reverse;
 
-use telomare_analysis::Cache;
-use telomare_base::{Cancel, Cancelled, Code, Diagnostic, Edit, Fix, ModuleId, Severity, exact_figure};
+use telomare_base::{Cancelled, Code, Diagnostic, Edit, Fix, ModuleId, Severity, exact_figure};
 use telomare_bound::Bound;
 use telomare_formula::ValueSize;
 
-use crate::{Function, Report, Tier};
+use crate::analyzer::Trials;
+use crate::{Function, Report};
 
 /// Each trial is a whole analysis, so only this many of the costliest values get one.
 const TRIALS: usize = 8;
@@ -25,7 +25,7 @@ const USUAL_SIZE: u64 = 8;
 const LARGE_SIZE: u64 = 1000;
 
 /// Takes a thorough report.
-pub(crate) fn find(report: &Report, cancel: &Cancel) -> Result<Vec<Diagnostic>, Cancelled> {
+pub(crate) fn find(report: &Report, trials: &mut Trials) -> Result<Vec<Diagnostic>, Cancelled> {
     let entry = report.modules.entry();
     if !entry.parse().errors().is_empty() {
         return Ok(Vec::new());
@@ -39,19 +39,12 @@ pub(crate) fn find(report: &Report, cancel: &Cancel) -> Result<Vec<Diagnostic>, 
     if moves.is_empty() {
         return Ok(Vec::new());
     }
-    let quick = Report::of(&Cache::default().findings(&report.modules, Tier::Quick, cancel)?);
+    let quick = trials.report(&report.modules, report.caps)?;
     let mut diagnostics = Vec::new();
     for (value, edit) in moves {
         let edits = vec![edit];
-        let (cache, edited) =
-            (Cache::default(), report.modules.with_entry_text(Edit::apply_all(&edits, entry.text())));
-        let trial = |tier| cache.findings(&edited, tier, cancel).map(|findings| Report::of(&findings));
-        if saving(value, &quick, &trial(Tier::Quick)?).is_none() {
-            continue;
-        }
-        let Some(saving) = saving(value, report, &trial(Tier::Thorough)?) else {
-            continue;
-        };
+        let edited = report.modules.with_entry_text(Edit::apply_all(&edits, entry.text()));
+        let Some(saving) = saving(value, &quick, &trials.report(&edited, report.caps)?) else { continue };
         let name = report.modules.text(value.definition.span);
         let size = match value.general.as_ref().map(|formula| &formula.value) {
             Some(ValueSize::Large(cells)) => format!(", of up to {} cells,", exact_figure(*cells)),

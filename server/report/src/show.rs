@@ -1,21 +1,25 @@
 //! Writes data as a person would.
 
 use telomare_base::cut;
-use telomare_term::{Data, turn};
+use telomare_term::Data;
 
 use crate::readings::{quoted, shortest};
 
 /// Longer texts are cut.
 const LONGEST: usize = 200;
+/// Of a longer session, only the last line is quoted.
+const MOST_LINES: usize = 3;
 
-/// A turn's input as a noun phrase: "the line `"3 4"` in state `1`".
-pub fn describe_input(input: &Data) -> String {
-    let Some((line, state)) = turn::line_and_state(input) else { return "the opening turn".to_owned() };
-    match line.as_line() {
-        Some(line) => {
-            format!("the line `{}` in state `{}`", cut(&quoted(&line), LONGEST), show_value(&state))
+/// A session's lines as the singular subject of a sentence: "the line `"3 4"`".
+pub fn describe_session(lines: &[String]) -> String {
+    let line = |line: &String| format!("`{}`", cut(&quoted(line), LONGEST));
+    match lines {
+        [] => "the opening turn".to_owned(),
+        [only] => format!("the line {}", line(only)),
+        [.., last] if lines.len() > MOST_LINES => {
+            format!("a session of {} lines, the last {},", lines.len(), line(last))
         }
-        None => format!("the input `({}, {})`", show_value(&line), show_value(&state)),
+        _ => format!("the session {}", lines.iter().map(line).collect::<Vec<_>>().join(", ")),
     }
 }
 

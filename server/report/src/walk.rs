@@ -1,39 +1,60 @@
-//! The diagnostics for what the walk finds: a cap that is too small, and a program that it gave up on.
+//! The diagnostics for a program that is left with no caps or no bound, or only with safe ones.
 
-use telomare_analysis::{Findings, Tier};
-use telomare_base::{Code, Diagnostic, ModuleId};
-use telomare_machine::{GaveUp, Overflow};
+use telomare_analysis::{Compiled, Measured, Tier};
+use telomare_base::{Code, Diagnostic, ModuleId, Span};
+use telomare_machine::GaveUp;
+use telomare_shape::{self as shape, SafeCaps};
 
-use crate::sizing::SizedProgram;
-use crate::sizing::refinements::cap_advice;
-use crate::{Site, describe_input};
+use crate::source::SourceProgram;
+use crate::unbounded::unbounded_input;
 
-pub(crate) fn diagnostics(findings: &Findings, sized: &SizedProgram, sites: &[Site]) -> Vec<Diagnostic> {
-    let Some(measured) = &findings.measured else { return Vec::new() };
-    let overflows = measured.overflows.iter().map(|it| cap_too_small(sized, it, &sites[it.site.index()]));
-    let gave_up = measured.walk.as_ref().err().map(|gave_up| out_of_fuel(sized, gave_up, findings.tier));
-    overflows.chain(gave_up).collect()
-}
-
-fn cap_too_small(sized: &SizedProgram, overflow: &Overflow, site: &Site) -> Diagnostic {
-    let cap = match site.cap {
-        Some(cap) => format!("The compiler caps this recursion at {cap}, which allows {} tests", cap + 1),
-        None => "The compiler finds no cap for this recursion, and allows it one test".to_owned(),
+/// Why there are no safe caps, if they were sought.
+pub(crate) fn no_safe_caps(compiled: &Compiled, source: &SourceProgram) -> Option<Diagnostic> {
+    let why = match compiled.safe.as_deref()? {
+        SafeCaps::Found { .. } => return None,
+        SafeCaps::Unbounded(parts) => return Some(unbounded_input(source, parts)),
+        SafeCaps::GaveUp(shape::GaveUp::OutOfFuel) => {
+            "the analysis ran out of fuel. Tighter refinements make it cheaper"
+        }
+        SafeCaps::GaveUp(shape::GaveUp::ProjectsClosure) => {
+            "the program takes a function apart as if it were data"
+        }
     };
-    let needed = overflow.needed.map_or("more".to_owned(), |tests| tests.to_string());
     let message = format!(
-        "{cap}, but {} needs {needed}: the program aborts there with a recursion overflow. {}",
-        describe_input(&overflow.input),
-        cap_advice(sized, overflow.site)
+        "No safe caps were found, so the bounds are unknown: {why}. `run --caps none` still runs the program."
     );
-    let mention = site.origin.place();
-    let place = sized.own_place(std::iter::once(mention).chain(site.cap_set_by.iter().rev().copied()));
-    Diagnostic::error(Code::CapTooSmall, place, message).with_related(site.origin.triple, "the recursion")
+    Some(Diagnostic::error(Code::BoundUnknown, source.own_place(None), message))
 }
 
-fn out_of_fuel(sized: &SizedProgram, gave_up: &GaveUp, tier: Tier) -> Diagnostic {
-    let calls = sized.program.source.definitions(&gave_up.calls);
-    let mut definitions: Vec<_> = calls.iter().map(|id| &sized.definitions[id.index()]).collect();
+/// A program with caps may still have no bound.
+pub(crate) fn no_bound(source: &SourceProgram, measured: &Measured) -> Option<Diagnostic> {
+    let (place, why) = match &measured.walk {
+        Ok(walk) if !walk.any.steps.overflowed() && !walk.any.cells.overflowed() => return None,
+        Ok(_) => (None, "the analysis finds no figure small enough to count".to_owned()),
+        Err(gave_up) => {
+            let (place, call) =
+                gave_up.as_ref().map_or((None, "the program".to_owned()), |it| last_call(source, it));
+            (place, format!("the analysis ran out of fuel in {call}"))
+        }
+    };
+    let place = source.own_place(place);
+    Some(match measured.tier {
+        Tier::Quick => {
+            let message =
+                format!("The bounds are unknown: {why}. The thorough analysis may still find them.");
+            Diagnostic::warning(Code::BoundUnknown, place, message)
+        }
+        _ => {
+            let message =
+                format!("The bounds are unknown: {why}. Tighter refinements make that less likely.");
+            Diagnostic::error(Code::BoundUnknown, place, message)
+        }
+    })
+}
+
+fn last_call(source: &SourceProgram, gave_up: &GaveUp) -> (Option<Span>, String) {
+    let calls = source.program.source.definitions(&gave_up.calls);
+    let mut definitions: Vec<_> = calls.iter().map(|id| &source.definitions[id.index()]).collect();
     definitions.dedup();
     // The innermost calls are wherever the fuel happened to end; the user's own says most.
     let own = definitions.iter().rposition(|it| it.span.module == ModuleId::ENTRY).unwrap_or(0);
@@ -42,10 +63,5 @@ fn out_of_fuel(sized: &SizedProgram, gave_up: &GaveUp, tier: Tier) -> Diagnostic
         [only] => format!("`{}`", only.name),
         [caller, callee, ..] => format!("the call of `{}` in `{}`", callee.name, caller.name),
     };
-    let outlook = match tier {
-        Tier::Quick => "The thorough analysis may still find them.",
-        Tier::Thorough => "Tighter refinements, or fewer branches on the input there, make it cheaper.",
-    };
-    let message = format!("The bounds are unknown: the analysis ran out of fuel in {call}. {outlook}");
-    Diagnostic::warning(Code::BoundUnknown, sized.own_place(definitions.get(own).map(|it| it.span)), message)
+    (definitions.get(own).map(|it| it.span), call)
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use telomare_base::exact_figure;
 use telomare_lower::Modules;
 
-use crate::{Report, Site};
+use crate::{CapsChoice, Report, Site};
 
 /// `cap 5`, or `cap 5, may overflow`.
 pub fn cap(cap: u32, may_overflow: bool) -> String {
@@ -22,6 +22,16 @@ pub fn site_cap(site: &Site) -> String {
         None if site.reached == Some(0) => "never runs".to_owned(),
         None => "no cap".to_owned(),
     }
+}
+
+/// The most of its cap that a site uses, in the cap's own unit: a cap counts the tests after the first.
+pub fn site_use(site: &Site) -> Option<u32> {
+    Some(site.reached?.saturating_sub(1))
+}
+
+/// "the compiler's caps", or "safe caps".
+pub fn whose_caps(report: &Report) -> &'static str {
+    if report.caps == CapsChoice::Safe { "safe caps" } else { "the compiler's caps" }
 }
 
 /// The name that brings a site in, or `{…}` where the source has no single name for it.

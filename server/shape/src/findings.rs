@@ -9,7 +9,7 @@ use crate::cost::Cost;
 use crate::fuel::Stop;
 use crate::session::{self, Session};
 use crate::shapes::{Abort, Shape, UNBOUNDED};
-use crate::walker::{Inputs, Precision, Walker};
+use crate::walker::{Inputs, Precision, Turn, Walker};
 
 /// What one walk may spend: about a third of a second.
 pub(crate) const FUEL: u64 = 3_000_000;
@@ -116,9 +116,9 @@ fn allowed(caps: &[Option<u32>]) -> Vec<u32> {
 /// The sessions get fuel of their own.
 pub(crate) fn findings(mut walker: Walker, session_fuel: u64, finer: &[Precision]) -> Result<Findings, Stop> {
     let valid = walker.turn(Shape::ANY, Inputs::Valid)?.outcome;
-    let any = walker.turn(Shape::ANY, Inputs::Any)?.outcome;
+    let Turn { outcome: any, may_refuse } = walker.turn(Shape::ANY, Inputs::Any)?;
     let valid_input = walker.valid_among(Shape::ANY)?;
-    Ok(Findings {
+    let mut findings = Findings {
         any: any.cost.into(),
         valid: (!valid.is_never()).then(|| valid.cost.into()),
         valid_input_size: known(walker.shapes.size(valid_input)).filter(|_| !valid.is_never()),
@@ -127,7 +127,9 @@ pub(crate) fn findings(mut walker: Walker, session_fuel: u64, finer: &[Precision
         suspects: suspects(&mut walker, any.shape),
         valid_suspects: suspects(&mut walker, valid.shape),
         session: session::find(&mut walker, valid_input, session_fuel, finer)?,
-    })
+    };
+    findings.session.is_accepted |= !may_refuse;
+    Ok(findings)
 }
 
 /// An overflow that is no part of the result changes nothing in it.
@@ -149,25 +151,6 @@ pub(crate) fn known(figure: crate::shapes::Count) -> Option<u64> {
 /// The smaller of two bounds, either of which may be unknown.
 pub(crate) fn least(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     a.into_iter().chain(b).min()
-}
-
-impl Findings {
-    /// Takes each figure of another walk under the same caps where that is smaller.
-    pub fn tightened_by(mut self, other: &Self) -> Self {
-        let both = |mine: Option<Usage>, theirs: Option<Usage>| Some(mine?.min(theirs?));
-        self.any = self.any.min(other.any);
-        self.valid = both(self.valid, other.valid);
-        self.valid_input_size = least(self.valid_input_size, other.valid_input_size);
-        self.functions
-            .iter_mut()
-            .zip(&other.functions)
-            .for_each(|(mine, &theirs)| *mine = both(*mine, theirs));
-        self.reached.iter_mut().zip(&other.reached).for_each(|(mine, &theirs)| *mine = theirs.min(*mine));
-        self.suspects.retain(|site| other.suspects.contains(site));
-        self.valid_suspects.retain(|site| other.valid_suspects.contains(site));
-        self.session = self.session.tightened_by(&other.session);
-        self
-    }
 }
 
 impl Usage {

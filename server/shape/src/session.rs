@@ -50,7 +50,8 @@ pub struct Excess {
 }
 
 impl Session {
-    pub(crate) fn tightened_by(self, other: &Self) -> Self {
+    /// Takes what another walk under the same caps has found, where that says more.
+    pub fn tightened_by(self, other: &Self) -> Self {
         let either = |a: Option<Usage>, b: Option<Usage>| a.into_iter().chain(b).reduce(Usage::min);
         let common = |mut mine: Vec<SiteId>, theirs: Vec<SiteId>| {
             mine.retain(|site| theirs.contains(site));
@@ -63,6 +64,7 @@ impl Session {
             turn: either(self.turn, other.turn),
             valid_turn: either(self.valid_turn, other.valid_turn),
             valid_line_cells: least(self.valid_line_cells, other.valid_line_cells),
+            largest_line: other.largest_line.clone().or_else(|| self.largest_line.clone()),
             is_accepted: self.is_accepted || other.is_accepted,
             suspects: self.suspects.clone().into_iter().chain(other.suspects.clone()).reduce(common),
             ..smaller.clone()

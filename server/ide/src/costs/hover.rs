@@ -4,7 +4,7 @@
 use telomare_base::{ModuleId, Span, TextRange, TextSize, exact_figure};
 use telomare_bound::Bound;
 use telomare_formula::{Caps, Formula, ValueSize};
-use telomare_report::wording::site_cap;
+use telomare_report::wording::{site_cap, site_use};
 use telomare_report::{Function, Report, Site};
 use telomare_syntax::SyntaxKind::{Colon, OpenBrace};
 
@@ -159,8 +159,8 @@ fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
     }
     let reach = sites::reach_text(site).unwrap_or_default();
     let mut text = format!("The recursion here: {}{reach}.", site_cap(site));
-    if let Some(reached) = site.reached.filter(|_| site.overflows) {
-        text += &format!(" A call may run {} tests.", exact_figure(reached.into()));
+    if let Some(needed) = site_use(site).filter(|_| site.overflows) {
+        text += &format!(" A session needs {}.", exact_figure(needed.into()));
     }
     let mut callers: Vec<String> =
         site.cap_set_by.iter().map(|&call| sites::line_text(report, call, here)).collect();
@@ -168,7 +168,7 @@ fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
     if !callers.is_empty() {
         text += &format!(" The cap was set by the calls at {}.", callers.join(" → "));
     }
-    if site.unused.steps > 0 {
+    if !reach.is_empty() {
         let (cells, steps) = (exact_figure(site.unused.cells), exact_figure(site.unused.steps));
         text += &format!(" Each use pays {cells} cells and {steps} steps for levels that it never reaches.");
     }

@@ -2,7 +2,8 @@
 
 use telomare_base::{Severity, exact_figure};
 use telomare_bound::Bound;
-use telomare_report::{ProgramCost, Report, Witness, describe_input};
+use telomare_report::wording::whose_caps;
+use telomare_report::{Acceptance, Report, SessionCost, Witness, describe_session};
 use telomare_term::DefinitionId;
 
 use super::view::formula;
@@ -27,7 +28,11 @@ impl View {
 
     fn figures(&self) -> String {
         match &self.program().program {
-            Some(program) => ShownBounds::of_turn(&program.any).line(Bound::short),
+            Some(program) => format!(
+                "{} ({})",
+                ShownBounds::of_turn(program.headline()).line(Bound::short),
+                whose_caps(self.program())
+            ),
             None => {
                 let top_level = || self.definitions().filter(|function| function.definition.parent.is_none());
                 let bounded = top_level().filter_map(formula).count();
@@ -41,10 +46,25 @@ pub(super) fn describe(text: &mut Markup, report: &Report) {
     let Some(program) = report.program.as_ref().filter(|program| program.any.cells.known().is_some()) else {
         return;
     };
-    text.paragraph("These bounds cover one turn, on any input.");
-    describe_valid(text, program);
+    let (session, caps) = (&program.session, whose_caps(report));
+    match session.cost.cells.reason() {
+        None => {
+            text.paragraph(format!(
+                "These bounds cover any turn of any session, with its state, under {caps}."
+            ));
+            text.paragraph(format!("On any input at all: {}.", ShownBounds::of_turn(&program.any).exact()));
+        }
+        Some(reason) => text.paragraph(format!(
+            "These bounds cover one turn on any input, under {caps}. A whole session has none: {reason}."
+        )),
+    }
+    if let Some(valid) = session.on_valid_lines {
+        let (cells, steps) = (exact_figure(valid.cells), exact_figure(valid.steps));
+        text.paragraph(format!("With lines that pass the refinements: ≤ {cells} cells and ≤ {steps} steps."));
+    }
+    describe_state(text, session);
     if let Some(largest) = &program.largest {
-        text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, program.any.cells.known()));
+        text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, session.cost.cells.known()));
     }
     let holder = |&(definition, cells): &(DefinitionId, u64)| {
         format!("`{}`: {}", report.function(definition).definition.name, exact_figure(cells))
@@ -54,28 +74,33 @@ pub(super) fn describe(text: &mut Markup, report: &Report) {
         program.holders.iter().map(holder),
     );
     if let Some(slowest) = &program.slowest {
-        text.paragraph(bracket("time", "steps", slowest.figures.steps, slowest, program.any.steps.known()));
+        text.paragraph(bracket("time", "steps", slowest.figures.steps, slowest, session.cost.steps.known()));
     }
 }
 
-fn describe_valid(text: &mut Markup, program: &ProgramCost) {
-    let at_size = |bound: &Bound| {
-        let figure = program.valid_input_size.and_then(|size| bound.evaluate(|_| size));
-        figure.map_or_else(|| bound.to_string(), exact_figure)
+fn describe_state(text: &mut Markup, session: &SessionCost) {
+    if session.state_cells == Some(0) {
+        return text.paragraph("The program ends after its opening turn.");
+    }
+    let acceptance = match session.accepted {
+        Acceptance::Proved => "The state always passes its refinements.",
+        Acceptance::Refused => "A session can make a state that fails its refinement.",
+        Acceptance::Unproved => "It is not proved that the state always passes its refinements.",
     };
-    if program.valid != program.any || program.valid_input_size.is_some() {
-        let valid = ShownBounds::of_turn(&program.valid);
-        let (cells, steps) = (valid.cells_text(at_size), valid.steps_text(at_size));
-        text.paragraph(format!("On input that passes its refinements: {cells}, {steps}."));
-    }
+    let size = session.state_cells.map(|cells| format!(" It has at most {} cells.", exact_figure(cells)));
+    text.paragraph(format!("{acceptance}{}", size.unwrap_or_default()));
+    let is_large =
+        |&&(_, cells): &&(String, u64)| session.parts.len() > 1 && Some(cells * 10) > session.state_cells;
+    let large = session.parts.iter().filter(is_large);
+    text.list("Its large parts:", large.map(|(name, cells)| format!("{name}: {}", exact_figure(*cells))));
 }
 
-/// Puts the true worst case between a metered run and the bound at that run's input size.
+/// Puts the true worst case between a metered run and the bound at the size of that run's line.
 fn bracket(what: &str, unit: &str, measured: u64, witness: &Witness, bound: Option<&Bound>) -> String {
-    let limit = bound.and_then(|bound| bound.evaluate(|_| witness.input.size())).map(exact_figure);
+    let limit = bound.and_then(|bound| bound.evaluate(|_| witness.line_cells())).map(exact_figure);
     let limit =
-        limit.map(|limit| format!(" No input of that size takes more than {limit}.")).unwrap_or_default();
-    let failing = if witness.valid { "" } else { ", which fails a refinement" };
-    let (measured, input) = (exact_figure(measured), describe_input(&witness.input));
-    format!("The worst {what} is at least {measured} {unit}, on {input}{failing}.{limit}")
+        limit.map(|limit| format!(" No line of that size takes more than {limit}.")).unwrap_or_default();
+    let failing = if witness.valid { "" } else { " fails a refinement and" };
+    let (measured, session) = (exact_figure(measured), describe_session(&witness.lines));
+    format!("The worst {what} found: {session}{failing} takes {measured} {unit}.{limit}")
 }

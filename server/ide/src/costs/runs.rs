@@ -4,7 +4,7 @@ use telomare_analysis::{Runnable, compile};
 use telomare_base::{Cancel, Cancelled, TextSize, cut, cut_at_word, exact_figure};
 use telomare_lower::Modules;
 use telomare_machine::{Halt, RunLimits};
-use telomare_report::{Evaluator, Reply, Report, describe_input, readings};
+use telomare_report::{Evaluator, Reply, Report, describe_session, readings};
 
 /// The most characters of a program's output that a message shows.
 const LONGEST_OUTPUT: usize = 400;
@@ -36,10 +36,12 @@ pub fn evaluation_message(
 /// Runs the input with the highest peak that a thorough report has found.
 pub fn worst_case_message(report: &Report, cancel: &Cancel) -> Result<Result<String, String>, Cancelled> {
     let witness = report.program.as_ref().and_then(|program| program.largest.as_ref());
-    let (Some(witness), Some(program)) = (witness, Runnable::new(&compile(&report.modules, cancel)?)) else {
+    let (Some(witness), Some(program)) =
+        (witness, Runnable::new(&compile(&report.modules, Some(report.caps), cancel)?))
+    else {
         return Ok(Err("No worst-case input is known: it needs a `main` that has bounds.".to_owned()));
     };
-    let input = describe_input(&witness.input);
+    let input = describe_session(&witness.lines);
     match program.turn(&witness.input, RunLimits::BRIEF, cancel) {
         Ok(turn) => {
             let output = cut_at_word(&Reply::to(&turn.outcome).text, LONGEST_OUTPUT);

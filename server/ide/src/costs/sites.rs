@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use telomare_base::{ModuleId, Span, exact_figure};
-use telomare_report::wording::{site_cap, site_name};
+use telomare_report::wording::{site_cap, site_name, site_use};
 use telomare_report::{Report, Site};
 
 /// The places that `wanted` picks, in source order, each with its worst site.
@@ -20,10 +20,10 @@ pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Si
     worst.into_values().collect()
 }
 
-/// `, reaches 9`, if a part of the cap is known to go unused.
+/// `, needs 9`, if more of the cap goes unused than the one level that the compiler always has to spare.
 pub(super) fn reach_text(site: &Site) -> Option<String> {
-    let reached = site.reached.filter(|_| site.reached < site.cap)?;
-    Some(format!(", reaches {}", exact_figure(reached.into())))
+    let needed = site_use(site).filter(|&needed| Some(needed + 1) < site.cap)?;
+    Some(format!(", needs {}", exact_figure(needed.into())))
 }
 
 /// `line 12`, or `Prelude line 12` outside the module that the reader is in.

@@ -97,7 +97,7 @@ impl View {
     /// Whether a fault keeps the program from having `called` bounds.
     pub(super) fn has_failed(&self) -> bool {
         let unbounded = self.program.program.as_ref().is_some_and(|cost| cost.any.cells.known().is_none());
-        self.program.verdict != Verdict::Ok || unbounded
+        !self.program.compiles || unbounded
     }
 
     /// Whether the file or one of its imports is refused before any cost is looked at.

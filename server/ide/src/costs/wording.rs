@@ -51,7 +51,7 @@ impl<'a> ShownBounds<'a> {
         let bounds = Self::of_called(called);
         Some(match &report.program {
             Some(program) if report.is_main(function) => {
-                Self { cap: bounds.cap, ..Self::of_turn(&program.any) }
+                Self { cap: bounds.cap, ..Self::of_turn(program.headline()) }
             }
             _ => bounds,
         })

@@ -21,7 +21,7 @@ fn a_budget_is_written_from_the_bound() {
     check(
         PROGRAM,
         "input ->",
-        expect![[r#"Add a budget of 2,000 cells and 5,500 steps: ["-- @budget cells 2000 steps 5500"]"#]],
+        expect![[r#"Add a budget of 130 cells and 1,500 steps: ["-- @budget cells 130 steps 1500"]"#]],
     );
     check(
         &PROGRAM.replace('\n', "\r\n"),
@@ -37,7 +37,7 @@ fn a_budget_that_is_there_is_updated() {
     check(
         &PROGRAM.replace("main =", "-- @budget cells 1\nmain ="),
         "main",
-        expect![[r#"Set the budget to 2,000 cells and 5,500 steps: ["-- @budget cells 2000 steps 5500"]"#]],
+        expect![[r#"Set the budget to 130 cells and 1,500 steps: ["-- @budget cells 130 steps 1500"]"#]],
     );
 }
 
@@ -49,9 +49,9 @@ fn the_action_takes_for_a_budget_what_the_check_does() {
         let fix = budget_fix(file.current.as_ref().unwrap().own(), file.offset("main")).unwrap();
         fix.apply(&text).lines().filter(|line| line.contains('@')).collect::<Vec<_>>().join(" / ")
     };
-    expect!["-- @budgeting is hard / -- @budget cells 2000 steps 5500"]
+    expect!["-- @budgeting is hard / -- @budget cells 130 steps 1500"]
         .assert_eq(&fixed("-- @budgeting is hard"));
-    expect!["-- @budget cells 2000 steps 5500"].assert_eq(&fixed("--- @budget cells 1"));
+    expect!["-- @budget cells 130 steps 1500"].assert_eq(&fixed("--- @budget cells 1"));
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_authors_words_stay() {
         &commented("-- @budget cells 1 -- the device's heap"),
         "main",
         expect![[
-            r#"Set the budget to 2,000 cells and 5,500 steps: ["-- @budget cells 2000 steps 5500 -- the device's heap"]"#
+            r#"Set the budget to 130 cells and 1,500 steps: ["-- @budget cells 130 steps 1500 -- the device's heap"]"#
         ]],
     );
     check(&commented("-- @budget was agreed with the firmware team"), "main", expect!["no action"]);

@@ -22,12 +22,12 @@ fn called_bounds_and_sites() {
         &File::new(&[PROGRAM]),
         expect![[r#"
             -- Counts `n` down.
-            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +150 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +151 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦≤ +1,810 cells⟧ ⟦≤ 2,357 steps⟧
             unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
-            main = \input -> ⟦≤ |input| + 1,933 cells⟧ ⟦≤ |input| + 5,485 steps⟧ ⟦cap 21⟧
+            main = \input -> ⟦≤ |line| + 123 cells⟧ ⟦≤ |line| + 1,417 steps⟧ ⟦cap 21⟧
               let n : small = left input ⟦≤ +1,812 cells⟧ ⟦≤ 2,379 steps⟧
-                  total = count n ⟦≤ +153 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
+                  total = count n ⟦≤ +154 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -74,12 +74,12 @@ fn unbounded_input_leaves_the_old_bounds() {
         &File::new(&[PROGRAM, &PROGRAM.replace(" : small", "")]),
         expect![[r#"
             -- Counts `n` down.
-            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +150 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
             unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
-            main = \input -> ⟦old: ≤ |input| + 1,933 cells⟧ ⟦old: ≤ |input| + 5,485 steps⟧ ⟦old: cap 21⟧
+            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
               let n = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
-                  total = count n ⟦old: ≤ +153 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦unbounded recursion⟧ ⟦old: cap 21⟧
+                  total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦unbounded recursion⟧ ⟦old: cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -93,12 +93,12 @@ fn a_syntax_error_leaves_the_old_bounds_where_the_text_went() {
         expect![[r#"
             -- A new line.
             -- Counts `n` down.
-            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +150 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
             unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
-            main = \input -> ⟦old: ≤ |input| + 1,933 cells⟧ ⟦old: ≤ |input| + 5,485 steps⟧ ⟦old: cap 21⟧
+            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
               let (n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
-                  total = count n ⟦old: ≤ +153 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
+                  total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -112,12 +112,12 @@ fn all_hints_are_old_while_the_analysis_runs() {
         expect![[r#"
             -- Counts `n` down.
 
-            count ⟦old: ≤ +150 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+            count ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
               = {\n -> n, \again n -> (again (left n), 0), \n -> 0}
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
-            main = \input -> ⟦old: ≤ |input| + 1,933 cells⟧ ⟦old: ≤ |input| + 5,485 steps⟧ ⟦old: cap 21⟧
+            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
               let n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
-                  total = count n ⟦old: ≤ +153 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
+                  total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -129,12 +129,12 @@ fn figures_show_their_movement_since_the_last_save() {
         &File::new(&[PROGRAM, &PROGRAM.replace("$20", "$30").replace("too large", "no")]),
         expect![[r#"
             -- Counts `n` down.
-            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +210 cells ↑60⟧ ⟦≤ 4,323 steps ↑1,350⟧ ⟦cap 31⟧
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +211 cells ↑60⟧ ⟦≤ 4,323 steps ↑1,350⟧ ⟦cap 31⟧
             small = \n -> if $30 left n then (1, "no") else 0 ⟦≤ +452 cells ↓1,358⟧ ⟦≤ 1,219 steps ↓1,138⟧
             unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
-            main = \input -> ⟦≤ |input| + 605 cells ↓1,328⟧ ⟦≤ |input| + 5,697 steps ↑212⟧ ⟦cap 31⟧
+            main = \input -> ⟦≤ |line| + 153 cells ↑30⟧ ⟦≤ |line| + 1,857 steps ↑440⟧ ⟦cap 31⟧
               let n : small = left input ⟦≤ +454 cells ↓1,358⟧ ⟦≤ 1,241 steps ↓1,138⟧
-                  total = count n ⟦≤ +213 cells ↑60⟧ ⟦≤ 4,335 steps ↑1,350⟧ ⟦cap 31⟧
+                  total = count n ⟦≤ +214 cells ↑60⟧ ⟦≤ 4,335 steps ↑1,350⟧ ⟦cap 31⟧
               in (total, 0)
         "#]],
     );
@@ -160,9 +160,9 @@ main = \input -> ((if input then map succ else map id) "hi", 1)
     check(
         &File::new(&[merged]),
         expect![[r#"
-        import Prelude
-        main = \input -> ((if input then map succ else map id) "hi", 1) ⟦≤ |input| + 491 cells⟧ ⟦≤ |input| + 1,135 steps⟧ ⟦map: no cap, and overflows⟧ ⟦map: cap 3⟧
-    "#]],
+            import Prelude
+            main = \input -> ((if input then map succ else map id) "hi", 1) ⟦≤ |line| + 491 cells⟧ ⟦≤ |line| + 1,133 steps⟧ ⟦map: no cap, and overflows⟧ ⟦map: cap 3⟧
+        "#]],
     );
 }
 
@@ -176,11 +176,11 @@ main = \input -> let shifted = map succ [1, 2, 3]
     check(
         &File::new(&[library]),
         expect![[r#"
-        import Prelude
-        [twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}] ⟦twice: ≤ +7·n + 53 cells⟧ ⟦≤ 157·n + 460 steps⟧ ⟦cap n + 1⟧ ⟦forever: no bound⟧
-        main = \input -> let shifted = map succ [1, 2, 3] ⟦main: ≤ |input| + 164 cells⟧ ⟦≤ |input| + 4,229 steps⟧ ⟦cap 5⟧ ⟦shifted: ≤ +77 cells⟧ ⟦map: cap 4⟧
-                         in (map (\n -> d2c n succ 0) shifted, 0) ⟦map: cap 4⟧ ⟦d2c: cap 5⟧
-    "#]],
+            import Prelude
+            [twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}] ⟦twice: ≤ +7·n + 53 cells⟧ ⟦≤ 157·n + 460 steps⟧ ⟦cap n + 1⟧ ⟦forever: no bound⟧
+            main = \input -> let shifted = map succ [1, 2, 3] ⟦main: ≤ |line| + 164 cells⟧ ⟦≤ |line| + 4,229 steps⟧ ⟦cap 5⟧ ⟦shifted: ≤ +77 cells⟧ ⟦map: cap 4⟧
+                             in (map (\n -> d2c n succ 0) shifted, 0) ⟦map: cap 4⟧ ⟦d2c: cap 5⟧
+        "#]],
     );
 }
 
@@ -192,7 +192,7 @@ fn settings_choose_the_hints() {
         count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ 2,973 steps⟧
         small = \n -> if $20 left n then (1, "too large") else 0 ⟦≤ 2,357 steps⟧
         unused = \n -> count n ⟦≤ 135·n + 299 steps⟧
-        main = \input -> ⟦≤ |input| + 5,485 steps⟧
+        main = \input -> ⟦≤ |line| + 1,417 steps⟧
           let n : small = left input
               total = count n
           in (total, 0)

@@ -20,7 +20,7 @@ fn a_definition() {
         &File::new(&[PROGRAM]),
         "count =",
         expect![[r#"
-            `count n`: ≤ +150 cells, ≤ 2,973 steps, cap 21
+            `count n`: ≤ +151 cells, ≤ 2,973 steps, cap 21
 
             Counts `n` down.
 
@@ -66,7 +66,7 @@ fn a_use_tells_of_its_site() {
 
             Counts `n` down.
 
-            The recursion here: cap 21, reaches 4. The cap was set by the calls at line 7 → line 2. Each use pays 51 cells and 374 steps for levels that it never reaches.
+            The recursion here: cap 21, needs 3. The cap was set by the calls at line 7 → line 2. Each use pays 54 cells and 396 steps for levels that it never reaches.
 
             These bounds cover every call under `main`. The cells are on top of those already live.
 
@@ -77,7 +77,7 @@ fn a_use_tells_of_its_site() {
             Its result grows: ≤ 2·n + 1 cells.
 
             Each use has its own cap:
-            - `count`, line 7: cap 21, reaches 4"#]],
+            - `count`, line 7: cap 21, needs 3"#]],
     );
 }
 
@@ -87,21 +87,22 @@ fn main_brackets_the_worst_case() {
         &File::at_tier(Tier::Thorough, &[PROGRAM]),
         "main",
         expect![[r#"
-            `main input`: ≤ |input| + 1,933 cells, ≤ |input| + 3,677 steps, cap 21
+            `main input`: ≤ |line| + 123 cells, ≤ |line| + 1,417 steps, cap 21
 
-            These bounds cover one turn, on any input.
+            These bounds cover any turn of any session, with its state, under the compiler's caps.
 
-            On input that passes its refinements: ≤ |input| + 167 cells, ≤ |input| + 3,677 steps.
+            On any input at all: ≤ |input| + 1,933 cells and ≤ |input| + 3,677 steps.
 
-            The worst peak is at least 2,134 cells, on the line `"a"` in state `1`, which fails a refinement. No input of that size takes more than 2,134.
+            The program ends after its opening turn.
+
+            The worst peak found: the opening turn takes 124 cells. No line of that size takes more than 124.
 
             The cells at that peak, by the definition that built them:
-            - `main.n`: 1,810
             - `count`: 104
             - `main.total`: 6
             - `main`: 1
 
-            The worst time is at least 3,722 steps, on the input `(20, 1)`. No input of that size takes more than 3,722.
+            The worst time found: the opening turn takes 1,418 steps. No line of that size takes more than 1,418.
 
             Recursions in it:
             - `count`, line 7: cap 21"#]],
@@ -115,8 +116,8 @@ fn a_recursion_a_refinement_a_parameter_and_a_builtin() {
         &file,
         "{",
         expect![[r#"
-        Each use of this recursion has its own cap:
-        - `count`, line 7: cap 21"#]],
+            Each use of this recursion has its own cap:
+            - `count`, line 7: cap 21"#]],
     );
     check(&file, ": small", expect!["Sizing learns that the first character of `n` is at most 19."]);
     check(&file, "input\n", expect!["`input` is a parameter"]);
@@ -153,7 +154,7 @@ fn old_figures_say_so() {
         &File::new(&[PROGRAM, &edited]),
         "main",
         expect![[r#"
-            `main input`: old: ≤ |input| + 1,933 cells, ≤ |input| + 5,485 steps, cap 21
+            `main input`: old: ≤ |line| + 123 cells, ≤ |line| + 1,417 steps, cap 21
 
             These bounds are of an earlier text: a fault leaves the present one without any."#]],
     );
@@ -161,13 +162,15 @@ fn old_figures_say_so() {
         &File::new(&[PROGRAM, &edited]).analyzing(),
         "main",
         expect![[r#"
-            `main input`: old: ≤ |input| + 1,933 cells, ≤ |input| + 5,485 steps, cap 21
+            `main input`: old: ≤ |line| + 123 cells, ≤ |line| + 1,417 steps, cap 21
 
             These bounds are of an earlier text: the present one is still being analyzed.
 
-            These bounds cover one turn, on any input.
+            These bounds cover any turn of any session, with its state, under the compiler's caps.
 
-            On input that passes its refinements: ≤ |input| + 1,825 cells, ≤ |input| + 5,485 steps.
+            On any input at all: ≤ |input| + 1,933 cells and ≤ |input| + 5,485 steps.
+
+            The program ends after its opening turn.
 
             Recursions in it:
             - `count`, line 7: cap 21"#]],

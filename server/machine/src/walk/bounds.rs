@@ -19,12 +19,10 @@ pub struct Walk {
     pub functions: Vec<Option<Bounds>>,
     /// By site: the most tests that one call runs.
     pub reached: Vec<u32>,
-    /// Sites that valid input may overflow.
+    /// Sites whose overflow may be part of a result. One may be listed more than once.
     pub suspects: Vec<Suspect>,
-    /// The costliest inputs that were found, if the effort included a search.
+    /// The costliest inputs that were found.
     pub witnesses: Witnesses,
-    /// Whether more effort could give smaller bounds.
-    pub widened: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,12 +36,16 @@ pub struct Bounds {
 }
 
 impl Walk {
-    /// Takes in the walk of other inputs. The suspects and the size of valid input stay as they are.
+    /// Takes in the walk of other inputs.
     pub(crate) fn or(mut self, other: Self) -> Self {
         let most = |mine: Option<Bounds>, theirs: Option<Bounds>| {
             mine.into_iter().chain(theirs).reduce(|a, b| a.max(&b))
         };
         self.any = self.any.max(&other.any);
+        self.valid_input_size = match (&self.valid, &other.valid) {
+            (Some(_), Some(_)) => self.valid_input_size.zip(other.valid_input_size).map(|(a, b)| a.max(b)),
+            _ => self.valid_input_size.or(other.valid_input_size),
+        };
         self.valid = most(self.valid, other.valid);
         for (mine, theirs) in self.functions.iter_mut().zip(other.functions) {
             *mine = most(mine.take(), theirs);
@@ -52,7 +54,7 @@ impl Walk {
             *mine = theirs.max(*mine);
         }
         self.witnesses.merge(other.witnesses);
-        self.widened |= other.widened;
+        self.suspects.extend(other.suspects);
         self
     }
 

@@ -54,9 +54,8 @@ impl Walker<'_> {
             let Some(halves) = self.halves(region.inputs, cut) else { continue };
             let walk_half = |inputs| {
                 let started = self.machine.store.spent();
-                result = self.walk_again(result, inputs, self.effort.allowance)?;
-                let mut walk = self.findings(None);
-                walk.valid = (self.part == Part::Valid).then(|| walk.any.clone());
+                result = self.walk_again(result, inputs)?;
+                let walk = self.findings(self.part == Part::Valid);
                 Ok(self.region(walk.tightened_by(&region.walk), started, &mut witnesses))
             };
             let Ok(halves) = halves.into_iter().map(walk_half).collect::<Result<Vec<_>, Stop>>() else {

@@ -1,15 +1,11 @@
-//! Finds sites whose cap is too small, and confirms each by a run.
+//! Finds sites whose cap may be too small, with inputs to try.
 
 use rustc_hash::FxHashMap;
-use telomare_base::Cancel;
 use telomare_term::Data;
-use telomare_term::core::{Core, SiteId};
-use telomare_term::costs::tests_allowed;
+use telomare_term::core::SiteId;
 use telomare_term::turn::is_typable;
 
-use crate::code::Executable;
 use crate::machine::Machine;
-use crate::meter::{Meter, Outcome, RunLimits, Turn};
 use crate::store::Store;
 use crate::store::guard::Guard;
 use crate::store::heap::{CellKind, Ref};
@@ -18,55 +14,12 @@ use crate::walk::sample::{prefer_typable, sample};
 /// A shared part of the result is looked at under this many of the guards that lead to it.
 const VISITS: u32 = 4;
 const INPUTS_PER_SITE: usize = 24;
-/// The depth needed is sought up to this many tests.
-const DEEPEST: u32 = 1 << 16;
 
 /// A site whose overflow may be part of the result, with inputs that may bring that about.
 #[derive(Clone, Debug)]
 pub struct Suspect {
     pub site: SiteId,
-    inputs: Vec<Data>,
-}
-
-/// A run that passes every check, and ends in a site's overflow.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Overflow {
-    pub site: SiteId,
-    pub input: Data,
-    /// The tests that the site needs for this input, if any larger cap lets it finish.
-    pub needed: Option<u32>,
-}
-
-impl Suspect {
-    /// `program` is `core` compiled. The runs are paid for out of `steps`.
-    pub fn confirm(
-        &self,
-        core: &Core,
-        program: &Executable,
-        steps: &mut u64,
-        cancel: &Cancel,
-    ) -> Option<Overflow> {
-        let site = self.site;
-        let mut run = |program: &Executable, input: &Data| {
-            let turn = Meter { program, limits: RunLimits { steps: *steps, ..RunLimits::BRIEF }, cancel }
-                .turn(input)
-                .ok();
-            *steps = turn.as_ref().map_or(0, |turn| steps.saturating_sub(turn.steps));
-            turn
-        };
-        let overflows = |turn: Turn| turn.valid && turn.outcome == Outcome::Overflow(site);
-        let input = self.inputs.iter().find(|input| run(program, input).is_some_and(overflows))?;
-
-        let mut caps = program.caps.clone();
-        let mut needed = None;
-        while needed.is_none() && tests_allowed(caps[site.index()]) < DEEPEST {
-            caps[site.index()] = Some(4 * tests_allowed(caps[site.index()]));
-            let Some(turn) = run(&Executable::new(core, &caps, &program.arities), input) else { break };
-            needed =
-                Some(turn.reached[site.index()]).filter(|&tests| tests < tests_allowed(caps[site.index()]));
-        }
-        Some(Overflow { site, input: input.clone(), needed })
-    }
+    pub inputs: Vec<Data>,
 }
 
 /// Pushes guards down from the result to each overflow in it.

@@ -7,7 +7,9 @@ use telomare_term::core::SiteId;
 use super::SizedProgram;
 use super::calls::{at_call, at_recursion, call_chain, callee_of, calls_into, subject_of, triple_of};
 use super::unbounded::unbounded_input;
+use crate::caps::{USE_SAFE_CAPS, safe_caps_fix};
 
+/// Running out of fuel is ours to word, and no verdict of the compiler's; see [`gives_up`].
 pub(crate) fn failure(sized: &SizedProgram) -> Option<Diagnostic> {
     Some(match sized.sizing.conclusion {
         Conclusion::Ok => return None,
@@ -15,7 +17,7 @@ pub(crate) fn failure(sized: &SizedProgram) -> Option<Diagnostic> {
         Conclusion::OverBudget { site, stuck, calls } => over_budget(sized, site, stuck, calls),
         Conclusion::Misread { verdict, calls } => misread(sized, verdict, calls),
         Conclusion::Crash(crash) => describe_crash(sized, crash),
-        Conclusion::OutOfFuel { site, calls } => out_of_fuel(sized, site, calls),
+        Conclusion::OutOfFuel { .. } => return None,
     })
 }
 
@@ -91,14 +93,22 @@ fn describe_crash(sized: &SizedProgram, Crash { cause, calls, check, mixed_up }:
     }
 }
 
-fn out_of_fuel(sized: &SizedProgram, site: Option<SiteId>, chain: ChainId) -> Diagnostic {
-    let calls = site.map_or_else(|| call_chain(sized, chain), |site| calls_into(sized, site, chain));
+/// What to say if sizing ran out of fuel, given whether the program goes on with safe caps.
+pub(crate) fn gives_up(sized: &SizedProgram, has_safe_caps: bool) -> Option<Diagnostic> {
+    let Conclusion::OutOfFuel { site, calls } = sized.sizing.conclusion else { return None };
+    let calls = site.map_or_else(|| call_chain(sized, calls), |site| calls_into(sized, site, calls));
     let call =
         callee_of(sized, &calls).map_or("this call".to_owned(), |name| format!("this call of `{name}`"));
-    let message = format!(
-        "The caps and bounds are unknown: sizing ran out of fuel in {call}, and the compiler is unlikely to finish \
-         either. The usual causes are `truncate`, and products or divisions of unknown numbers; tighter \
-         refinements help."
+    let why = format!(
+        "Our copy of the compiler's sizing ran out of fuel in {call}, and the compiler is unlikely to finish either."
     );
-    at_call(sized, Code::BoundUnknown, Severity::Warning, &calls, message)
+    Some(if has_safe_caps {
+        let message = format!("{why} The figures are for safe caps. To ship with those, {USE_SAFE_CAPS}.");
+        at_call(sized, Code::CompilerGivesUp, Severity::Warning, &calls, message)
+            .with_fix(safe_caps_fix(sized.modules.entry()))
+    } else {
+        let message =
+            format!("{why} So its caps, and the bounds under them, are unknown. Safe caps need no sizing.");
+        at_call(sized, Code::BoundUnknown, Severity::Error, &calls, message)
+    })
 }

@@ -1,188 +1,159 @@
-//! The names that the entry file gives to parts of the input.
+//! The names that the user gives to parts of the input.
 //!
 //! A name stands for a part if it is bound to projections of `main`'s parameter, directly or through
-//! other such names. The input is `(line, state)`, and the line is a list of characters.
+//! other such names. An accessor names the part that it is seen to pick. The input is `(line, state)`,
+//! and the line is a list of characters.
+
+mod flows;
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
-use telomare_base::TextSize;
+use rustc_hash::{FxHashMap, FxHashSet};
+use telomare_base::ModuleId;
+use telomare_lower::Modules;
 use telomare_syntax::SyntaxNode;
 use telomare_syntax::ast::{self, AstNode, Expr, Pattern};
 use telomare_syntax::scopes::{BinderId, BinderKind, Scopes};
 use telomare_term::Step::{self, Left, Right};
 
-use super::{bare_name, descendants, named_call};
+use self::flows::{Flows, Target, parameters, resolve};
+use super::accessors::{Accessors, step_named};
+use super::{descendants, named_call};
 
 pub type Path = Vec<Step>;
 
 pub const LINE: &[Step] = &[Left];
 pub const STATE: &[Step] = &[Right];
 /// A deeper part gets no name.
-const DEPTH_LIMIT: usize = 4096;
+pub const DEPTH_LIMIT: usize = 4096;
+/// The most parts that one parameter is followed for.
+const PARTS_PER_PARAMETER: usize = 8;
 
 pub struct Inputs<'a> {
     scopes: &'a Scopes,
-    binders: FxHashMap<TextSize, BinderId>,
+    accessors: Accessors,
     /// `main`'s parameter.
     pub parameter: Option<Pattern>,
     paths: FxHashMap<BinderId, Path>,
-    /// For each named path, the name that is nearest to `main`.
+    /// For each named path, the name in the entry file that is nearest to `main`.
     names: FxHashMap<Path, BinderId>,
+    /// For each path that an accessor picks, that accessor and the depth of its argument.
+    fields: FxHashMap<Path, (String, usize)>,
+}
+
+/// A phrase for a part of the state. The path starts at the state's root.
+pub(crate) fn state_part(modules: &Modules, path: &[Step]) -> String {
+    Inputs::new(modules).phrase(&[STATE, path].concat())
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(scopes: &'a Scopes, root: &SyntaxNode) -> Self {
-        let starts =
-            scopes.binders.iter().enumerate().map(|(index, it)| (it.range.start(), BinderId::new(index)));
+    pub fn new(modules: &'a Modules) -> Self {
+        let entry = modules.entry().parse();
         let mut inputs = Self {
-            scopes,
-            binders: starts.collect(),
-            parameter: ast::Module::cast(root.clone())
-                .and_then(|module| module.main())
-                .and_then(|main| parameters(main.value()).next()),
+            scopes: entry.scopes(),
+            accessors: Accessors::new(modules),
+            parameter: entry.tree().main().and_then(|main| parameters(main.value()).next()),
             paths: FxHashMap::default(),
             names: FxHashMap::default(),
+            fields: FxHashMap::default(),
         };
-        let mut flows = inputs.flows(root);
-        let mut queue = VecDeque::from_iter(inputs.parameter.clone().map(|pattern| (pattern, Path::new())));
-        while let Some((pattern, path)) = queue.pop_front() {
+        let flows = Flows::new(modules, &inputs.accessors);
+        let main =
+            inputs.parameter.clone().map(|it| Target { module: ModuleId::ENTRY, pattern: it, is_sole: true });
+        let mut queue = VecDeque::from_iter(main.map(|target| (target, Path::new())));
+        let mut seen = FxHashMap::<_, FxHashSet<_>>::default();
+        while let Some((target, path)) = queue.pop_front() {
             let below =
                 |steps: &[Step]| Some([&path, steps].concat()).filter(|path| path.len() <= DEPTH_LIMIT);
-            match pattern {
+            let name = match &target.pattern {
+                Pattern::Name(name) => name,
                 Pattern::PairPattern(pair) => {
-                    queue.extend(pair.left().zip(below(&[Left])));
-                    queue.extend(pair.right().zip(below(&[Right])));
+                    for (pattern, step) in [(pair.left(), Left), (pair.right(), Right)] {
+                        queue.extend(pattern.map(|pattern| Target { pattern, ..target }).zip(below(&[step])));
+                    }
+                    continue;
                 }
-                Pattern::Name(name) => {
-                    let Some(binder) = inputs.binder(&name) else { continue };
-                    let onward = flows.remove(&binder).unwrap_or_default();
-                    queue.extend(
-                        onward.into_iter().filter_map(|(target, steps)| Some((target, below(&steps)?))),
-                    );
-                    inputs.names.entry(path.clone()).or_insert(binder);
-                    inputs.paths.insert(binder, path);
-                }
-                _ => {}
+                _ => continue,
+            };
+            let Some(binder) = flows.binder(target.module, name) else { continue };
+            let known = seen.entry((binder, target.is_sole)).or_default();
+            if known.len() == PARTS_PER_PARAMETER || !known.insert(path.clone()) {
+                continue;
+            }
+            for (next, steps) in flows.onward(binder) {
+                let is_sole = next.is_sole && target.is_sole;
+                queue.extend(below(steps).map(|path| (Target { is_sole, ..next.clone() }, path)));
+            }
+            for (accessor, before) in flows.accesses(binder) {
+                let field = [&path, before, inputs.accessors.steps(accessor)].concat();
+                inputs.fields.entry(field).or_insert_with(|| (accessor.clone(), path.len() + before.len()));
+            }
+            if target.is_sole && target.module == ModuleId::ENTRY {
+                inputs.names.entry(path.clone()).or_insert(binder.1);
+                inputs.paths.insert(binder.1, path);
             }
         }
         inputs
     }
 
-    /// By name: the patterns that are bound to projections of it.
-    fn flows(&self, root: &SyntaxNode) -> FxHashMap<BinderId, Vec<(Pattern, Path)>> {
-        let mut flows: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let mut bind = |pattern: Option<Pattern>, value: Option<Expr>| {
-            if let Some((pattern, (source, steps))) =
-                pattern.zip(value.and_then(|value| self.projection(value)))
-            {
-                flows.entry(source).or_default().push((pattern, steps));
-            }
-        };
-        // A parameter names a part only if its function has one use.
-        let mut uses = vec![0; self.scopes.binders.len()];
-        for used in
-            self.scopes.written_uses().filter_map(|it| it.local.or_else(|| self.scopes.top_level(&it.name)))
-        {
-            uses[used.index()] += 1;
-        }
-        let mut values = FxHashMap::default();
-        let mut calls = Vec::new();
-        for node in root.descendants() {
-            if let Some(definition) = ast::Definition::cast(node.clone()) {
-                values.insert(self.binder(&definition.name()), definition.value());
-                bind(Some(Pattern::Name(definition.name())), definition.value());
-            } else if let Some(case) = ast::Case::cast(node.clone()) {
-                case.alternatives().for_each(|alternative| bind(alternative.pattern(), case.scrutinee()));
-            } else if let Some(call) = ast::Application::cast(node)
-                && let Expr::Variable(function) = call.function()
-            {
-                calls.extend(self.resolve(&function).filter(|it| uses[it.index()] == 1).map(|it| (it, call)));
-            }
-        }
-        for (function, call) in calls {
-            for (parameter, argument) in
-                parameters(values.remove(&Some(function)).flatten()).zip(call.arguments())
-            {
-                bind(Some(parameter), Some(argument));
-            }
-        }
-        flows
-    }
-
-    /// The name that an expression projects, and the steps that it takes.
-    fn projection(&self, mut expr: Expr) -> Option<(BinderId, Path)> {
-        let mut steps = Path::new();
-        loop {
-            expr = expr.without_parens()?;
-            let call = match &expr {
-                Expr::Variable(name) => {
-                    return Some((self.resolve(name)?, steps.into_iter().rev().collect()));
-                }
-                Expr::Application(call) => call,
-                _ => return None,
-            };
-            let (count, step, operand) = match (call.function(), &call.arguments().collect::<Vec<_>>()[..]) {
-                (Expr::Variable(name), [operand]) => (1, step_named(&name)?, operand.clone()),
-                (Expr::Church(count), [Expr::Variable(name), operand]) => {
-                    (count.value()?, step_named(name)?, operand.clone())
-                }
-                (Expr::Variable(name), [Expr::Church(count), operand]) if bare_name(&name) == "drop" => {
-                    (count.value()?, Right, operand.clone())
-                }
-                _ => return None,
-            };
-            let depth =
-                steps.len().checked_add(count.try_into().ok()?).filter(|&depth| depth <= DEPTH_LIMIT)?;
-            steps.resize(depth, step);
-            expr = operand;
-        }
-    }
-
+    /// The part that an expression of the entry file is.
     pub fn path_of(&self, expr: &Expr) -> Option<Path> {
-        let (source, steps) = self.projection(expr.clone())?;
-        Some([&self.paths.get(&source)?[..], &steps].concat())
-    }
-
-    pub fn binder(&self, name: &ast::Name) -> Option<BinderId> {
-        self.binders.get(&name.range().start()).copied()
-    }
-
-    pub fn resolve(&self, name: &ast::Variable) -> Option<BinderId> {
-        let local = self.scopes.use_at(name.range().start()).and_then(|it| it.local);
-        local.or_else(|| self.scopes.top_level(name.text()))
+        let projection = self.accessors.projection(expr.clone())?;
+        let source = resolve(self.scopes, &projection.source)?;
+        Some([&self.paths.get(&source)?[..], &projection.steps].concat())
     }
 
     /// The definition in the entry file that a variable means.
     pub fn definition(&self, name: &ast::Variable, root: &SyntaxNode) -> Option<ast::Definition> {
-        let binder =
-            Some(self.scopes.binder(self.resolve(name)?)).filter(|it| it.kind == BinderKind::Definition)?;
+        let binder = self.scopes.binder(resolve(self.scopes, name)?);
+        let binder = Some(binder).filter(|it| it.kind == BinderKind::Definition)?;
         let definition = root.covering_element(binder.range).ancestors().find_map(ast::Binding::cast)?;
         ast::Definition::cast(definition.syntax().clone())
     }
 
     pub fn is_named(&self, path: &[Step]) -> bool {
-        self.names.contains_key(path)
+        self.names.contains_key(path) || self.fields.contains_key(path)
+    }
+
+    /// The variable that stands for a part.
+    pub fn name(&self, path: &[Step]) -> Option<&str> {
+        self.names.get(path).map(|&binder| &*self.scopes.binder(binder).name)
+    }
+
+    /// The accessor that picks a part, and the depth of its argument.
+    pub fn accessor(&self, path: &[Step]) -> Option<(&str, usize)> {
+        self.fields.get(path).map(|(accessor, depth)| (&**accessor, *depth))
     }
 
     /// A phrase for a part: its name, its place in the line, or an expression for it.
     pub fn phrase(&self, path: &[Step]) -> String {
-        let name = |path: &[Step]| self.names.get(path).map(|&binder| &*self.scopes.binder(binder).name);
-        match (name(path), path, element(path)) {
+        match (self.name(path), path, element(path)) {
             (Some(name), ..) => format!("`{name}`"),
             (_, [], _) => "the input".to_owned(),
             (_, LINE, _) => "the line".to_owned(),
             (_, STATE, _) => "the state".to_owned(),
             (.., Some((LINE, 0))) => format!("the first character of {}", self.phrase(LINE)),
             (.., Some((LINE, index))) => format!("character {} of {}", index + 1, self.phrase(LINE)),
-            _ => {
-                let named = (0..path.len().min(DEPTH_LIMIT))
-                    .rev()
-                    .find_map(|depth| Some((depth, name(&path[..depth])?)));
-                let (depth, name) = named.unwrap_or((0, "input"));
-                format!("`{}`", expression(name, &path[depth..]))
-            }
+            _ => format!(
+                "`{}`",
+                self.source(path, &|path| self.name(path).or(path.is_empty().then_some("input")))
+            ),
         }
+    }
+
+    /// An expression for a part, in terms of accessors and of the nearest part that has a `variable`.
+    /// Some part at or above it must have one.
+    pub fn source<'n>(&self, path: &[Step], variable: &impl Fn(&[Step]) -> Option<&'n str>) -> String {
+        let top = (0..=path.len()).find(|&depth| variable(&path[..depth]).is_some()).unwrap_or(0);
+        let spelled = |depth: usize| {
+            let above = &path[..depth];
+            variable(above).map(str::to_owned).or_else(|| {
+                let (accessor, from) = self.accessor(above).filter(|&(_, from)| from >= top)?;
+                Some(format!("{accessor} {}", as_argument(&self.source(&path[..from], variable))))
+            })
+        };
+        let mut depths = (top..=path.len().min(DEPTH_LIMIT)).rev();
+        depths.find_map(|depth| Some(expression(&spelled(depth)?, &path[depth..]))).unwrap_or_default()
     }
 }
 
@@ -221,27 +192,10 @@ pub fn step_name(step: Step) -> &'static str {
     if step == Left { "left" } else { "right" }
 }
 
-fn step_named(name: &ast::Variable) -> Option<Step> {
-    [Left, Right].into_iter().find(|&step| name.text() == step_name(step))
-}
-
 /// The step that a triple takes down its argument, as far as its text shows.
 pub fn direction(triple: &ast::Recursion) -> Option<Step> {
     let Some(Pattern::Name(recur)) = parameters(triple.step()).next() else { return None };
     let calls = descendants::<Expr>(triple.syntax()).filter_map(|expr| named_call(&expr));
     let mut arguments = calls.filter(|(name, _)| name.text() == recur.text()).map(|(_, arguments)| arguments);
     descendants(arguments.next()?[0].syntax()).find_map(|name| step_named(&name))
-}
-
-/// The patterns of the lambdas that a value comes to, under any `let`s.
-fn parameters(value: Option<Expr>) -> impl Iterator<Item = Pattern> {
-    let inner = |expr: &Expr| match expr {
-        Expr::Let(block) => block.body(),
-        Expr::Lambda(lambda) => lambda.body(),
-        Expr::Paren(paren) => paren.inner(),
-        _ => None,
-    };
-    let lambdas =
-        std::iter::successors(value, inner).filter_map(|expr| ast::Lambda::cast(expr.syntax().clone()));
-    lambdas.flat_map(|lambda| lambda.patterns())
 }

@@ -1,6 +1,6 @@
-//! The hover, the warning and the advice for a refinement.
+//! The hover and the warning for a refinement.
 
-use telomare_base::{Code, Diagnostic, ModuleId};
+use telomare_base::{Code, Diagnostic, ModuleId, Span};
 use telomare_sizing::{Computed, Conclusion, Facts, Unread};
 use telomare_term::core::SiteId;
 
@@ -18,13 +18,8 @@ pub fn describe_refinements(sized: &SizedProgram) -> Vec<Refinement> {
         .collect()
 }
 
-/// What to do about a site whose cap a valid input overflows.
-pub fn cap_advice(sized: &SizedProgram, site: SiteId) -> String {
-    if sized.sizing.caps[site.index()].is_none() {
-        return "When an `if` on the input chooses between recursive functions, the compiler sizes only one \
-                of them. Move the call into both arms of that `if`."
-            .to_owned();
-    }
+/// A refinement whose warning explains why a site's cap is too small.
+pub(crate) fn misleading_refinement(sized: &SizedProgram, site: SiteId) -> Option<Span> {
     let loops = sized.sizing.loops.iter().filter(|it| it.site == site);
     let paths = sorted_paths(sized, &loops.map(|it| it.path).collect::<Vec<_>>());
     let is_about_site = |it: &&Assessment| {
@@ -37,22 +32,7 @@ pub fn cap_advice(sized: &SizedProgram, site: SiteId) -> String {
     let misleads = |it: &&Assessment| {
         it.warns && (it.branches || matches!(it.flaw, Some(Flaw::Unenforced(_) | Flaw::OneArm(_))))
     };
-    if let Some(it) = suspects.clone().find(misleads) {
-        let line = sized.line(it.span);
-        return format!("The likely cause is the refinement on line {line}, as its warning explains.");
-    }
-    let mut advice =
-        "When an argument comes out of an `if` on the input, the compiler can size the recursion \
-                      for one arm's value alone. Move the call into both arms of that `if`."
-            .to_owned();
-    if let Some(it) = suspects.find(|it| it.branches) {
-        advice += &format!(
-            " The refinement on line {} acts as such an `if`, since sizing cannot read it; put its limit on the \
-             raw input instead.",
-            sized.line(it.span)
-        );
-    }
-    advice
+    suspects.find(misleads).map(|it| it.span)
 }
 
 pub(crate) fn refinement_warnings(sized: &SizedProgram) -> impl Iterator<Item = Diagnostic> {

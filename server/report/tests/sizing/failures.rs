@@ -218,9 +218,10 @@ fn running_out_of_fuel_names_the_call() {
     check(
         r"main = \input -> (truncate $40 (left input), 0)",
         expect![[r#"
-        bound-unknown at «truncate $40 (left input)»
-          The caps and bounds are unknown: sizing ran out of fuel in this call of `truncate`, and the compiler is unlikely to finish either.
-          The usual causes are `truncate`, and products or divisions of unknown numbers; tighter refinements help.
-    "#]],
+            compiler-gives-up at «truncate $40 (left input)»
+              Our copy of the compiler's sizing ran out of fuel in this call of `truncate`, and the compiler is unlikely to finish either.
+              The figures are for safe caps.
+              To ship with those, add `-- @caps safe`, and compile with `telomare-analyzer build`.
+        "#]],
     );
 }

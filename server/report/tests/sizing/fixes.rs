@@ -105,7 +105,7 @@ main = \input -> let state = right input
                      history = right state
                  in (map (dPlus 1) (left input), (dPlus 1 score, listLength history))",
         expect![[r#"
-            -- Add a refinement that limits the line to 80 characters, each at most 127; `score` to at most 127; `history` to 80 elements: Ok []
+            -- Add a refinement that limits the line to 80 characters, each at most 127; `score` to at most 127; `history` to 80 elements: Ok ["state-refused"]
             boundedInput = \value ->
               if $80 (\next rest -> if $127 left (left rest) then 1 else next (right rest)) (\rest -> rest) (left value)
               then (1, "input is too large")

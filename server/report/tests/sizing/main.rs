@@ -12,7 +12,7 @@ use telomare_lower::Modules;
 use telomare_report::{Analyzer, Report, Tier};
 
 fn analyze(sources: &[(&str, &str)]) -> Report {
-    Analyzer::default().analyze(&Modules::from_sources(sources), Tier::Quick, &Cancel::default()).unwrap()
+    Analyzer::default().analyze(&Modules::from_sources(sources), Tier::Settled, &Cancel::default()).unwrap()
 }
 
 fn diagnostics(report: &Report) -> impl Iterator<Item = &Diagnostic> {

@@ -202,7 +202,7 @@ fn or_accepts_more_than_sizing_covers() {
     check(
         r#"
 main = \input -> let n : (\x -> assert (or (right x) (not ($5 left x))) "e") = right input
-                 in ([dPlus 48 n], 0)"#,
+                 in ([dPlus 48 n], (20, 1))"#,
         expect![[r#"
             loose-refinement at «: (\x -> assert (or (right x) (not ($5 left x))) "e")»
               Sizing assumes that `n` is at most 5, but the validator also accepts other input, on which a cap can overflow.
@@ -210,6 +210,7 @@ main = \input -> let n : (\x -> assert (or (right x) (not ($5 left x))) "e") = r
               Refine with one limit that covers every case, and tell the cases apart with a plain `if`.
             cap-too-small at «dPlus 48 n»
               The likely cause is the refinement on line 2, as its warning explains.
+              - «: (\x -> assert (or (right x) (not ($5 left x))) "e")» the refinement
         "#]],
     );
 }
@@ -221,7 +222,7 @@ fn a_refinement_in_one_arm_is_assumed_in_both() {
 small = \x -> assert (not ($5 left x)) "too large"
 main = \input -> if left input
                  then let n : small = right input in ([n], 0)
-                 else ([dPlus 48 (right input)], 0)"#,
+                 else ([dPlus 48 (right input)], 20)"#,
         expect![[r#"
             loose-refinement at «: small»
               Sizing assumes in both arms of the `if` that `n` is at most 5, but this refinement runs in only one, so a cap can overflow in the other.
@@ -229,6 +230,7 @@ main = \input -> if left input
               - «dPlus 48 (right input)» this call runs unchecked
             cap-too-small at «dPlus 48 (right input)»
               The likely cause is the refinement on line 4, as its warning explains.
+              - «: small» the refinement
         "#]],
     );
 }
@@ -239,16 +241,18 @@ fn a_choice_before_the_call_makes_a_cap_too_small() {
         r"main = \input -> ([dPlus 48 (if input then 0 else 9)], 1)",
         expect![[r#"
             cap-too-small at «dPlus 48 (if input then 0 else 9)»
-              When an argument comes out of an `if` on the input, the compiler can size the recursion for one arm's value alone.
-              Move the call into both arms of that `if`.
+              The compiler sizes it for only one arm of the `if` on line 2; making the call in each of that `if`'s arms mends that.
+              Safe caps are proved to suffice: add `-- @caps safe`, and compile with `telomare-analyzer build`.
+              - «if input then 0 else 9» the `if`
         "#]],
     );
     check(
         r#"main = \input -> ((if input then map succ else map id) "hello", 1)"#,
         expect![[r#"
-            cap-too-small at «map»
-              When an `if` on the input chooses between recursive functions, the compiler sizes only one of them.
-              Move the call into both arms of that `if`.
+            cap-too-small at «(if input then map succ else map id) "hello"»
+              The compiler sizes it for only one arm of the `if` on line 2; making the call in each of that `if`'s arms mends that.
+              Safe caps are proved to suffice: add `-- @caps safe`, and compile with `telomare-analyzer build`.
+              - «if input then map succ else map id» the `if`
         "#]],
     );
 }

@@ -21,6 +21,16 @@ pub enum CapsChoice {
     Compiler,
 }
 
+impl CapsChoice {
+    /// As the comment spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Safe => "safe",
+            Self::Compiler => "compiler",
+        }
+    }
+}
+
 /// What follows a second `--` is the author's reason. An error is a message for the user.
 pub(super) fn read(kind: DirectiveKind, words: &[&str]) -> Result<Order, String> {
     let words = &words[..words.iter().position(|word| word.starts_with("--")).unwrap_or(words.len())];
