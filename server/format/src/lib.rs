@@ -25,6 +25,7 @@ const MOST_ROUNDS: usize = 8;
 pub enum Refusal {
     DoesNotParse,
     TooLarge,
+    WouldBeTooLarge,
     /// No layout was found that keeps the meaning of the definition on this line.
     WouldChange(u32),
 }
@@ -35,6 +36,9 @@ impl fmt::Display for Refusal {
         match self {
             Self::DoesNotParse => write!(f, "it does not parse"),
             Self::TooLarge => write!(f, "it is too large"),
+            Self::WouldBeTooLarge => {
+                write!(f, "its indentation would take it past the limit on a file's size")
+            }
             Self::WouldChange(line) => write!(f, "a new layout would change the meaning of line {line}"),
         }
     }
@@ -52,30 +56,29 @@ pub fn format(text: &str, parse: &Parse, range: Option<TextRange>) -> Result<Vec
     let mut is_outside: Vec<bool> =
         items.iter().map(|&item| range.is_some_and(|range| range.intersect(item).is_none())).collect();
     is_outside.push(range.is_some_and(|range| usize::from(range.end()) < text.trim_end().len()));
-    let refusal = |item: usize| {
-        Refusal::WouldChange(items.get(item).map_or(1, |item| parse.position(item.start()).line))
-    };
 
-    let Some(mut new) = lay_out(text, parse, is_outside.clone()).map_err(refusal)? else {
+    let Some(mut new) = lay_out(text, parse, is_outside.clone())? else {
         return Ok(Vec::new());
     };
     for _ in 1..MOST_ROUNDS {
-        match lay_out(&new.0, &new.1, is_outside.clone()).map_err(refusal)? {
+        match lay_out(&new.0, &new.1, is_outside.clone())? {
             Some(newer) => new = newer,
             None => return Ok(Page::new(text, parse).edits_toward(&Page::new(&new.0, &new.1))),
         }
     }
-    Err(refusal(0))
+    Err(Refusal::WouldChange(1))
 }
 
-/// One round: the new text if it differs, or the item that has no safe layout. `is_kept` is by top-level
+/// One round: the new text if it differs. `is_kept` is by top-level
 /// item, and then for the end of the file.
-fn lay_out(text: &str, parse: &Parse, mut is_kept: Vec<bool>) -> Result<Option<(String, Parse)>, usize> {
+fn lay_out(text: &str, parse: &Parse, mut is_kept: Vec<bool>) -> Result<Option<(String, Parse)>, Refusal> {
     let items: Vec<SyntaxNode> = parse.syntax().children().collect();
     // Where the layout misleads, it is the only record of what the author meant.
     for warning in parse.warnings() {
         is_kept[items.partition_point(|item| item.text_range().end() <= warning.range.start())] = true;
     }
+    let line = |item: &SyntaxNode| parse.position(item.text_range().start()).line;
+    let refusal = |item: usize| Refusal::WouldChange(items.get(item).map_or(1, line));
     let mut changed = 0;
     for _ in 0..MOST_TRIES {
         let mut page = Page::new(text, parse);
@@ -84,7 +87,7 @@ fn lay_out(text: &str, parse: &Parse, mut is_kept: Vec<bool>) -> Result<Option<(
             rules::item(&mut page, item);
         }
         page.keeps_gaps = is_kept[items.len()];
-        let new_text = page.finish();
+        let new_text = page.finish().ok_or(Refusal::WouldBeTooLarge)?;
         if new_text == text {
             return Ok(None);
         }
@@ -96,7 +99,7 @@ fn lay_out(text: &str, parse: &Parse, mut is_kept: Vec<bool>) -> Result<Option<(
         // An item also changes when the next one comes to stand right of its last call, or the reverse.
         let suspects = [changed, changed + 1, changed.saturating_sub(1)];
         let suspect = suspects.into_iter().find(|&item| is_kept.get(item) == Some(&false));
-        is_kept[suspect.ok_or(changed)?] = true;
+        is_kept[suspect.ok_or_else(|| refusal(changed))?] = true;
     }
-    Err(changed)
+    Err(refusal(changed))
 }

@@ -3,6 +3,7 @@
 use std::ops::Add;
 
 use telomare_base::{Edit, TextRange, TextSize};
+use telomare_lower::limits::FILE_BYTES;
 use telomare_syntax::SyntaxKind::{self, LineComment, Whitespace};
 use telomare_syntax::{BYTE_ORDER_MARK, Parse, Position, line_break};
 
@@ -138,8 +139,8 @@ impl<'a> Page<'a> {
         column
     }
 
-    /// Places the comments after the last token, and writes the text.
-    pub fn finish(mut self) -> String {
+    /// Places the comments after the last token, and writes the text, unless no analysis would take so much.
+    pub fn finish(mut self) -> Option<String> {
         let last = self.pieces.len() - 1;
         for index in self.placed..last {
             self.place(if self.starts_line(index) { self.comment_column(index, MARGIN) - 1 } else { 1 });
@@ -160,8 +161,11 @@ impl<'a> Page<'a> {
                 }
             }
             text += &self.text[piece.range];
+            if text.len() > FILE_BYTES {
+                return None;
+            }
         }
-        text
+        Some(text)
     }
 
     /// The edits that give this page the white space of another with the same tokens and comments.

@@ -150,6 +150,12 @@ fn a_file_that_does_not_parse_is_left_alone() {
 }
 
 #[test]
+fn a_file_is_never_made_too_large_to_analyse() {
+    let text = format!("{} = [0{}]", "a".repeat(1_000), "\n, 0".repeat(2_000));
+    assert_eq!(format(&text, &parse(&text), None), Err(Refusal::WouldBeTooLarge));
+}
+
+#[test]
 fn a_range_formats_the_definitions_that_it_touches() {
     let text = "a=(1,2)\nb=(3,\n 4)\nc=(5,6)";
     let range = TextRange::at(TextSize::new(10), TextSize::new(1));
