@@ -48,6 +48,7 @@ def test(box: Sandbox) -> None:
     with opened(box, SETTINGS | small_text, height=story.ROWS * pixels * 3 // 2) as editor:
         story.play(editor, box)
         status_shows_the_bound(editor)
+        program_builds_and_is_tried(editor)
         program_runs(editor)
         settings_reach_the_server(editor)
         flame_graph_opens(editor)
@@ -130,6 +131,19 @@ class VsCode:
 def status_shows_the_bound(editor: VsCode) -> None:
     bound = re.compile(r"≤ .* cells")
     wait_for("the bound in the status bar", lambda: editor.text_of(".statusbar"), bound.search)
+
+
+def program_builds_and_is_tried(editor: VsCode) -> None:
+    editor.command("Telomare: Evaluate Expression")
+    wait_for("the question", editor.screen, lambda text: "An expression, with" in text)
+    editor.page.locator(".quick-input-box input").fill("dPlus 2 3")
+    editor.page.keyboard.press("Enter")
+    wait_for("the value", editor.screen, lambda text: "Result: 5" in text)
+    editor.command("Notifications: Clear All Notifications")
+    editor.command("Telomare: Build Program")
+    wait_for("the artifact", lambda: editor.text_of(".xterm"), lambda text: "wrote " in text)
+    editor.command("Telomare: Test Examples")
+    wait_for("the count", lambda: editor.text_of(".xterm"), lambda text: "No examples" in text)
 
 
 def program_runs(editor: VsCode) -> None:
