@@ -48,8 +48,8 @@ def test(box: Sandbox) -> None:
     with opened(box, SETTINGS | small_text, height=story.ROWS * pixels * 3 // 2) as editor:
         story.play(editor, box)
         status_shows_the_bound(editor)
-        program_builds_and_is_tried(editor)
         program_runs(editor)
+        program_builds_and_is_tried(editor)
         settings_reach_the_server(editor)
         flame_graph_opens(editor)
         missing_binary_is_explained(editor)
@@ -141,7 +141,8 @@ def program_builds_and_is_tried(editor: VsCode) -> None:
     wait_for("the value", editor.screen, lambda text: "Result: 5" in text)
     editor.command("Notifications: Clear All Notifications")
     editor.command("Telomare: Build Program")
-    wait_for("the artifact", lambda: editor.text_of(".xterm"), lambda text: "wrote " in text)
+    wait_for("the artifact", lambda: editor.text_of(".xterm"), lambda text: "reused" in text)
+    assert "wrote " in editor.text_of(".xterm")
     editor.command("Telomare: Test Examples")
     wait_for("the count", lambda: editor.text_of(".xterm"), lambda text: "No examples" in text)
 

@@ -20,7 +20,8 @@ async function inTerminal(verb: "Run" | "Build" | "Test", file: vscode.Uri): Pro
   const libraries = vscode.workspace.getConfiguration("telomare").get<string[]>("libraries", []);
   const args = [verb.toLowerCase(), file.fsPath, ...libraries.flatMap((library) => ["--lib", library])];
   const task = new vscode.Task(
-    { type: "telomare" },
+    // VS Code tells tasks apart by this, and would not build while the program runs.
+    { type: "telomare", args },
     folder ?? vscode.TaskScope.Workspace,
     `${verb} ${basename(file.fsPath)}`,
     "telomare",

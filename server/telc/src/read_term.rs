@@ -101,7 +101,8 @@ impl Folder<'_> {
     /// A Church numeral, or the cap of the site whose overflow comes next.
     fn tower(&mut self, calls: u32) -> Result<(), Error> {
         let mut ahead = self.input;
-        let site = if eat(&mut ahead, &[AFTER_TOWER])? { overflow(&mut ahead)? } else { None };
+        // The term may end within this look ahead.
+        let site = if eat(&mut ahead, &[AFTER_TOWER]) == Ok(true) { overflow(&mut ahead)? } else { None };
         let Some(site) = site else { return self.leaf(Node::Iterate(calls)) };
         match self.towers.get_mut(site as usize) {
             Some(tower @ 0) => *tower = calls,
@@ -157,9 +158,8 @@ impl Folder<'_> {
 /// Passes over these runs of tags if they come next, whatever their function indexes.
 fn eat(input: &mut Reader, runs: &[&[u8]]) -> Result<bool, Error> {
     let mut ahead = *input;
-    for (index, &tag) in runs.iter().copied().flatten().enumerate() {
-        // The term may end here, unless it has begun one of these forms.
-        if index == 0 && ahead.rest().is_empty() || ahead.byte()? != tag {
+    for &tag in runs.iter().copied().flatten() {
+        if ahead.byte()? != tag {
             return Ok(false);
         }
         if tag == D {

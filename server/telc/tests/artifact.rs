@@ -137,6 +137,14 @@ fn damage_without_a_checksum_is_refused_or_runs_within_the_limits() {
 }
 
 #[test]
+fn a_term_may_end_in_a_tower_that_is_no_sites() {
+    let mut bytes = unsealed(&artifact("main = 0").unwrap());
+    bytes.pop();
+    bytes.extend([1, 3, 2, 0]);
+    assert!(read(&bytes).is_ok());
+}
+
+#[test]
 fn the_towers_decide_the_caps() {
     let mut bytes = unsealed(&artifact(PROGRAM).unwrap());
     let tower = bytes.windows(7).position(|it| it == [7, 3, 3, 3, 3, 3, 2]).unwrap();
