@@ -128,3 +128,18 @@ fn run_names_bare_carriage_returns_and_takes_windows_lines() {
     }
     assert_eq!(on(BAR, "run app.tel --json", "3\r\n").stdout, on(BAR, "run app.tel --json", "3\n").stdout);
 }
+
+#[test]
+fn a_program_for_a_later_compiler_is_neither_measured_nor_run() {
+    let project = folder(&[
+        ("Prelude.tel", "Bool = \\x -> 1\nand = \\(a : Bool) b -> if a then b else 0\n"),
+        ("app.tel", "import qualified Prelude as P\nmain = \\input -> (\"hi\", 0)\n"),
+    ]);
+    let checked = call(&project, "check app.tel --json", "");
+    assert_eq!((checked.code, checked.diagnostics().lines().count()), (1, 1));
+    assert!(!checked.stdout.contains("constant"), "{}", checked.stdout);
+    for arguments in ["check app.tel", "run app.tel", "build app.tel", "eval app.tel 1"] {
+        let refused = call(&project, arguments, "");
+        assert!(refused.code == 1 && (refused.stdout + &refused.stderr).contains("e7c1fe1"), "{arguments}");
+    }
+}

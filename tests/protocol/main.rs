@@ -7,6 +7,7 @@ mod files;
 mod formatting;
 mod freshness;
 mod imports;
+mod later_dialect;
 mod life_cycle;
 mod limits;
 mod log;

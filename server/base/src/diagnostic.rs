@@ -74,6 +74,7 @@ codes! {
     ByteOrderMark = "byte-order-mark",
     Unreadable = "unreadable",
     Limit = "limit",
+    LaterDialect = "later-dialect",
     Unresolved = "unresolved",
     Cycle = "cycle",
     Type = "type",
@@ -119,6 +120,7 @@ impl Code {
             self,
             Syntax | Unreadable | Limit | Unresolved | Cycle | Type | ListDefinition | TriplesInMain
         ) || matches!(self, UnboundedInput | OverBudget | ReferenceCrash | BudgetSyntax | DirectiveSyntax)
+            || self == LaterDialect
     }
 
     /// It is about the runs of a whole program, so an `@allow` above `main` covers it anywhere.

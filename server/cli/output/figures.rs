@@ -35,6 +35,7 @@ pub fn summary(report: &Report) -> String {
         Verdict::UnboundedInput => "cannot be sized, as a recursion runs on unbounded input",
         Verdict::OverBudget => "cannot be sized, as a recursion does not stop",
         Verdict::ReferenceCrash => "crashes the compiler",
+        Verdict::Unknown if report.modules.later_dialect().is_some() => "is for a later compiler",
         Verdict::Ok | Verdict::Unknown => "is past a limit of the analysis",
     };
     summary.to_owned()

@@ -36,8 +36,11 @@ pub struct Costs<'a> {
 }
 
 impl<'a> Costs<'a> {
-    /// The newest analysis, which is of an older text while the current one runs.
+    /// The newest analysis, which is of an older text while the current one runs. A later dialect has none.
     fn newest(self) -> Option<&'a View> {
-        self.current.or(self.history.latest())
+        let is_ours = |modules: &Modules| modules.later_dialect().is_none();
+        self.current
+            .or(self.history.latest())
+            .filter(|view| is_ours(self.modules) && is_ours(&view.program().modules))
     }
 }

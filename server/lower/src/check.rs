@@ -18,6 +18,10 @@ use crate::{Checked, Draft};
 pub fn check(draft: &Draft, cancel: &Cancel) -> Result<Checked, Cancelled> {
     let (linked, definitions) = (&draft.linked, &draft.definitions[..]);
     let (mut fatal, mut unused) = (file_faults(linked), Vec::new());
+    if linked.modules.later_dialect().is_some() {
+        fatal.retain(|fault| fault.stage() <= Stage::Parse);
+        return Ok(Checked { verdict: Verdict::Unknown, fatal, unused, term: None });
+    }
     let files_are_clean = fatal.is_empty();
     if let Some(running) = &draft.running {
         let main =
@@ -60,6 +64,7 @@ pub fn check(draft: &Draft, cancel: &Cancel) -> Result<Checked, Cancelled> {
 /// The faults of loading, parsing, expanding and importing.
 pub fn file_faults(linked: &Linked) -> Vec<Fault> {
     let mut faults = linked.faults.clone();
+    faults.extend(linked.modules.later_dialect().map(Fault::LaterDialect));
     for (id, module) in linked.modules.iter() {
         let span = |range| Span::new(id, range);
         for (name, range) in module.scanned_imports() {

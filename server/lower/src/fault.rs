@@ -24,6 +24,8 @@ pub enum Fault {
     Type(Mismatch, Span),
     TriplesInMain(Vec<Span>),
     Limit(Limit, Span),
+    /// See [`crate::Modules::later_dialect`].
+    LaterDialect(Span),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,7 @@ pub enum Limit {
 /// The compiler stops at the first stage that fails. One of our limits hides the stages after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    Dialect,
     Load,
     ReadingLimit,
     Parse,
@@ -70,7 +73,7 @@ impl Stage {
             Self::Expand => Verdict::ExpandError,
             Self::Load | Self::Import | Self::Resolve | Self::Lower => Verdict::ResolveError,
             Self::Type => Verdict::TypeError,
-            Self::ReadingLimit | Self::ImportLimit | Self::TermLimit => Verdict::Unknown,
+            Self::Dialect | Self::ReadingLimit | Self::ImportLimit | Self::TermLimit => Verdict::Unknown,
         }
     }
 }
@@ -79,6 +82,7 @@ impl Fault {
     pub fn stage(&self) -> Stage {
         match self {
             Self::Unloaded(Unloaded::TooMuch, _) | Self::Limit(Limit::File, _) => Stage::ReadingLimit,
+            Self::LaterDialect(_) => Stage::Dialect,
             Self::Unloaded(..) => Stage::Load,
             &Self::Syntax(stage, _) | &Self::Unbound(stage, ..) | &Self::Cycle(stage, _) => stage,
             Self::Misshapen(..) => Stage::Expand,

@@ -3,7 +3,7 @@
 //! | Stage | Gives | Where |
 //! | --- | --- | --- |
 //! | parse and expand one file | [`Module`] | `expand` |
-//! | follow the imports | [`Modules`] | `modules` |
+//! | follow the imports, and recognise a later dialect | [`Modules`] | `modules`, `dialect` |
 //! | splice the imports and prune | top-level bindings | `link` |
 //! | lower builtin calls and `case` | a named term | `desugar` |
 //! | nest each `let` and place the sites | an [`Indexed`] term | `nesting`, `index` |
@@ -14,6 +14,7 @@
 
 mod check;
 mod desugar;
+mod dialect;
 mod encode;
 mod expand;
 pub mod fault;
@@ -96,7 +97,9 @@ impl Draft {
                 && !unit.indexing.indexed.terms.contains(&Term::Error)
         };
         let program = running.as_ref().filter(is_whole).map(|unit| encode::encode(&unit.indexing));
-        let (definitions, used_bindings) = (linked.definitions(), linked.used());
+        // Nothing of a later dialect is worth analysing.
+        let used_bindings = if modules.later_dialect().is_some() { Vec::new() } else { linked.used() };
+        let definitions = linked.definitions();
         let top_level = used_bindings.iter().filter_map(|&index| linked.definition_of(index));
         let in_program = program.iter().flat_map(|program| program.source.functions.iter().copied());
         let used = with_relatives(&definitions, top_level.chain(in_program));

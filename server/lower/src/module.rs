@@ -5,6 +5,7 @@ use telomare_base::{TextRange, TextSize};
 use telomare_syntax::ast::AstNode;
 use telomare_syntax::{Parse, Position, parse, scan_imports};
 
+use crate::dialect::Conjunction;
 use crate::expand::expand;
 use crate::limits;
 use crate::surface::{Surface, SurfaceImport, SurfaceItem};
@@ -19,6 +20,7 @@ pub struct Module {
     parse: Parse,
     surface: Surface,
     scanned_imports: Vec<TextRange>,
+    pub(crate) conjunction: Option<Conjunction>,
 }
 
 /// The name of the module that has an embedded stand-in.
@@ -62,7 +64,8 @@ impl Module {
             }
         };
         let scanned_imports = scanned.iter().map(|import| import.range).collect();
-        Arc::new(Self { name, location, identity, text, parse, surface, scanned_imports })
+        let conjunction = Conjunction::of(&parse);
+        Arc::new(Self { name, location, identity, text, parse, surface, scanned_imports, conjunction })
     }
 
     pub fn embedded_prelude() -> Arc<Self> {

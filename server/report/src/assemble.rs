@@ -77,6 +77,7 @@ fn finished_walk(findings: &Findings) -> Result<&Walk, &'static str> {
         }
         (_, Verdict::OverBudget) => Err("a recursion does not stop"),
         (_, Verdict::ReferenceCrash) => Err("the compiler crashes while sizing the program"),
+        _ if findings.compiled.modules().later_dialect().is_some() => Err("it is for a later compiler"),
         (_, Verdict::Unknown) => Err("the program is past a limit of the analysis"),
         _ => Err("the program has errors"),
     }

@@ -2,11 +2,12 @@
 //!
 //! | Job | Where |
 //! | --- | --- |
-//! | word each fault, unless it only follows from another | `faults`, `files`, `limits`, `unknown_name`, `echoes` |
+//! | word each fault, unless it only follows from another | `faults`, `files`, `dialect`, `limits`, `unknown_name`, `echoes` |
 //! | find missing and extra arguments | `arguments` |
 //! | warn of code that compiles but misleads | `duplicates`, `quirks`, `endless` |
 
 mod arguments;
+pub(crate) mod dialect;
 mod duplicates;
 mod echoes;
 mod endless;
@@ -57,6 +58,7 @@ pub fn front_end_diagnostics(draft: &Draft, checked: &Checked) -> Vec<Diagnostic
     }
     files::file_remarks(&mut front);
     files::import_notes(&mut front);
+    dialect::withhold(front.modules, &mut front.diagnostics);
     front.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.module, diagnostic.span.range.start()));
     front.diagnostics
 }

@@ -55,6 +55,7 @@ impl Report {
     /// Also takes out, of old and new, those that are allowed and those that must wait for the thorough tier.
     pub(crate) fn add_diagnostics(&mut self, diagnostics: Vec<Diagnostic>) {
         self.diagnostics.extend(diagnostics);
+        crate::front_end::dialect::withhold(&self.modules, &mut self.diagnostics);
         crate::remove_allowed(&self.modules, &mut self.diagnostics);
         match self.tier {
             Tier::Quick => {

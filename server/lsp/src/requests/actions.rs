@@ -34,6 +34,9 @@ pub async fn list(
     };
     let range = revision.lines.text_range(params.range);
     let mut actions = Vec::new();
+    if revision.modules().later_dialect().is_some() {
+        return Ok(Vec::new());
+    }
     if is_wanted(&CodeActionKind::QUICKFIX) {
         let (revision, _) = analyzed(revision.clone(), Tier::Quick).await?;
         actions = quick_fixes(worker, &revision, range).await?;

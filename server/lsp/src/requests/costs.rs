@@ -75,5 +75,6 @@ pub fn lenses(revision: &Revision) -> Vec<CodeLens> {
         )),
         data: None,
     };
-    revision.modules().entry().main_name().into_iter().map(lens).collect()
+    let can_run = revision.modules().later_dialect().is_none();
+    revision.modules().entry().main_name().filter(|_| can_run).into_iter().map(lens).collect()
 }

@@ -14,6 +14,7 @@ const TRIPLE_ADVICE: &str = "Telomare's only recursion is the triple `{test, \\r
 pub(super) fn report_fault(front: &mut FrontEnd, fault: &Fault) {
     let diagnostic = match fault {
         Fault::Syntax(_, diagnostic) => diagnostic.clone(),
+        &Fault::LaterDialect(sign) => super::dialect::notice(front.modules, sign),
         Fault::Unloaded(why, span) => unloaded(front, why, *span),
         Fault::Misshapen(message, span) => Diagnostic::error(Code::ListDefinition, *span, message),
         &Fault::Unscanned(span) => unscanned(front, span),
