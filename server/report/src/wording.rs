@@ -50,3 +50,7 @@ pub(crate) fn fresh_name(modules: &Modules, stem: &str) -> String {
         std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
     candidates.find(|name| !taken.contains(&**name)).expect("there are more numbers than names")
 }
+
+/// The premise of every formula that is found without a program. Reading a variable takes a step for each
+/// definition in between, and a program's other modules put more there.
+pub const ALONE: &str = "variables are no farther from their definitions than in this file alone";

@@ -120,7 +120,7 @@ impl Drafter<'_> {
             let name = site_name(report, site).to_owned();
             (site.origin.place().range.start(), Topic { name, old: false, facts })
         };
-        sites::places(report, is_shown).into_iter().map(draft).collect()
+        sites::places(report, is_shown).iter().map(draft).collect()
     }
 
     fn definition(self, function: &Function) -> Option<Placed> {
@@ -150,7 +150,7 @@ impl Drafter<'_> {
         let number =
             if let Some(Cap::Holds(cap) | Cap::Doubtful(cap)) = bounds.cap { Some(cap) } else { None };
         let cap = bounds.cap_text(brief).filter(|_| self.settings.caps && !is_local);
-        Some(Shown::Definition { figures: figures.collect(), cap: cap.map(|text| (text, number)), is_local })
+        Some(Shown::Definition { proviso: bounds.proviso, figures: figures.collect(), cap: cap.map(|text| (text, number)), is_local })
     }
 
     fn is_worthwhile(self, local: &Function, bounds: &ShownBounds) -> bool {

@@ -96,8 +96,10 @@ impl History {
     /// Prefers a `called` bound, then the one that a fault took away, then a formula.
     pub(super) fn standing<'a>(&'a self, view: &'a View, function: &'a Function) -> Standing<'a> {
         if function.definition.span.module != ModuleId::ENTRY {
-            let bounds = ShownBounds::of_function(view.own(), function);
-            return bounds.map_or_else(|| Standing::Unknown(reason(function)), Standing::Current);
+            let module = view.own().modules[function.definition.span.module].name();
+            let general = || formula(function).map(ShownBounds::of_formula).map(Standing::Current);
+            let standing = self.import_standing(view, module, &function.definition.name).or_else(general);
+            return standing.unwrap_or_else(|| Standing::Unknown(reason(function)));
         }
         let name = &function.definition.name;
         let old = self.fallback(view).filter(|old| old.function(name).and_then(called).is_some());
@@ -110,6 +112,12 @@ impl History {
                 None => Standing::Unknown(reason(function)),
             },
         }
+    }
+
+    /// The `called` bounds of a definition of another module, or those that a fault took away.
+    pub(super) fn import_standing<'a>(&'a self, view: &'a View, module: &str, name: &str) -> Option<Standing<'a>> {
+        let bounds = |view: &'a View| ShownBounds::of_function(view.program(), view.called_import(module, name)?);
+        bounds(view).map(Standing::Current).or_else(|| bounds(self.fallback(view)?).map(Standing::Old))
     }
 
     fn lost_formula(&self, function: &Function) -> Option<Diagnostic> {

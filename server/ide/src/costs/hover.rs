@@ -84,9 +84,13 @@ impl Costs<'_> {
     ) {
         let view = lookup.view;
         let is_here = own.definition.span.module == ModuleId::ENTRY;
-        let function = view.function(&own.definition.name).filter(|_| is_here).unwrap_or(own);
+        let in_program = match is_here {
+            true => view.function(&own.definition.name),
+            false => view.called_import(view.own().modules[own.definition.span.module].name(), &own.definition.name),
+        };
+        let function = in_program.unwrap_or(own);
         let (report, here) =
-            if is_here { (view.program(), view.module()) } else { (view.own(), ModuleId::ENTRY) };
+            if in_program.is_some() { (view.program(), view.module()) } else { (view.own(), ModuleId::ENTRY) };
         let scope = match standing {
             Standing::Current(bounds) | Standing::Old(bounds) => Some(bounds.scope),
             Standing::Unknown(_) => None,
@@ -113,18 +117,18 @@ impl Costs<'_> {
             describe_formula(text, general, scope, function.signature.parameters.is_empty());
         }
         if !view.has_failed() {
-            let module = if is_here { here } else { own.definition.span.module };
+            let module = if is_here { here } else { function.definition.span.module };
             let extent = Span::new(module, own.definition.extent);
             let is_inside = |site: &Site| extent.contains(site.origin.place());
             let inside = sites::places(report, is_inside);
             text.list(
                 "Recursions in it:",
-                inside.into_iter().map(|site| sites::list_item(report, site, here)),
+                inside.iter().map(|site| sites::list_item(report, site, here)),
             );
             let uses = sites::places(report, |site| extent.contains(site.origin.triple) && !is_inside(site));
             text.list(
                 "Each use has its own cap:",
-                uses.into_iter().map(|site| sites::list_item(report, site, here)),
+                uses.iter().map(|site| sites::list_item(report, site, here)),
             );
         }
     }
@@ -136,14 +140,14 @@ impl Costs<'_> {
         let old = if self.current.is_none() { "Old: " } else { "" };
         let starts_here = |span: Span| span.module == here && span.range.start() == offset;
         if !lookup.view.has_failed() {
-            for site in sites::places(report, |site| starts_here(site.origin.place())) {
+            for site in &sites::places(report, |site| starts_here(site.origin.place())) {
                 text.paragraph(format!("{old}{}", describe_site(report, site, here)));
             }
             let uses = sites::places(report, |site| {
                 starts_here(site.origin.triple) && site.origin.mention.is_some()
             });
             let heading = format!("{old}Each use of this recursion has its own cap:");
-            text.list(heading, uses.into_iter().map(|site| sites::list_item(report, site, here)));
+            text.list(heading, uses.iter().map(|site| sites::list_item(report, site, here)));
         }
         let around =
             report.refinements.iter().filter(|it| it.span.module == here && it.span.range.contains(offset));

@@ -19,6 +19,7 @@ pub(super) struct Topic {
 pub(super) enum Shown {
     /// The figures that the settings allow, cells first, and then the cap with its number if it has one.
     Definition {
+        proviso: Option<&'static str>,
         figures: Vec<String>,
         cap: Option<(String, Option<u32>)>,
         is_local: bool,
@@ -55,13 +56,14 @@ impl Line<'_> {
         let mut labels = Vec::new();
         for (index, subject) in self.subjects.iter().enumerate() {
             let (mut texts, is_named) = match &subject.facts {
-                Shown::Definition { figures, cap, is_local } => {
+                Shown::Definition { proviso, figures, cap, is_local } => {
                     let cap = cap.as_ref().filter(|(_, cap)| cap.is_none() || !site_caps.contains(cap));
                     let count = if self.details || index == 0 && !is_local { usize::MAX } else { 1 };
-                    (
-                        figures.iter().chain(cap.map(|(text, _)| text)).take(count).cloned().collect(),
-                        is_shared,
-                    )
+                    let mut texts: Vec<_> = figures.iter().chain(cap.map(|(text, _)| text)).take(count).cloned().collect();
+                    if let Some(proviso) = proviso.filter(|_| !texts.is_empty()) {
+                        texts.insert(0, proviso.to_owned());
+                    }
+                    (texts, is_shared)
                 }
                 Shown::Unbounded(_) if is_shared && !self.details => (vec!["no bound".to_owned()], true),
                 Shown::Unbounded(reason) => (vec![format!("no bound: {reason}")], is_shared),

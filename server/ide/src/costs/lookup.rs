@@ -65,16 +65,23 @@ impl<'a> CostLookup<'a> {
         self
     }
 
-    /// A definition's bounds on one short line, as completion shows them.
+    /// A definition's bounds on one short line, as completion shows them. An import's formula from its own
+    /// file is the last resort, since a program's caps and distances are others.
     pub fn brief(&self, meaning: &Meaning) -> Option<String> {
-        let (bounds, is_old) = match self.function(meaning).map(|function| self.standing(function)) {
-            Some((Standing::Current(bounds) | Standing::Old(bounds), is_old)) => (Some(bounds), is_old),
-            _ => (None, false),
+        let binder = meaning.binder?;
+        let standing = match self.function(meaning) {
+            Some(function) => Some(self.costs.history.standing(self.view, function)),
+            None if binder.module == ModuleId::ENTRY => None,
+            // A fault may hide the use of an import.
+            None => {
+                let modules = self.costs.modules;
+                self.costs.history.import_standing(self.view, modules[binder.module].name(), modules.text(binder))
+            }
         };
-        // An import's formula says what a new call would cost, and no edit to this file makes it old.
-        Some(match self.imported.get(&meaning.binder?) {
-            Some(formula) => ShownBounds::of_formula(formula).line(brief),
-            None => format!("{}{}", if is_old { OLD } else { "" }, bounds?.line(brief)),
+        Some(match standing {
+            Some(Standing::Current(bounds)) if self.costs.current.is_some() => bounds.line(brief),
+            Some(Standing::Current(bounds) | Standing::Old(bounds)) => format!("{OLD}{}", bounds.line(brief)),
+            Some(Standing::Unknown(_)) | None => ShownBounds::of_formula(self.imported.get(&binder)?).line(brief),
         })
     }
 

@@ -6,16 +6,18 @@ use telomare_base::{ModuleId, Span, exact_figure};
 use telomare_report::wording::{site_cap, site_name, site_use};
 use telomare_report::{Report, Site};
 
-/// The places that `wanted` picks, in source order, each with its worst site.
-pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<&Site> {
+/// The places that `wanted` picks, in source order. Each has its worst site, with the depth of its deepest.
+pub(super) fn places(report: &Report, wanted: impl Fn(&Site) -> bool) -> Vec<Site> {
     let severity = |site: &Site| (site.overflows, site.may_overflow, site.cap, site.reached);
-    let mut worst: BTreeMap<_, &Site> = BTreeMap::new();
+    let mut worst: BTreeMap<_, Site> = BTreeMap::new();
     for site in report.sites.iter().filter(|site| wanted(site)) {
-        let kept =
-            worst.entry((site.origin.place().module, site.origin.place().range.start())).or_insert(site);
+        let place = site.origin.place();
+        let kept = worst.entry((place.module, place.range.start())).or_insert_with(|| site.clone());
+        let reached = kept.reached.zip(site.reached).map(|(one, other)| one.max(other));
         if severity(site) > severity(kept) {
-            *kept = site;
+            *kept = site.clone();
         }
+        kept.reached = reached;
     }
     worst.into_values().collect()
 }

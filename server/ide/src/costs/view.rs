@@ -1,6 +1,6 @@
 //! One file's part in the reports that cover it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, Verdict};
@@ -18,6 +18,8 @@ pub struct View {
     module: ModuleId,
     /// For each definition of the file: its place in `own`, and in `program` if that calls it.
     by_name: Arc<FxHashMap<String, (DefinitionId, Option<DefinitionId>)>>,
+    /// The definitions of other modules that `program` calls, by the names of both. Few requests need it.
+    imports: Arc<OnceLock<FxHashMap<(String, String), DefinitionId>>>,
 }
 
 impl View {
@@ -31,7 +33,7 @@ impl View {
                 places.1 = Some(function.id);
             }
         }
-        Self { own, program, module, by_name: Arc::new(by_name) }
+        Self { own, program, module, by_name: Arc::new(by_name), imports: Arc::default() }
     }
 
     pub fn own(&self) -> &Arc<Report> {
@@ -92,6 +94,16 @@ impl View {
             (_, Some(id)) => self.program.function(id),
             (id, None) => self.own.function(id),
         })
+    }
+
+    /// A definition of another module, if the program calls it.
+    pub(super) fn called_import(&self, module: &str, name: &str) -> Option<&Function> {
+        let named = |function: &Function| {
+            let module = self.program.modules[function.definition.span.module].name();
+            ((module.to_owned(), function.definition.name.clone()), function.id)
+        };
+        let all = || self.program.functions.iter().filter(|it| called(it).is_some()).map(named).collect();
+        Some(self.program.function(*self.imports.get_or_init(all).get(&(module.to_owned(), name.to_owned()))?))
     }
 
     /// Whether a fault keeps the program from having `called` bounds.

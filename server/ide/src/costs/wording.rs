@@ -1,7 +1,7 @@
 //! Bounds in the words that hints, hovers and diagnostics share.
 
 use telomare_bound::{Bound, Estimate};
-use telomare_formula::Formula;
+use telomare_formula::{Caps, Formula};
 use telomare_report::{Called, Cost, Function, Report, wording};
 
 use super::view::{View, called, formula};
@@ -17,6 +17,8 @@ pub(super) struct ShownBounds<'a> {
     /// None if no recursion runs.
     pub cap: Option<Cap<'a>>,
     pub scope: Coverage,
+    /// What a program may not keep to. It goes wherever the figures go, and before them.
+    pub proviso: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -58,17 +60,24 @@ impl<'a> ShownBounds<'a> {
     }
 
     pub fn of_turn(cost: &'a Cost) -> Self {
-        Self { cells: &cost.cells, steps: &cost.steps, cap: None, scope: Coverage::Turn }
+        Self { cells: &cost.cells, steps: &cost.steps, cap: None, scope: Coverage::Turn, proviso: None }
     }
 
     pub fn of_formula(formula: &'a Formula) -> Self {
         let cap = formula.iterations.known().filter(|cap| cap.as_constant() != Some(0)).map(Cap::Needed);
-        Self { cells: &formula.cells, steps: &formula.steps, cap, scope: Coverage::General }
+        let is_alone = formula.premises.iter().any(|premise| premise == wording::ALONE);
+        let proviso = match (is_alone, formula.caps == Caps::Least) {
+            (true, true) => Some("(alone, least caps)"),
+            (true, false) => Some("(alone)"),
+            (false, true) => Some("(least caps)"),
+            (false, false) => None,
+        };
+        Self { cells: &formula.cells, steps: &formula.steps, cap, scope: Coverage::General, proviso }
     }
 
     fn of_called(called: &'a Called) -> Self {
         let cap = called.iterations.map(if called.may_overflow { Cap::Doubtful } else { Cap::Holds });
-        Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Coverage::Called }
+        Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Coverage::Called, proviso: None }
     }
 
     pub fn is_called(&self) -> bool {
@@ -97,13 +106,17 @@ impl<'a> ShownBounds<'a> {
 
     /// The cells and the steps, in full.
     pub fn exact(&self) -> String {
-        format!("{} and {}", self.cells_text(Bound::to_string), self.steps_text(Bound::to_string))
+        self.qualified(format!("{} and {}", self.cells_text(Bound::to_string), self.steps_text(Bound::to_string)))
     }
 
     /// All three on one line.
     pub fn line(&self, write: fn(&Bound) -> String) -> String {
         let figures = [Some(self.cells_text(write)), Some(self.steps_text(write)), self.cap_text(write)];
-        figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        self.qualified(figures.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+
+    fn qualified(&self, figures: String) -> String {
+        self.proviso.map(|proviso| format!("{proviso} ")).unwrap_or_default() + &figures
     }
 }
 
