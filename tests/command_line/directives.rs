@@ -93,3 +93,9 @@ fn a_library_can_accept_its_own_finding() {
     ]);
     assert_eq!(call(&project, "check .", "").code, 0);
 }
+
+#[test]
+fn a_budget_that_bare_carriage_returns_hide_fails() {
+    let source = format!("-- Says hello.\n-- @budget cells 10\n{MAIN}").replace('\n', "\r");
+    assert_eq!(findings(&source, ""), ("budget-syntax misleading-syntax".to_owned(), 1));
+}

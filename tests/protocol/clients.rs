@@ -91,3 +91,17 @@ fn the_server_ends_when_the_clients_process_is_gone() {
     parent.kill().and_then(|()| parent.wait()).unwrap();
     assert_eq!(client.exit_code(), Some(1));
 }
+
+#[test]
+fn a_completion_has_a_kind_that_the_client_knows() {
+    for (offered, kind) in [(json!({}), 12), (json!({"valueSet": []}), 21)] {
+        let capabilities = json!({"textDocument": {"completion": {"completionItemKind": offered}}});
+        let mut editor = Editor::with(&[], capabilities, Value::Null);
+        editor.open_text("app.tel", "one = 1\ntwo = on;");
+        let list = editor.client.request("textDocument/completion", editor.at("app.tel", ";"));
+        assert_eq!(
+            list["items"].as_array().unwrap().iter().find(|it| it["label"] == "one").unwrap()["kind"],
+            kind
+        );
+    }
+}

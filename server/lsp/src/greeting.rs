@@ -18,6 +18,8 @@ pub struct Abilities {
     pub action_literals: bool,
     pub symbol_trees: bool,
     pub label_offsets: bool,
+    /// Otherwise it knows only the kinds of the protocol's first version.
+    pub all_completion_kinds: bool,
     pub prepares_rename: bool,
     pub progress: bool,
     pub configuration: bool,
@@ -67,6 +69,7 @@ impl Greeting {
             label_offsets: has(
                 "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
             ),
+            all_completion_kinds: offered("/textDocument/completion/completionItemKind/valueSet").is_array(),
             prepares_rename: has("/textDocument/rename/prepareSupport"),
             progress: has("/window/workDoneProgress"),
             configuration: has("/workspace/configuration"),

@@ -129,7 +129,9 @@ fn functions(findings: &Findings, sites: &[Site]) -> Vec<Function> {
         let (id, used) = (DefinitionId::new(index), draft.used[index]);
         let real_caps = (called.is_some() && findings.measured.is_some()).then_some(&caps[..]);
         let mut general = (Some(id) != draft.main).then(|| findings.formulas.formula(id, real_caps));
-        if let Some(formula) = general.as_mut().filter(|it| draft.main.is_none() && it.steps.known().is_some()) {
+        if let Some(formula) =
+            general.as_mut().filter(|it| draft.main.is_none() && it.steps.known().is_some())
+        {
             formula.premises.push(crate::wording::ALONE.to_owned());
         }
         Function {

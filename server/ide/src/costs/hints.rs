@@ -150,7 +150,12 @@ impl Drafter<'_> {
         let number =
             if let Some(Cap::Holds(cap) | Cap::Doubtful(cap)) = bounds.cap { Some(cap) } else { None };
         let cap = bounds.cap_text(brief).filter(|_| self.settings.caps && !is_local);
-        Some(Shown::Definition { proviso: bounds.proviso, figures: figures.collect(), cap: cap.map(|text| (text, number)), is_local })
+        Some(Shown::Definition {
+            proviso: bounds.proviso,
+            figures: figures.collect(),
+            cap: cap.map(|text| (text, number)),
+            is_local,
+        })
     }
 
     fn is_worthwhile(self, local: &Function, bounds: &ShownBounds) -> bool {

@@ -115,8 +115,14 @@ impl History {
     }
 
     /// The `called` bounds of a definition of another module, or those that a fault took away.
-    pub(super) fn import_standing<'a>(&'a self, view: &'a View, module: &str, name: &str) -> Option<Standing<'a>> {
-        let bounds = |view: &'a View| ShownBounds::of_function(view.program(), view.called_import(module, name)?);
+    pub(super) fn import_standing<'a>(
+        &'a self,
+        view: &'a View,
+        module: &str,
+        name: &str,
+    ) -> Option<Standing<'a>> {
+        let bounds =
+            |view: &'a View| ShownBounds::of_function(view.program(), view.called_import(module, name)?);
         bounds(view).map(Standing::Current).or_else(|| bounds(self.fallback(view)?).map(Standing::Old))
     }
 

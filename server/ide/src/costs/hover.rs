@@ -86,11 +86,15 @@ impl Costs<'_> {
         let is_here = own.definition.span.module == ModuleId::ENTRY;
         let in_program = match is_here {
             true => view.function(&own.definition.name),
-            false => view.called_import(view.own().modules[own.definition.span.module].name(), &own.definition.name),
+            false => view
+                .called_import(view.own().modules[own.definition.span.module].name(), &own.definition.name),
         };
         let function = in_program.unwrap_or(own);
-        let (report, here) =
-            if in_program.is_some() { (view.program(), view.module()) } else { (view.own(), ModuleId::ENTRY) };
+        let (report, here) = if in_program.is_some() {
+            (view.program(), view.module())
+        } else {
+            (view.own(), ModuleId::ENTRY)
+        };
         let scope = match standing {
             Standing::Current(bounds) | Standing::Old(bounds) => Some(bounds.scope),
             Standing::Unknown(_) => None,
@@ -121,10 +125,7 @@ impl Costs<'_> {
             let extent = Span::new(module, own.definition.extent);
             let is_inside = |site: &Site| extent.contains(site.origin.place());
             let inside = sites::places(report, is_inside);
-            text.list(
-                "Recursions in it:",
-                inside.iter().map(|site| sites::list_item(report, site, here)),
-            );
+            text.list("Recursions in it:", inside.iter().map(|site| sites::list_item(report, site, here)));
             let uses = sites::places(report, |site| extent.contains(site.origin.triple) && !is_inside(site));
             text.list(
                 "Each use has its own cap:",

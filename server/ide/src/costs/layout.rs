@@ -59,7 +59,8 @@ impl Line<'_> {
                 Shown::Definition { proviso, figures, cap, is_local } => {
                     let cap = cap.as_ref().filter(|(_, cap)| cap.is_none() || !site_caps.contains(cap));
                     let count = if self.details || index == 0 && !is_local { usize::MAX } else { 1 };
-                    let mut texts: Vec<_> = figures.iter().chain(cap.map(|(text, _)| text)).take(count).cloned().collect();
+                    let mut texts: Vec<_> =
+                        figures.iter().chain(cap.map(|(text, _)| text)).take(count).cloned().collect();
                     if let Some(proviso) = proviso.filter(|_| !texts.is_empty()) {
                         texts.insert(0, proviso.to_owned());
                     }

@@ -75,13 +75,19 @@ impl<'a> CostLookup<'a> {
             // A fault may hide the use of an import.
             None => {
                 let modules = self.costs.modules;
-                self.costs.history.import_standing(self.view, modules[binder.module].name(), modules.text(binder))
+                self.costs.history.import_standing(
+                    self.view,
+                    modules[binder.module].name(),
+                    modules.text(binder),
+                )
             }
         };
         Some(match standing {
             Some(Standing::Current(bounds)) if self.costs.current.is_some() => bounds.line(brief),
             Some(Standing::Current(bounds) | Standing::Old(bounds)) => format!("{OLD}{}", bounds.line(brief)),
-            Some(Standing::Unknown(_)) | None => ShownBounds::of_formula(self.imported.get(&binder)?).line(brief),
+            Some(Standing::Unknown(_)) | None => {
+                ShownBounds::of_formula(self.imported.get(&binder)?).line(brief)
+            }
         })
     }
 

@@ -103,7 +103,9 @@ impl View {
             ((module.to_owned(), function.definition.name.clone()), function.id)
         };
         let all = || self.program.functions.iter().filter(|it| called(it).is_some()).map(named).collect();
-        Some(self.program.function(*self.imports.get_or_init(all).get(&(module.to_owned(), name.to_owned()))?))
+        Some(
+            self.program.function(*self.imports.get_or_init(all).get(&(module.to_owned(), name.to_owned()))?),
+        )
     }
 
     /// Whether a fault keeps the program from having `called` bounds.

@@ -77,7 +77,13 @@ impl<'a> ShownBounds<'a> {
 
     fn of_called(called: &'a Called) -> Self {
         let cap = called.iterations.map(if called.may_overflow { Cap::Doubtful } else { Cap::Holds });
-        Self { cells: &called.cost.cells, steps: &called.cost.steps, cap, scope: Coverage::Called, proviso: None }
+        Self {
+            cells: &called.cost.cells,
+            steps: &called.cost.steps,
+            cap,
+            scope: Coverage::Called,
+            proviso: None,
+        }
     }
 
     pub fn is_called(&self) -> bool {
@@ -106,7 +112,11 @@ impl<'a> ShownBounds<'a> {
 
     /// The cells and the steps, in full.
     pub fn exact(&self) -> String {
-        self.qualified(format!("{} and {}", self.cells_text(Bound::to_string), self.steps_text(Bound::to_string)))
+        self.qualified(format!(
+            "{} and {}",
+            self.cells_text(Bound::to_string),
+            self.steps_text(Bound::to_string)
+        ))
     }
 
     /// All three on one line.

@@ -100,6 +100,9 @@ pub fn completions(revision: &Revision, at: Position, libraries: &[Arc<Report>])
         CompletionItem {
             kind: Some(match meaning.map(|meaning| meaning.kind) {
                 Some(NameKind::Function) => CompletionItemKind::FUNCTION,
+                Some(NameKind::Value | NameKind::Type) if !revision.abilities.all_completion_kinds => {
+                    CompletionItemKind::VALUE
+                }
                 Some(NameKind::Value) => CompletionItemKind::CONSTANT,
                 Some(NameKind::Type) => CompletionItemKind::STRUCT,
                 Some(NameKind::Parameter) => CompletionItemKind::VARIABLE,

@@ -9,8 +9,9 @@ const LONGEST: usize = 200;
 pub(super) fn find(comment: &str) -> Option<(DirectiveKind, Misreading)> {
     let inside = comment.strip_prefix("{-").map(|block| block.strip_suffix("-}").unwrap_or(block));
     let text = inside.unwrap_or_else(|| comment.trim_start_matches('-')).trim();
-    // A second `--` takes a directive out of use on purpose.
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with("--"));
+    // A second `--` takes a directive out of use on purpose, which a bare carriage return does not.
+    let is_live = |(index, line): &(usize, &str)| !line.starts_with("--") || inside.is_none() && *index > 0;
+    let mut lines = text.split(['\n', '\r']).map(str::trim).enumerate().filter(is_live).map(|(_, line)| line);
     let (kind, arguments, is_all) = lines.find_map(|line| {
         let whole = opening(line).map(|(kind, arguments)| (kind, arguments, line == text));
         whole.or_else(|| after_prose(line).map(|(kind, arguments)| (kind, arguments, false)))
