@@ -43,6 +43,7 @@ fn every_code_has_an_example_that_raises_it_and_every_fix_helps() {
           Remove the byte order mark → Ok
         unreadable: ResolveError unreadable
         limit: Unknown limit
+        later-dialect: Unknown later-dialect
         unresolved: ResolveError unresolved unresolved
           Add `import Prelude` → ResolveError unresolved
           Change to `input` → ResolveError unresolved

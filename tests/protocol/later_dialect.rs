@@ -20,7 +20,7 @@ fn figures_runs_and_fixes_are_withheld() {
     for name in ["app.tel", "Prelude.tel", "Text.tel"] {
         assert_eq!(editor.hints(name), "", "{name}");
     }
-    assert_eq!(editor.hover("app.tel", "and"), "`and a b`");
+    assert_eq!(editor.hover("app.tel", "and"), "`and (a : Bool) (b : Bool)`");
     let completions = editor.client.request("textDocument/completion", editor.at("app.tel", "greeting"));
     assert!(completions.to_string().contains("greeting") && !completions.to_string().contains("steps"));
     for method in ["textDocument/codeAction", "textDocument/codeLens"] {

@@ -24,7 +24,7 @@ fn called_bounds_and_sites() {
             -- Counts `n` down.
             count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +151 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦≤ +1,810 cells⟧ ⟦≤ 2,357 steps⟧
-            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            unused = \n -> count n ⟦(least caps)⟧ ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
             main = \input -> ⟦≤ |line| + 123 cells⟧ ⟦≤ |line| + 1,417 steps⟧ ⟦cap 21⟧
               let n : small = left input ⟦≤ +1,812 cells⟧ ⟦≤ 2,379 steps⟧
                   total = count n ⟦≤ +154 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
@@ -44,8 +44,8 @@ forever = {\n -> n, \again n -> again (n, n), \n -> 0}
         &File::new(&[library]),
         expect![[r#"
             import Prelude
-            double = \list -> listPlus list list ⟦≤ +7·length(list) + 56 cells⟧ ⟦≤ 182·length(list) + 491 steps⟧ ⟦cap length(list) + 1⟧
-            square = \n -> dTimes n n ⟦≤ +2·n² + 12·n + 89 cells⟧ ⟦≤ 157·n² + 567·n + 457 steps⟧ ⟦cap n + 1⟧
+            double = \list -> listPlus list list ⟦(alone, least caps)⟧ ⟦≤ +7·length(list) + 56 cells⟧ ⟦≤ 182·length(list) + 491 steps⟧ ⟦cap length(list) + 1⟧
+            square = \n -> dTimes n n ⟦(alone, least caps)⟧ ⟦≤ +2·n² + 12·n + 89 cells⟧ ⟦≤ 157·n² + 567·n + 457 steps⟧ ⟦cap n + 1⟧
             forever = {\n -> n, \again n -> again (n, n), \n -> 0} ⟦no bound: no argument of a recursion is seen to shrink⟧
         "#]],
     );
@@ -63,7 +63,7 @@ fn a_module_shows_its_costs_in_the_program_that_imports_it() {
         expect![[r#"
             import Prelude
             double = \list -> map succ list ⟦≤ +56 cells⟧ ⟦≤ 641 steps⟧ ⟦cap 3⟧
-            spare = \n -> (n, n) ⟦≤ +3 cells⟧ ⟦≤ 20 steps⟧
+            spare = \n -> (n, n) ⟦(alone)⟧ ⟦≤ +3 cells⟧ ⟦≤ 20 steps⟧
         "#]],
     );
 }
@@ -76,7 +76,7 @@ fn unbounded_input_leaves_the_old_bounds() {
             -- Counts `n` down.
             count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
-            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            unused = \n -> count n ⟦(least caps)⟧ ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
             main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
               let n = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
                   total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦unbounded recursion⟧ ⟦old: cap 21⟧
@@ -95,7 +95,7 @@ fn a_syntax_error_leaves_the_old_bounds_where_the_text_went() {
             -- Counts `n` down.
             count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
             small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
-            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            unused = \n -> count n ⟦(least caps)⟧ ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
             main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
               let (n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
                   total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
@@ -131,7 +131,7 @@ fn figures_show_their_movement_since_the_last_save() {
             -- Counts `n` down.
             count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ +211 cells ↑60⟧ ⟦≤ 4,323 steps ↑1,350⟧ ⟦cap 31⟧
             small = \n -> if $30 left n then (1, "no") else 0 ⟦≤ +452 cells ↓1,358⟧ ⟦≤ 1,219 steps ↓1,138⟧
-            unused = \n -> count n ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
+            unused = \n -> count n ⟦(least caps)⟧ ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
             main = \input -> ⟦≤ |line| + 153 cells ↑30⟧ ⟦≤ |line| + 1,857 steps ↑440⟧ ⟦cap 31⟧
               let n : small = left input ⟦≤ +454 cells ↓1,358⟧ ⟦≤ 1,241 steps ↓1,138⟧
                   total = count n ⟦≤ +214 cells ↑60⟧ ⟦≤ 4,335 steps ↑1,350⟧ ⟦cap 31⟧
@@ -177,7 +177,7 @@ main = \input -> let shifted = map succ [1, 2, 3]
         &File::new(&[library]),
         expect![[r#"
             import Prelude
-            [twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}] ⟦twice: ≤ +7·n + 53 cells⟧ ⟦≤ 157·n + 460 steps⟧ ⟦cap n + 1⟧ ⟦forever: no bound⟧
+            [twice, forever] = [\n -> dPlus n n, {\n -> n, \again n -> again (n, n), \n -> 0}] ⟦twice: (least caps)⟧ ⟦≤ +7·n + 53 cells⟧ ⟦≤ 157·n + 460 steps⟧ ⟦cap n + 1⟧ ⟦forever: no bound⟧
             main = \input -> let shifted = map succ [1, 2, 3] ⟦main: ≤ |line| + 164 cells⟧ ⟦≤ |line| + 4,229 steps⟧ ⟦cap 5⟧ ⟦shifted: ≤ +77 cells⟧ ⟦map: cap 4⟧
                              in (map (\n -> d2c n succ 0) shifted, 0) ⟦map: cap 4⟧ ⟦d2c: cap 5⟧
         "#]],
@@ -191,7 +191,7 @@ fn settings_choose_the_hints() {
         -- Counts `n` down.
         count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ 2,973 steps⟧
         small = \n -> if $20 left n then (1, "too large") else 0 ⟦≤ 2,357 steps⟧
-        unused = \n -> count n ⟦≤ 135·n + 299 steps⟧
+        unused = \n -> count n ⟦(least caps)⟧ ⟦≤ 135·n + 299 steps⟧
         main = \input -> ⟦≤ |line| + 1,417 steps⟧
           let n : small = left input
               total = count n

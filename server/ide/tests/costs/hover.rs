@@ -47,11 +47,13 @@ each = {\l -> l, \again l -> (count (left l), again (right l)), \l -> 0}
         &File::new(&[library]),
         "each =",
         expect![[r#"
-        `each l`: ≤ +`2·length(l)·value(l.*) + 7·length(l) + 4·value(l.*) + 74` cells, ≤ `135·length(l)·value(l.*) + 420·length(l) + 273` steps, cap `max(value(l.*) + 1, length(l) + 1)`
+            `each l`: (alone, least caps) ≤ +`2·length(l)·value(l.*) + 7·length(l) + 4·value(l.*) + 74` cells, ≤ `135·length(l)·value(l.*) + 420·length(l) + 273` steps, cap `max(value(l.*) + 1, length(l) + 1)`
 
-        It counts the least caps that suffice. Another caller in a program can raise them.
+            The formula holds provided that variables are no farther from their definitions than in this file alone.
 
-        Its result grows: ≤ `2·length(l)·value(l.*) + 2·length(l) + 1` cells."#]],
+            It counts the least caps that suffice. Another caller in a program can raise them.
+
+            Its result grows: ≤ `2·length(l)·value(l.*) + 2·length(l) + 1` cells."#]],
     );
 }
 
@@ -137,9 +139,9 @@ fn a_formula_with_its_premises() {
         &File::new(&["import Prelude\nall = \\test list -> foldr and 1 (map test list)"]),
         "all",
         expect![[r#"
-            `all test list`: ≤ +length(list)·(result(test) + 11) + cells(test) + 64 cells, ≤ length(list)·(steps(test) + 329) + 810 steps, cap length(list) + 1
+            `all test list`: (alone, least caps) ≤ +length(list)·(result(test) + 11) + cells(test) + 64 cells, ≤ length(list)·(steps(test) + 329) + 810 steps, cap length(list) + 1
 
-            The formula holds provided that `test` takes 1 argument and does not abort or need a larger cap.
+            The formula holds provided that `test` takes 1 argument and does not abort or need a larger cap, and variables are no farther from their definitions than in this file alone.
 
             It counts the least caps that suffice. Another caller in a program can raise them.
 
@@ -205,8 +207,8 @@ fn a_library_definition_that_loses_its_formula_is_warned_of() {
     check_diagnostics(
         &File::new(&[good, &broken, &bad, &format!("{bad} ")]),
         expect![[r#"
-        bound-unknown: `count` has lost its formula: no argument of a recursion is seen to shrink.
-        Before the edit, it took ≤ +6·n + 43 cells and ≤ 135·n + 273 steps."#]],
+            bound-unknown: `count` has lost its formula: no argument of a recursion is seen to shrink.
+            Before the edit, it took (alone, least caps) ≤ +6·n + 43 cells and ≤ 135·n + 273 steps."#]],
     );
     check_diagnostics(&File::new(&[good, &bad, good]), expect![[""]]);
     check_diagnostics(&File::new(&[&bad]), expect![[""]]);
