@@ -43,7 +43,7 @@ pub struct Subject<'a> {
     pub caps: Option<&'a [Option<u32>]>,
     /// The largest line that passes the refinements. Without it, the search finds the limits by trial.
     pub largest_line: Option<&'a Data>,
-    /// The user's own sessions, which are run first.
+    /// The user's own sessions, which are run first. Where one ends early, its other lines start a new one.
     pub sessions: &'a [Vec<String>],
 }
 

@@ -90,7 +90,11 @@ impl<'a> Search<'a> {
         let opening = self.attempt(StateId::START, "")?;
         let Some(first) = self.sessions[opening].to() else { return Ok(()) };
         for session in self.subject.sessions {
-            self.replay(session)?;
+            let mut state = first;
+            for line in session {
+                let trial = self.attempt(state, line)?;
+                state = self.sessions[trial].to().unwrap_or(first);
+            }
         }
         self.probe(first)?;
         while !self.is_done() && self.moves < self.last_record + PATIENCE.max(self.last_record) {

@@ -91,7 +91,7 @@ fn the_users_own_session_reaches_what_the_search_cannot_guess() {
     );
     let app = app.with_caps_of(130);
     assert_eq!(overflows(&app), []);
-    let sessions = &[vec!["hello".to_owned(), "secret".to_owned()]];
+    let sessions = &[["hello", "this line ends the session", "secret"].map(String::from).to_vec()];
     let findings = glance(Subject { sessions, ..app.subject() }, &Cancel::default()).unwrap();
     assert_eq!(findings.overflows[0].lines, ["secret"]);
 }
