@@ -1,5 +1,7 @@
 //! `run`: sizes a program, then runs it on lines from standard input.
 
+mod flame;
+
 use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,7 @@ use telomare_machine::{CallRecord, Outcome, RunLimits, Turn};
 use telomare_report::{Reply, describe_overflow, rejection, saving_faults};
 use telomare_term::turn;
 
+use self::flame::{Flame, FlameOptions};
 use crate::artifact::{Stored, is_artifact};
 use crate::output::diagnostics;
 use crate::{LibraryFolders, RunCapsOption, about, existing_path, json};
@@ -25,12 +28,17 @@ pub struct RunOptions {
     /// Whose caps to run with [default: the file's `-- @caps` comment, or else the compiler's]
     #[arg(long, value_enum)]
     caps: Option<RunCapsOption>,
+    /// Type this line, and read no standard input. Repeat it for a whole session
+    #[arg(long = "line", value_name = "TEXT", allow_hyphen_values = true)]
+    lines: Vec<String>,
     /// At the end, print the steps, the nodes built and the exact peak to standard error
     #[arg(long)]
     meter: bool,
     /// Print only one JSON object, with each turn's output and figures
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    flame: FlameOptions,
     #[command(flatten)]
     libraries: LibraryFolders,
     /// Lift the limits on one turn's steps and cells
@@ -81,6 +89,9 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
         if options.caps.is_some() {
             return Err(about(file, "its caps are built in, so --caps needs the source"));
         }
+        if options.flame.flame.is_some() {
+            return Err(about(file, "it names no functions, so --flame needs the source"));
+        }
         let stored = Stored::open(file, &mut finder).map_err(|reason| about(file, reason))?;
         stored.write_warnings(&mut anstream::stderr(), file)?;
         (Some(Runnable::without_names(&stored.artifact.core, &stored.artifact.caps)), None)
@@ -89,8 +100,14 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
         let (runnable, compiled) = prepare(&modules, options)?;
         (runnable, Some(compiled))
     };
+    let mut flame = match &compiled {
+        Some(compiled) => Flame::new(&options.flame, file, compiled.modules())?,
+        None => None,
+    };
     let succeeded = match &runnable {
-        Some(runnable) => converse(runnable, compiled.as_ref(), options, &mut session, &mut totals),
+        Some(runnable) => {
+            converse(runnable, compiled.as_ref(), options, &mut session, &mut totals, &mut flame)
+        }
         None => Ok(false),
     };
     // The turns that did run are reported, however the run ended.
@@ -104,7 +121,29 @@ pub fn run(options: &RunOptions) -> io::Result<bool> {
         writeln!(io::stderr(), "nodes built (measured): {}", totals.built)?;
         writeln!(io::stderr(), "live heap peak (measured): {} cells", totals.peak)?;
     }
+    if let (Some(flame), Some(runnable)) = (flame, &runnable) {
+        flame.write(runnable, options.limits())?;
+    }
     succeeded
+}
+
+impl RunOptions {
+    fn limits(&self) -> RunLimits {
+        if self.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT }
+    }
+
+    /// The line that follows this many others.
+    fn line(&self, index: usize) -> io::Result<Option<String>> {
+        if self.lines.is_empty() {
+            return read_line(self.limits());
+        }
+        let line = self.lines.get(index);
+        // A terminal would have shown it as it was typed.
+        if let Some(line) = line.filter(|_| !self.json) {
+            writeln!(io::stderr(), "> {line}")?;
+        }
+        Ok(line.cloned())
+    }
 }
 
 fn prepare(modules: &Modules, options: &RunOptions) -> io::Result<(Option<Runnable>, Compiled)> {
@@ -150,9 +189,10 @@ fn converse(
     options: &RunOptions,
     session: &mut Transcript,
     totals: &mut Totals,
+    flame: &mut Option<Flame>,
 ) -> io::Result<bool> {
-    let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };
-    let mut input = turn::opening_input();
+    let limits = options.limits();
+    let (mut input, mut typed, mut last_line) = (turn::opening_input(), 0, None);
     loop {
         let turn = match runnable.turn(&input, limits, &Cancel::default()) {
             Ok(turn) => turn,
@@ -166,6 +206,9 @@ fn converse(
             }
         };
         totals.add(&turn);
+        if let Some(flame) = flame {
+            flame.add(last_line, &input, &turn);
+        }
         let Reply { text: output, state, aborted } = Reply::to(&turn.outcome);
         if options.json {
             let Turn { steps, built, peak, .. } = turn;
@@ -180,8 +223,8 @@ fn converse(
             writeln!(io::stderr(), "{place}")?;
         }
         let Some(state) = state else { return Ok(!aborted) };
-        let Some(line) = read_line(limits)? else { return Ok(true) };
-        input = turn::input(&line, &state);
+        let Some(line) = options.line(typed)? else { return Ok(true) };
+        (input, typed, last_line) = (turn::input(&line, &state), typed + 1, Some(line));
     }
 }
 

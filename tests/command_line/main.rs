@@ -13,6 +13,7 @@ mod limits;
 mod manual;
 mod output;
 mod run;
+mod session_files;
 mod tutorial;
 
 use std::io::Write;

@@ -13,6 +13,7 @@ mod limits;
 mod log;
 mod navigation;
 mod projects;
+mod replay;
 mod settings;
 mod story;
 #[path = "../support/mod.rs"]

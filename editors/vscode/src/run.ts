@@ -5,9 +5,11 @@ import { findBinary } from "./binary";
 export const runProgram = (file: vscode.Uri): Promise<void> => inTerminal("Run", file);
 export const buildProgram = (file: vscode.Uri): Promise<void> => inTerminal("Build", file);
 export const testExamples = (file: vscode.Uri): Promise<void> => inTerminal("Test", file);
+/** `options` are those that the server gives for `run`. */
+export const replaySession = (file: vscode.Uri, options: string[]): Promise<void> => inTerminal("Run", file, options);
 
 /** Runs a command on a file in a terminal. A task keeps the last output on screen and involves no shell. */
-async function inTerminal(verb: "Run" | "Build" | "Test", file: vscode.Uri): Promise<void> {
+async function inTerminal(verb: "Run" | "Build" | "Test", file: vscode.Uri, options: string[] = []): Promise<void> {
   const binary = await findBinary();
   if (binary === undefined) return;
   if (file.scheme !== "file") throw new Error("Save the file first.");
@@ -25,7 +27,7 @@ async function inTerminal(verb: "Run" | "Build" | "Test", file: vscode.Uri): Pro
     folder ?? vscode.TaskScope.Workspace,
     `${verb} ${basename(file.fsPath)}`,
     "telomare",
-    new vscode.ProcessExecution(binary, args),
+    new vscode.ProcessExecution(binary, [...args, ...options]),
   );
   task.presentationOptions = { focus: verb === "Run", clear: true, echo: false };
   await vscode.tasks.executeTask(task);

@@ -1,6 +1,7 @@
-import type * as vscode from "vscode";
-import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, type ExecuteCommandSignature, LanguageClient } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
+import { replaySession } from "./run";
 import type { Status, StatusItem } from "./status";
 
 /** The server process and the client that talks to it. */
@@ -50,6 +51,7 @@ export class Server {
           { language: "telomare", scheme: "untitled" },
         ],
         initializationOptions: { status: true },
+        middleware: { executeCommand },
         outputChannel: this.log,
       },
     );
@@ -58,4 +60,14 @@ export class Server {
     });
     await this.client.start();
   }
+}
+
+/** Replays sessions in a terminal, where the server could only say what to type. */
+async function executeCommand(command: string, args: unknown[], next: ExecuteCommandSignature): Promise<unknown> {
+  const isReplay = command === "telomare.replay";
+  const result: unknown = isReplay ? args[1] : await next(command, args);
+  if ((isReplay || command === "telomare.runWorstCase") && Array.isArray(result)) {
+    await replaySession(vscode.Uri.parse(String(args[0])), result.map(String));
+  }
+  return result;
 }

@@ -83,7 +83,7 @@ impl Cache {
 
     fn measured(&self, job: Job, caps: &Caps, tier: Tier) -> Result<Arc<Measured>, Cancelled> {
         let is_current = |(known, last): &(Arc<KnownCore>, Arc<Measured>)| {
-            Arc::ptr_eq(known, job.known) && last.caps == *caps
+            Arc::ptr_eq(known, job.known) && last.is_for(job, caps)
         };
         let last = lock(&self.measured).clone();
         let mut measured = match last.filter(is_current) {

@@ -54,7 +54,7 @@ pub struct Measured {
     pub has_safe_caps: bool,
     pub largest: Option<Profiled>,
     pub slowest: Option<Profiled>,
-    /// Lines that the exact walk suspects of an overflow.
+    /// The lines of the user's own sessions, and then each line that the exact walk suspects of an overflow.
     leads: Vec<Vec<String>>,
     has_walked_exactly: bool,
 }
@@ -77,7 +77,18 @@ pub(crate) struct Job<'a> {
     pub cancel: &'a Cancel,
 }
 
+impl Job<'_> {
+    fn own_lines(&self) -> &[String] {
+        self.compiled.modules().session_file().as_deref().unwrap_or_default()
+    }
+}
+
 impl Measured {
+    /// Whether it was found with these caps, and the user's sessions as they are now.
+    pub(crate) fn is_for(&self, job: Job, caps: &Caps) -> bool {
+        self.caps == *caps && self.leads[0] == job.own_lines()
+    }
+
     pub(crate) fn quick(job: Job, caps: Caps) -> Result<Self, Cancelled> {
         let shapes = match job.compiled.safe.as_deref() {
             Some(SafeCaps::Found { findings, .. }) => Ok((**findings).clone()),
@@ -95,7 +106,7 @@ impl Measured {
             has_safe_caps: false,
             largest: None,
             slowest: None,
-            leads: Vec::new(),
+            leads: vec![job.own_lines().to_vec()],
             has_walked_exactly: false,
         };
         match shapes {
@@ -161,9 +172,8 @@ impl Measured {
                 let witnesses = [&walk.witnesses.largest, &walk.witnesses.slowest].into_iter().flatten();
                 let inputs =
                     walk.suspects.iter().flat_map(|it| &it.inputs).chain(witnesses.map(|it| &it.input));
-                self.leads = inputs
-                    .filter_map(|input| Some(vec![turn::line_and_state(input)?.0.as_line()?]))
-                    .collect();
+                self.leads
+                    .extend(inputs.filter_map(|input| Some(vec![turn::line_and_state(input)?.0.as_line()?])));
                 self.take_walk(walk);
             }
             Err(gave_up) if self.walk.is_err() => self.walk = Err(Some(gave_up)),
@@ -191,11 +201,14 @@ impl Measured {
         let state = self.session.state_cells.unwrap_or(UNBOUNDED_STATE_CELLS);
         let turn =
             self.walk.as_ref().map_or(u64::MAX, |walk| walk.any.steps.constant_part()).saturating_add(state);
-        turn.saturating_mul(TURNS_SEARCHED).clamp(*SEARCH_STEPS.start(), *SEARCH_STEPS.end())
+        turn.saturating_mul(TURNS_SEARCHED + self.leads[0].len() as u64)
+            .clamp(*SEARCH_STEPS.start(), *SEARCH_STEPS.end())
     }
 
     fn search(&mut self, job: Job, witnesses: bool, steps: u64) -> Result<(), Cancelled> {
-        let goals = Goals { witnesses, ..self.goals() };
+        let mut goals = Goals { witnesses, ..self.goals() };
+        // Only a search that knows which part grows can fill the rest of the state.
+        goals.growth |= witnesses && self.found.growth.is_some();
         if goals.overflows.is_empty() && !goals.refusal && !goals.growth && !witnesses {
             return Ok(());
         }

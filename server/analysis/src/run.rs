@@ -1,7 +1,7 @@
 //! Meters a program's turns, without a walk.
 
 use telomare_base::Cancel;
-use telomare_machine::{Executable, Halt, Meter, Outcome, RunLimits, Turn};
+use telomare_machine::{Executable, Halt, Meter, Outcome, Profile, RunLimits, Turn};
 use telomare_term::core::{Core, NodeId};
 use telomare_term::{Data, Definition, turn};
 
@@ -45,6 +45,17 @@ impl Runnable {
 
     pub fn turn(&self, input: &Data, limits: RunLimits, cancel: &Cancel) -> Result<Turn, Halt> {
         Meter { program: &self.executable, limits, cancel }.turn(input)
+    }
+
+    /// Where a turn's steps go, and the cells of its known `peak`.
+    pub fn profile(
+        &self,
+        input: &Data,
+        peak: u64,
+        limits: RunLimits,
+        cancel: &Cancel,
+    ) -> Result<Profile, Halt> {
+        Meter { program: &self.executable, limits, cancel }.profile(input, peak)
     }
 
     /// The last turn of a session of these lines. None if the session ends before it.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use telomare_lower::{Lookup, Module, Modules, limits};
+use telomare_lower::{Lookup, Module, Modules, SessionFile, limits};
 
 use crate::search_path::{SearchPath, beside};
-use crate::{EXTENSION, identity, module_name};
+use crate::{EXTENSION, identity, module_name, session_file};
 
 /// Remembers what it has read, so it touches the disk only for a new path or when told to look again.
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Finder {
     files: FxHashMap<PathBuf, Seen>,
     /// By entry file: the folders that are searched after the importing file's own.
     searches: FxHashMap<PathBuf, Arc<[PathBuf]>>,
+    /// By entry file.
+    sessions: FxHashMap<PathBuf, SessionFile>,
 }
 
 /// What was found at one path.
@@ -53,7 +55,7 @@ impl Finder {
             None => self.search_path.all_folders().into(),
         };
         let mut homes: FxHashMap<String, Vec<PathBuf>> = FxHashMap::default();
-        Modules::load(entry, |importer, name| {
+        let modules = Modules::load(entry, |importer, name| {
             // `Modules::load` passes only names without separators, so each path stays in its folder.
             let file_name = format!("{name}.{EXTENSION}");
             let candidates = homes.get(importer.name()).into_iter().flatten().chain(&*folders);
@@ -63,7 +65,10 @@ impl Finder {
             let Some((lookup, path)) = found else { return Lookup::Missing };
             homes.insert(name.to_owned(), self.seen(&path).beside.clone());
             lookup
-        })
+        });
+        let Some(path) = path else { return modules };
+        let sessions = self.sessions.entry(path.to_owned()).or_insert_with(|| session_file::beside(path));
+        modules.with_session_file(sessions.clone())
     }
 
     /// The module at a path: its open buffer, or else its file.
@@ -105,16 +110,19 @@ impl Finder {
     /// Forgets what has changed on disk, and says whether anything has. It compares texts, since a copy or a
     /// quick change can leave a file's time and length as they were.
     pub fn look_again(&mut self) -> bool {
-        let before = self.files.len() + self.searches.len();
+        let known = |finder: &Self| finder.files.len() + finder.searches.len() + finder.sessions.len();
+        let before = known(self);
         self.files.retain(|path, seen| seen.is_current(path));
         self.searches.retain(|path, folders| *folders == self.search_path.for_entry(path));
-        self.files.len() + self.searches.len() < before
+        self.sessions.retain(|path, lines| *lines == session_file::beside(path));
+        known(self) < before
     }
 
     /// Forgets the files that have not been asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.files.retain(|_, seen| std::mem::take(&mut seen.used));
         self.searches.retain(|path, _| self.files.contains_key(path));
+        self.sessions.retain(|path, _| self.searches.contains_key(path));
     }
 
     fn seen(&mut self, path: &Path) -> &Seen {
@@ -153,7 +161,7 @@ impl Seen {
 }
 
 /// None if nothing has that name.
-fn read_text(path: &Path) -> io::Result<Option<String>> {
+pub(crate) fn read_text(path: &Path) -> io::Result<Option<String>> {
     match fs::metadata(path) {
         Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Err(error);

@@ -4,6 +4,7 @@ mod finder;
 mod folders;
 pub mod prelude;
 mod search_path;
+mod session_file;
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;

@@ -1,9 +1,11 @@
-//! Draws where the costliest known turn spends its cells or its steps.
+//! Draws where a costly turn spends its cells or its steps.
 
 use inferno::flamegraph::{self, Options, Palette, color::BasicPalette};
 use telomare_base::{ModuleId, exact_figure};
+use telomare_lower::Modules;
+use telomare_machine::{Profile, ProfileEntry};
 use telomare_report::{Report, describe_session};
-use telomare_term::DefinitionId;
+use telomare_term::{Definition, DefinitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FlameUnit {
@@ -15,28 +17,61 @@ pub enum FlameUnit {
 /// An SVG picture. It needs a witness, which only the thorough tier finds, in a program that compiles.
 pub fn flame_graph(report: &Report, unit: FlameUnit) -> Option<String> {
     let program = report.program.as_ref()?;
-    let (witness, count_name, colors) = match unit {
-        FlameUnit::Cells => (program.largest.as_ref()?, "cells", BasicPalette::Mem),
-        FlameUnit::Steps => (program.slowest.as_ref()?, "steps", BasicPalette::Hot),
+    let witness = match unit {
+        FlameUnit::Cells => program.largest.as_ref()?,
+        FlameUnit::Steps => program.slowest.as_ref()?,
     };
-    let name = |id: &DefinitionId| {
-        let definition = &report.function(*id).definition;
-        match definition.span.module {
-            ModuleId::ENTRY => definition.name.clone(),
-            module => format!("{} ({})", definition.name, report.modules[module].name()),
-        }
+    let definition = |id: &DefinitionId| &report.function(*id).definition;
+    let stacks =
+        witness.profile.iter().map(|(calls, figure)| (calls.iter().map(definition).collect(), *figure));
+    draw(&report.modules, stacks.collect(), &witness.lines, unit)
+}
+
+/// The same for the last turn of any session. `functions` are those that the profile names.
+pub fn turn_flame_graph(
+    modules: &Modules,
+    functions: &[Definition],
+    profile: &Profile,
+    session: &[String],
+    unit: FlameUnit,
+) -> Option<String> {
+    let stack = |entry: &ProfileEntry| {
+        let figure = if unit == FlameUnit::Steps { entry.steps } else { entry.cells };
+        (entry.calls.iter().map(|function| &functions[function.index()]).collect(), figure)
     };
-    let line = |(calls, figure): &(Vec<DefinitionId>, u64)| match &calls[..] {
+    draw(
+        modules,
+        profile.entries.iter().map(stack).filter(|(_, figure)| *figure > 0).collect(),
+        session,
+        unit,
+    )
+}
+
+fn draw(
+    modules: &Modules,
+    stacks: Vec<(Vec<&Definition>, u64)>,
+    session: &[String],
+    unit: FlameUnit,
+) -> Option<String> {
+    let (count_name, colors) = match unit {
+        FlameUnit::Cells => ("cells", BasicPalette::Mem),
+        FlameUnit::Steps => ("steps", BasicPalette::Hot),
+    };
+    let name = |definition: &&Definition| match definition.span.module {
+        ModuleId::ENTRY => definition.name.clone(),
+        module => format!("{} ({})", definition.name, modules[module].name()),
+    };
+    let line = |(calls, figure): &(Vec<&Definition>, u64)| match &calls[..] {
         [] => format!("input and top-level closures {figure}"),
         calls => format!("{} {figure}", calls.iter().map(name).collect::<Vec<_>>().join(";")),
     };
-    let lines: Vec<String> = witness.profile.iter().map(line).collect();
-    let total = exact_figure(witness.profile.iter().map(|(_, figure)| figure).sum());
+    let lines: Vec<String> = stacks.iter().map(line).collect();
+    let total = exact_figure(stacks.iter().map(|(_, figure)| figure).sum());
 
     let mut options = Options::default();
-    let module = report.modules.entry().name().replace(char::is_control, " ");
+    let module = modules.entry().name().replace(char::is_control, " ");
     options.title = format!("{module}: {total} {count_name}");
-    options.subtitle = Some(format!("on {}", describe_session(&witness.lines).replace('`', "")));
+    options.subtitle = Some(format!("on {}", describe_session(session).replace('`', "")));
     options.count_name = count_name.to_owned();
     options.colors = Palette::Basic(colors);
     options.deterministic = true;

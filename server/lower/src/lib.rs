@@ -44,7 +44,7 @@ use telomare_term::{Definition, DefinitionId};
 pub use index::Indexing;
 pub use link::Linked;
 pub use module::{Module, PRELUDE};
-pub use modules::{Lookup, Modules, Unloaded};
+pub use modules::{Lookup, Modules, SessionFile, Unloaded};
 pub use names::{BUILTINS, CASE_SUPPORT, Symbol};
 
 use check::Selection;

@@ -9,7 +9,10 @@ use crate::module::{Module, PRELUDE};
 
 /// An entry file and every module that its imports lead to. Clones share them.
 #[derive(Clone, Debug)]
-pub struct Modules(Arc<Loaded>);
+pub struct Modules(Arc<Loaded>, SessionFile);
+
+/// The lines of the user's own sessions with a program, or why their file cannot be read.
+pub type SessionFile = Result<Arc<[String]>, String>;
 
 /// The answer to a search for an imported module.
 #[derive(Clone, Debug)]
@@ -66,7 +69,15 @@ impl Modules {
             }
             next += 1;
         }
-        Self(Arc::new(loaded))
+        Self(Arc::new(loaded), Ok(Arc::default()))
+    }
+
+    pub fn with_session_file(self, file: SessionFile) -> Self {
+        Self(self.0, file)
+    }
+
+    pub fn session_file(&self) -> &SessionFile {
+        &self.1
     }
 
     /// Loads from pairs of a name and a text. The first is the entry; each location is `NAME.tel`.
@@ -157,7 +168,7 @@ impl Loaded {
     }
 }
 
-/// Equal when they hold the same texts from the same places, and lack the same imports for the same reasons.
+/// Equal when they hold the same texts from the same places and the same sessions, and lack the same imports for the same reasons.
 impl PartialEq for Modules {
     fn eq(&self, other: &Self) -> bool {
         let is_same = |(ours, theirs): (&Arc<Module>, &Arc<Module>)| {
@@ -166,7 +177,9 @@ impl PartialEq for Modules {
                     && ours.identity() == theirs.identity()
                     && ours.text() == theirs.text()
         };
-        self.0.modules.iter().zip(&other.0.modules).all(is_same) && self.0.by_name == other.0.by_name
+        self.0.modules.iter().zip(&other.0.modules).all(is_same)
+            && self.0.by_name == other.0.by_name
+            && self.1 == other.1
     }
 }
 

@@ -78,7 +78,7 @@ pub fn registrations(abilities: Abilities) -> Vec<Registration> {
         (
             abilities.watches_files,
             "workspace/didChangeWatchedFiles",
-            json!({"watchers": [{"globPattern": "**/*.tel"}]}),
+            json!({"watchers": [{"globPattern": "**/*.tel"}, {"globPattern": "**/*.session"}]}),
         ),
         (abilities.registers_configuration, "workspace/didChangeConfiguration", json!({"section": SECTION})),
     ];

@@ -53,6 +53,9 @@ pub fn location(revision: &Revision, modules: &Modules, span: Span) -> Option<Lo
 /// The diagnostic stands in the revision's document; its related places are in `modules`.
 pub fn diagnostic(revision: &Revision, found: &telomare_base::Diagnostic, modules: &Modules) -> Diagnostic {
     let mut message = found.message.clone();
+    if let Some(lines) = found.lines.as_deref().and_then(telomare_report::list_session) {
+        message += &format!("\n{lines}");
+    }
     let mut related = Vec::new();
     for note in &found.related {
         if revision.abilities.related_information {

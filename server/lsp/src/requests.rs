@@ -6,6 +6,7 @@ pub mod costs;
 pub mod formatting;
 pub mod navigation;
 pub mod outline;
+mod replay;
 
 use std::sync::Arc;
 

@@ -276,7 +276,7 @@ impl<'a> Search<'a> {
 
     /// Whether a state rejects a plain line. It must then hold no record, as nothing follows from it.
     fn is_dead_end(&mut self, state: StateId) -> Result<bool, Spent> {
-        if !self.goals.refusal {
+        if !self.goals.refusal && self.findings.refusal.is_none() {
             return Ok(false);
         }
         let line = self.writer.keyboard.plain_line.clone();

@@ -42,7 +42,9 @@ pub fn worst_case_message(report: &Report, cancel: &Cancel) -> Result<Result<Str
         return Ok(Err("No worst-case input is known: it needs a `main` that has bounds.".to_owned()));
     };
     let input = describe_session(&witness.lines);
-    match program.turn(&witness.input, RunLimits::BRIEF, cancel) {
+    // The search has run it, so it ends, however many steps its towers count.
+    let limits = RunLimits { steps: u64::MAX, ..RunLimits::PATIENT };
+    match program.turn(&witness.input, limits, cancel) {
         Ok(turn) => {
             let output = cut_at_word(&Reply::to(&turn.outcome).text, LONGEST_OUTPUT);
             Ok(Ok(format!(
@@ -51,7 +53,7 @@ pub fn worst_case_message(report: &Report, cancel: &Cancel) -> Result<Result<Str
             )))
         }
         Err(Halt::Cancelled) => Err(Cancelled),
-        Err(halt) => Ok(Err(format!("The run on {input} {}.", halt.describe(RunLimits::BRIEF)))),
+        Err(halt) => Ok(Err(format!("The run on {input} {}.", halt.describe(limits)))),
     }
 }
 

@@ -6,13 +6,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use telomare_files::prelude;
 use telomare_ide::costs::{evaluation_message, worst_case_message};
-use telomare_ide::{FlameUnit, flame_graph};
+use telomare_ide::{FlameUnit, flame_graph, worst_case_replay};
 use telomare_lower::{Lookup, Module, Modules};
 use telomare_report::Tier;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
 
-use super::{analyzed, compute, failed};
+use super::{analyzed, compute, failed, replay};
 use crate::backend::Backend;
 use crate::revision::Revision;
 
@@ -20,9 +20,10 @@ const VERSION: &str = "telomare.version";
 pub const PARTIAL_EVAL: &str = "telomare.partialEval";
 const FLAME_GRAPH: &str = "telomare.flameGraph";
 pub const RUN_WORST_CASE: &str = "telomare.runWorstCase";
+pub const REPLAY: &str = "telomare.replay";
 pub const WRITE_PRELUDE: &str = "telomare.writePrelude";
 
-pub const ALL: [&str; 5] = [VERSION, PARTIAL_EVAL, FLAME_GRAPH, RUN_WORST_CASE, WRITE_PRELUDE];
+pub const ALL: [&str; 6] = [VERSION, PARTIAL_EVAL, FLAME_GRAPH, RUN_WORST_CASE, REPLAY, WRITE_PRELUDE];
 
 pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<Option<Value>> {
     let arguments = &params.arguments;
@@ -36,10 +37,11 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
             return flame(document(backend, arguments)?, arguments).await.map(|svg| Some(svg.into()));
         }
         PARTIAL_EVAL => evaluate(backend, arguments).await?,
-        RUN_WORST_CASE => {
-            let (_, view) = analyzed(document(backend, arguments)?, Tier::Thorough).await?;
-            let run = move |cancel: &_| worst_case_message(view.program(), cancel);
-            show(backend, compute(&backend.worker, "Running the worst-case input", run).await?).await;
+        RUN_WORST_CASE => return run_worst_case(backend, document(backend, arguments)?).await,
+        REPLAY => {
+            let options: Vec<String> = argument(arguments, 1)?;
+            let advice = replay::advice(document(backend, arguments)?.modules(), &options);
+            show(backend, advice.ok_or_else(|| "Save the file first.".to_owned())).await;
         }
         WRITE_PRELUDE => {
             let revision = document(backend, arguments)?;
@@ -50,6 +52,19 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
         other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }
     Ok(None)
+}
+
+/// Returns the options of `run` that replay it, for a client that can start a terminal.
+async fn run_worst_case(backend: &Backend, revision: Arc<Revision>) -> Result<Option<Value>> {
+    let (_, view) = analyzed(revision, Tier::Thorough).await?;
+    let options = worst_case_replay(view.program());
+    let advice = options.as_ref().and_then(|options| replay::advice(&view.program().modules, options));
+    // A library's worst case is that of a program that imports it, which is another file to run.
+    let options = options.filter(|_| Arc::ptr_eq(view.own(), view.program()));
+    let run = move |cancel: &_| worst_case_message(view.program(), cancel);
+    let message = compute(&backend.worker, "Running the worst-case input", run).await?;
+    show(backend, message.map(|text| [text].into_iter().chain(advice).collect::<Vec<_>>().join("\n"))).await;
+    Ok(options.map(Value::from))
 }
 
 /// The arguments are the compiler's: a URI, a range and the text.

@@ -50,6 +50,12 @@ pub(super) fn unscanned(front: &FrontEnd, span: Span) -> Diagnostic {
 
 /// What is worth saying about the files even when they compile.
 pub(super) fn file_remarks(front: &mut FrontEnd) {
+    let entry = front.modules.entry();
+    if let (Err(reason), Some(main)) = (front.modules.session_file(), entry.main_name()) {
+        let message =
+            format!("Cannot read `{}.session`, so its lines are not tried: {reason}.", entry.name());
+        front.report(Diagnostic::warning(Code::Unreadable, Span::new(ModuleId::ENTRY, main), message));
+    }
     let warnings = front.modules.entry().parse().warnings();
     front.diagnostics.extend(warnings.iter().map(|warning| warning.to_diagnostic(ModuleId::ENTRY)));
     front.diagnostics.extend(saving_faults(front.modules));
