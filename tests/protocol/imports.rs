@@ -93,3 +93,13 @@ fn a_module_shows_its_costs_in_the_first_open_program_by_path() {
     ["first.tel", "second.tel", "third.tel"].into_iter().for_each(|name| editor.close(name));
     assert_eq!(hinted_line(&mut editor, "Lib.tel", "count"), alone);
 }
+
+#[test]
+fn a_librarys_budget_is_noted_until_an_open_program_enforces_it() {
+    let mut editor = Editor::new(&[("Lib.tel", &format!("-- @budget cells 9000\n{LIB}"))]);
+    editor.open("Lib.tel");
+    let found = editor.diagnostics("Lib.tel");
+    assert_eq!((&found[0]["code"], &found[0]["severity"]), (&json!("budget-unenforced"), &json!(3)));
+    editor.open_text("app.tel", APP);
+    assert!(editor.diagnostics("Lib.tel").is_empty());
+}

@@ -36,7 +36,8 @@ fn opening(line: &str) -> Option<(DirectiveKind, Option<String>)> {
     let name = telomare_base::cut(name, 20).to_lowercase();
     let is_near = |kind: DirectiveKind| {
         let wanted = &kind.name()[1..];
-        strsim::osa_distance(&name, wanted) <= wanted.len() / 3
+        let slips = wanted.len() / 3;
+        name.len().abs_diff(wanted.len()) <= slips && strsim::osa_distance(&name, wanted) <= slips
     };
     let readable = |kind, text: &str| {
         let (text, reason) = text.split_at(text.find(" --").unwrap_or(text.len()));
@@ -45,20 +46,17 @@ fn opening(line: &str) -> Option<(DirectiveKind, Option<String>)> {
         arguments::read(kind, &words).ok().map(|_| words.join(" ") + reason)
     };
     let is_tag = marks.contains('@');
-    let meant = DirectiveKind::ALL.into_iter().find_map(|kind| {
-        let arguments = readable(kind, rest);
-        let is_meant = match (kind, is_tag) {
-            (DirectiveKind::Budget, true) => is_near(kind) || arguments.is_some(),
-            (_, true) => is_near(kind),
-            // "Allow duplicate keys" is prose.
-            (DirectiveKind::Allow, false) => false,
-            (DirectiveKind::Budget, false) => is_near(kind) && is_figures(rest),
-            (DirectiveKind::Caps, false) => is_near(kind) && arguments.is_some(),
-        };
-        is_meant.then_some((kind, arguments))
-    });
+    let is_meant = |&kind: &DirectiveKind| match (kind, is_tag) {
+        (DirectiveKind::Budget, true) => is_near(kind) || readable(kind, rest).is_some(),
+        (_, true) => is_near(kind),
+        // "Allow duplicate keys" is prose.
+        (DirectiveKind::Allow, false) => false,
+        (DirectiveKind::Budget, false) => is_near(kind) && is_figures(rest),
+        (DirectiveKind::Caps, false) => is_near(kind) && readable(kind, rest).is_some(),
+    };
+    let meant = DirectiveKind::ALL.into_iter().find(is_meant).map(|kind| (kind, readable(kind, rest)));
     // As in `@cells 100`.
-    let bare = || readable(DirectiveKind::Budget, &format!("{name}{rest}")).filter(|_| is_tag);
+    let bare = || is_tag.then(|| readable(DirectiveKind::Budget, &format!("{name}{rest}"))).flatten();
     meant.or_else(|| Some((DirectiveKind::Budget, Some(bare()?))))
 }
 
