@@ -12,11 +12,13 @@ mod snapshot;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use telomare_files::real_path;
 use telomare_report::Report;
 
 use crate::{about, json};
+use compare::ANY_ARGUMENTS;
 use figure::Move;
 use snapshot::Snapshot;
 
@@ -28,6 +30,8 @@ pub struct Baseline {
     /// The percentage that a figure may grow by. Without one, nothing fails.
     tolerance: Option<f64>,
     comparison: Comparison,
+    /// The file and the name of each function that a program calls.
+    called: FxHashSet<(PathBuf, String)>,
 }
 
 #[derive(Serialize)]
@@ -77,7 +81,7 @@ impl Baseline {
             return Err(about(path, "it holds none of the files that are being checked"));
         }
         let comparison = Comparison { version: json::VERSION, changes: Vec::new(), notes: Vec::new() };
-        Ok(Self { path: path.to_owned(), snapshots, tolerance, comparison })
+        Ok(Self { path: path.to_owned(), snapshots, tolerance, comparison, called: FxHashSet::default() })
     }
 
     /// Whether the file's old figures are those of the thorough tier, which the quick one cannot match.
@@ -97,12 +101,23 @@ impl Baseline {
             notes.extend(compare::caveats(&old, &new).filter(|it| !notes.contains(it)).collect::<Vec<_>>());
         }
         changes.extend(moved);
+
+        let files: Vec<PathBuf> =
+            report.modules.iter().map(|(_, it)| real_path(Path::new(&**it.location()))).collect();
+        let called =
+            report.functions.iter().filter(|function| function.called.is_some()).map(|it| &it.definition);
+        self.called.extend(called.map(|it| (files[it.span.module.index()].clone(), it.name.clone())));
     }
 
     pub fn finish(mut self) -> Comparison {
         let mut gone: Vec<_> = self.snapshots.keys().filter(|path| !path.exists()).collect();
         gone.sort();
         self.comparison.notes.extend(gone.iter().map(|path| format!("`{}` is gone.", path.display())));
+        // What a program pays for a function says more than the formula in that function's own file.
+        self.comparison.changes.retain(|change| {
+            let function = || (real_path(Path::new(&change.path)), change.name.clone());
+            change.bounds != ANY_ARGUMENTS || !self.called.contains(&function())
+        });
         self.comparison.changes.sort_by(|a, b| b.size().total_cmp(&a.size()));
         self.comparison
     }

@@ -4,16 +4,18 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
-use telomare_base::{Cancel, Severity, Span, TextSize, exact_figure};
+use telomare_base::{Cancel, Code, Severity, Span, TextSize, exact_figure};
 use telomare_files::real_path;
 use telomare_lower::{Draft, Modules};
-use telomare_report::{ProgramCost, Report};
+use telomare_report::wording::whose_caps;
+use telomare_report::{CapsChoice, ProgramCost, Report};
 use telomare_telc::{Artifact, Mention, Point};
 
 use crate::artifact::{EXTENSION, FACTS_LABEL, Facts, is_artifact, source_hash};
 use crate::output::{diagnostics, figures, tables};
-use crate::{LibraryFolders, about, check, disk, existing_path, json};
+use crate::{CapsOption, LibraryFolders, about, check, disk, existing_path, json};
 
 #[derive(Args)]
 pub struct BuildOptions {
@@ -23,6 +25,12 @@ pub struct BuildOptions {
     /// Where to write it; by default FILE with the extension `.telc`
     #[arg(short, long, value_name = "OUT.telc")]
     output: Option<PathBuf>,
+    /// Whose caps to build with [default: the file's `-- @caps` comment, or else safe ones]
+    #[arg(long, value_enum)]
+    caps: Option<CapsOption>,
+    /// Build in spite of this finding on the program's runs; may be repeated
+    #[arg(long, value_name = "CODE", value_parser = finding_on_runs())]
+    allow: Vec<Code>,
     /// Version 3 also has the space bound in a field of its own, and needs a compiler that reads it
     #[arg(long, value_name = "2|3", default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=3))]
     telc_version: u8,
@@ -43,14 +51,20 @@ pub fn build(options: &BuildOptions) -> io::Result<bool> {
         return Err(about(output, "the name must end in `.telc`, or the compiler will not run it"));
     }
     let modules = options.libraries.finder().load_file(file).map_err(|reason| about(file, reason))?;
-    let report = check::analyze(&modules, Some(telomare_report::CapsChoice::Compiler), options.thorough);
+    let written = modules.entry().parse().caps_choice().map(|(choice, _)| choice);
+    let caps = options.caps.map(Into::into).or(written).unwrap_or(CapsChoice::Safe);
+    let mut report = check::analyze(&modules, Some(caps), options.thorough);
+    report.diagnostics.retain(|it| it.severity <= Severity::Warning && !options.allow.contains(&it.code));
+    diagnostics::write(&mut anstream::stderr(), &modules, &report.diagnostics)?;
 
-    let mut faults = report.diagnostics.clone();
-    faults.retain(|fault| fault.severity <= Severity::Warning);
-    diagnostics::write(&mut anstream::stderr(), &modules, &faults)?;
+    let is_unproved = report.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::CapUnproved);
     let bytes = match &report.program {
         _ if !check::is_clean(&report, false) => Err("it has errors".to_owned()),
+        _ if !report.compiles => Err(format!("it {}", figures::summary(&report))),
         None => Err("it has no `main`".to_owned()),
+        _ if is_unproved => {
+            Err("a cap is not proved to suffice; `--allow cap-unproved` builds it anyway".to_owned())
+        }
         Some(program) => artifact(&report, program, options, output)?.to_bytes().map_err(|it| it.to_string()),
     };
     let bytes = match bytes {
@@ -66,6 +80,12 @@ pub fn build(options: &BuildOptions) -> io::Result<bool> {
     figures::write(&mut out, file, &report)?;
     writeln!(out, "wrote {} ({} bytes)", output.display(), exact_figure(bytes.len() as u64))?;
     Ok(true)
+}
+
+fn finding_on_runs() -> impl TypedValueParser<Value = Code> {
+    let codes = || Code::ALL.iter().copied().filter(|code| code.is_about_runs());
+    PossibleValuesParser::new(codes().map(Code::name))
+        .map(move |name| codes().find(|code| code.name() == name).expect("it is one of the possible values"))
 }
 
 fn artifact(
@@ -107,9 +127,10 @@ fn entry_name(modules: &Modules) -> String {
 }
 
 fn certificate(report: &Report, program: &ProgramCost, source: Option<PathBuf>) -> io::Result<String> {
+    let (version, caps) = (env!("CARGO_PKG_VERSION"), whose_caps(report));
     let mut text = Vec::new();
     let mut out = anstream::StripStream::new(&mut text);
-    writeln!(out, "built by telomare-analyzer {}\n\nbounds on one turn:", env!("CARGO_PKG_VERSION"))?;
+    writeln!(out, "built by telomare-analyzer {version}, with {caps}\n\nbounds on one turn:")?;
     figures::write_bounds(&mut out, program)?;
     tables::sites(&mut out, report)?;
 

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use telomare_base::{Cancel, ModuleId, exact_figure};
+use telomare_base::{Cancel, ModuleId};
 use telomare_lower::Modules;
 use telomare_machine::RunLimits;
-use telomare_report::{Evaluation, Evaluator, Failure, Reading, readings};
+use telomare_report::{Evaluation, EvaluationCaps, Evaluator, Failure, Reading, readings};
 
 use crate::output::{FAINT, diagnostics};
-use crate::{LibraryFolders, about, existing_path, json};
+use crate::{LibraryFolders, RunCapsOption, about, existing_path, json};
 
 #[derive(Args)]
 pub struct EvalOptions {
@@ -21,6 +21,9 @@ pub struct EvalOptions {
     file: PathBuf,
     /// For example 'reverse [1, 2]'
     expression: String,
+    /// Whose caps to run with [default: the file's `-- @caps` comment, or else the compiler's if they suffice]
+    #[arg(long, value_enum)]
+    caps: Option<RunCapsOption>,
     /// Print one JSON object, with the value as a tree
     #[arg(long)]
     json: bool,
@@ -37,6 +40,7 @@ struct Answer {
     readings: Vec<Reading>,
     steps: Option<u64>,
     peak: Option<u64>,
+    caps: Option<EvaluationCaps>,
     error: Option<String>,
 }
 
@@ -46,9 +50,14 @@ pub fn eval(options: &EvalOptions) -> io::Result<bool> {
     let modules = &loaded.map_err(|reason| about(&options.file, reason))?;
     let limits = if options.no_limit { RunLimits::LIFTED } else { RunLimits::PATIENT };
     let evaluator = Evaluator { modules, limits, cancel: &Cancel::default() };
+    let caps = options.caps.map(|caps| match caps {
+        RunCapsOption::Compiler => EvaluationCaps::Compiler,
+        RunCapsOption::Safe => EvaluationCaps::Safe,
+        RunCapsOption::None => EvaluationCaps::None,
+    });
     let evaluated = match write_syntax_errors(&mut anstream::stderr(), modules)? {
         true => Err(Failure::Refused(format!("`{}` does not parse.", options.file.display()))),
-        false => evaluator.evaluate(&options.expression, None).expect("nothing cancels it"),
+        false => evaluator.evaluate(&options.expression, None, caps).expect("nothing cancels it"),
     };
     match &evaluated {
         _ if options.json => json::write_line(&mut io::stdout(), &Answer::to(&evaluated))?,
@@ -78,18 +87,18 @@ fn write(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
             }
         }
     }
-    let [steps, peak] = [evaluation.figures.steps, evaluation.figures.cells].map(exact_figure);
-    writeln!(out, "{steps} steps, a peak of {peak} cells")
+    writeln!(out, "{}", evaluation.cost())
 }
 
 impl Answer {
     fn to(evaluated: &Result<Evaluation, Failure>) -> Self {
         match evaluated {
-            Ok(Evaluation { value, figures }) => Self {
+            Ok(Evaluation { value, figures, caps }) => Self {
                 value: value.as_ref().map(json::data),
                 readings: value.as_ref().map(readings).unwrap_or_default(),
                 steps: Some(figures.steps),
                 peak: Some(figures.cells),
+                caps: Some(*caps),
                 error: None,
             },
             Err(failure) => Self { error: Some(failure.to_string()), ..Self::default() },

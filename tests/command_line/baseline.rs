@@ -47,7 +47,6 @@ fn a_function_that_shares_a_cap_is_told_which_call_raised_it() {
         total, as main calls it: its own code changed; the cap of `d2c` in `dPlus` rose from 4 to 31, for the call `dPlus n 30` in `total` (Score:5)
         bonus, as main calls it: the cap of `d2c` in `dPlus` rose from 4 to 31, for the call `dPlus n 30` in `total` (Score:5)
         main, a turn of a session: the cap of `d2c` in `dPlus` rose from 4 to 31, for the call `dPlus n 30` in `total` (Score:5); it uses `total`, whose code changed
-        main, any turn: the cap of `d2c` in `dPlus` rose from 4 to 31, for the call `dPlus n 30` in `total` (Score:5); it uses `total`, whose code changed
     "#]].assert_eq(&reasons(&edited("dPlus n 3", "dPlus n 30")));
 }
 
@@ -58,10 +57,20 @@ fn comments_and_formatting_move_nothing_and_are_blamed_for_nothing() {
     fs::write(project.path().join("app.tel"), APP.replace("\"no\"", "\"far too large\"")).unwrap();
     expect![[r#"
         small, as main calls it: its own code changed
-        main, any turn: it uses `small`, whose code changed
         main, a turn of a session: it uses `small`, whose code changed
     "#]]
     .assert_eq(&reasons(&project));
+}
+
+#[test]
+fn a_formula_is_compared_only_where_no_program_calls_its_function() {
+    let project = edited("dPlus n 3", "dPlus n 30");
+    let has_formula = |paths: &str| {
+        comparison(&project, &format!("{paths} --baseline old.json"))
+            .to_string()
+            .contains("for any arguments")
+    };
+    assert_eq!([has_formula("Score.tel"), has_formula(".")], [true, false]);
 }
 
 #[test]
@@ -148,10 +157,8 @@ fn a_change_is_a_row_of_markdown_and_an_annotation() {
         |text: String| text.split_inclusive('\n').filter(|line| line.contains("banner")).collect::<String>();
     expect![[r#"
         | +19.2%, fails | `banner`, as main calls it (Score.tel:7, in app.tel) | `2,684` → `3,098` (+15.4%) | `1,242` → `1,481` (+19.2%) | its own code changed; the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7) |
-        | +13.6%, fails | `main`, any turn (app.tel:5) | `\|input\| + 5,528` → `\|input\| + 5,942` (+7.5%) | `\|input\| + 1,751` → `\|input\| + 1,990` (+13.6%) | the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7); it uses `banner`, whose code changed |
-        | +13.4%, fails | `main`, a turn of a session (app.tel:5) | `\|input.left\| + 5,554` → `\|input.left\| + 5,968` (+7.5%) | `\|input.left\| + 1,777` → `\|input.left\| + 2,016` (+13.4%) | the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7); it uses `banner`, whose code changed |
+        | +13.4%, fails | `main`, a turn of a session (app.tel:5) | `\|line\| + 5,554` → `\|line\| + 5,968` (+7.5%) | `\|line\| + 1,777` → `\|line\| + 2,016` (+13.4%) | the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7); it uses `banner`, whose code changed |
         ::error file=Score.tel,line=7,title=+19.2%25 banner%2C as main calls it in app.tel::steps 2,684 → 3,098 (+15.4%25)%0Acells 1,242 → 1,481 (+19.2%25)%0Awhy: its own code changed%0Awhy: the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7)
-        ::error file=app.tel,line=5,title=+13.6%25 main%2C any turn in app.tel::steps |input| + 5,528 → |input| + 5,942 (+7.5%25)%0Acells |input| + 1,751 → |input| + 1,990 (+13.6%25)%0Awhy: the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7)%0Awhy: it uses `banner`, whose code changed
-        ::error file=app.tel,line=5,title=+13.4%25 main%2C a turn of a session in app.tel::steps |input.left| + 5,554 → |input.left| + 5,968 (+7.5%25)%0Acells |input.left| + 1,777 → |input.left| + 2,016 (+13.4%25)%0Awhy: the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7)%0Awhy: it uses `banner`, whose code changed
+        ::error file=app.tel,line=5,title=+13.4%25 main%2C a turn of a session in app.tel::steps |line| + 5,554 → |line| + 5,968 (+7.5%25)%0Acells |line| + 1,777 → |line| + 2,016 (+13.4%25)%0Awhy: the cap of `walk` in `foldr` rose from 7 to 8, for the call `listPlus "scores " [n]` in `banner` (Score:7)%0Awhy: it uses `banner`, whose code changed
     "#]].assert_eq(&lines(printed("markdown") + &printed("github")));
 }

@@ -17,13 +17,14 @@ const SHOP: [(&str, &str); 3] = [
 fn either_version_runs_and_reports_as_its_source_does() {
     let project = folder(&SHOP);
     let json = |arguments: &str| call(&project, arguments, "c3\n").json();
-    let (turns, report) = (json("run src/shop.tel --json"), json("check src/shop.tel --json"));
+    let (turns, report) =
+        (json("run src/shop.tel --json --caps safe"), json("check src/shop.tel --json --caps safe"));
     for version in [2, 3] {
         assert_eq!(call(&project, &format!("build src/shop.tel --telc-version {version}"), "").code, 0);
         assert_eq!(json("run src/shop.telc --json")["turns"], turns["turns"]);
         let stored = json("check src/shop.telc --json");
         assert_eq!((&stored["program"], &stored["sites"]), (&report["program"], &report["sites"]));
-        assert_eq!(stored["artifact"]["version"], version);
+        assert_eq!((&stored["artifact"]["version"], &stored["caps"]), (&json!(version), &json!("safe")));
     }
 }
 
@@ -55,6 +56,36 @@ fn what_check_fails_is_not_built_and_the_old_file_stays() {
         assert!(refused.code == 1 && refused.stderr.contains("app.tel is not built"), "{source}");
         assert_eq!(fs::read_to_string(project.path().join("app.telc")).unwrap(), "old");
     }
+}
+
+#[test]
+fn a_program_that_the_compiler_sizes_wrongly_is_built_with_caps_that_suffice() {
+    let project = folder(&[("nim.tel", include_str!("../../corpus/mistakes/nim.tel"))]);
+    let found = call(&project, "check nim.tel --json", "").json();
+    let lines =
+        found["diagnostics"].as_array().unwrap().iter().find_map(|it| it["lines"].as_array()).unwrap();
+    let typed: String = lines.iter().map(|line| format!("{}\n", line.as_str().unwrap())).collect();
+    let built_and_run = |flags: &str| {
+        let built = call(&project, &format!("build nim.tel{flags}"), "").code;
+        (built, call(&project, "run nim.telc", &typed).stdout.contains("recursion overflow"))
+    };
+    assert_eq!(built_and_run(""), (0, false));
+    assert_eq!(built_and_run(" --caps compiler"), (1, false));
+    assert_eq!(built_and_run(" --caps compiler --allow cap-too-small"), (0, true));
+}
+
+#[test]
+fn an_unproved_cap_is_built_only_if_that_is_allowed() {
+    let source = r"import Prelude
+drain = { id, \recur l -> recur (filter (\n -> not (dEqual n (left l))) l), \l -> 0 }
+main = \input -> (drain (map (\c -> if $99 left c then 0 else c) (take $20 (left input))), 1)
+";
+    let project =
+        folder(&[("app.tel", source), ("allowed.tel", &format!("-- @allow cap-unproved\n\n{source}"))]);
+    let refused = call(&project, "build app.tel", "");
+    assert!(refused.code == 1 && refused.stderr.contains("a cap is not proved"), "{}", refused.stderr);
+    assert_eq!(call(&project, "build app.tel --allow cap-unproved", "").code, 0);
+    assert_eq!(call(&project, "build allowed.tel", "").code, 0);
 }
 
 #[test]

@@ -22,6 +22,29 @@ fn eval_gives_the_tree_as_json_and_fails_without_a_value() {
 }
 
 #[test]
+fn eval_takes_the_compilers_caps_where_they_suffice_and_says_whose_it_took() {
+    let project = folder(&[("app.tel", "import Prelude\n"), ("safe.tel", "-- @caps safe\nimport Prelude\n")]);
+    let last_line = |file, expression, flags: &[&str]| {
+        let finished = call_with(&project, &[&["eval", file, expression], flags].concat(), "");
+        format!("{}\n", (finished.stdout + &finished.stderr).lines().last().unwrap())
+    };
+    let lines = [
+        last_line("app.tel", "dPlus 2 3", &[]),
+        last_line("safe.tel", "dPlus 2 3", &[]),
+        last_line("app.tel", "dPlus 2 3", &["--caps", "none"]),
+        last_line("app.tel", "dMinus 1 70000", &[]),
+        last_line("app.tel", "dMinus 1 70000", &["--caps", "compiler"]),
+    ];
+    expect![[r#"
+        874 steps, a peak of 73 cells, with the compiler's caps
+        852 steps, a peak of 70 cells, with safe caps
+        764 steps, a peak of 65 cells, with no caps
+        11,060,373 steps, a peak of 630,038 cells, with safe caps
+        error: `dMinus` does not stop within the compiler's budget of 65,536 levels, so the program does not compile. Pass it a smaller argument, or tighten the refinements on the input behind it.
+    "#]].assert_eq(&lines.concat());
+}
+
+#[test]
 fn test_shows_each_way_for_an_example_to_fail() {
     let source = r#"import Prelude
 -- >>> map succ [96, 97]

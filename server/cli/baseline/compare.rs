@@ -34,7 +34,7 @@ pub fn changes(old: &Snapshot, new: &Snapshot, report: &Report, tolerance: Optio
             .extend(function.into_iter().flat_map(|it| causes.of(it, moves().any(Move::grows), is_formula)));
         let definition = function.map(|index| &report.functions[index].definition);
         let module = &report.modules[definition.map_or(ModuleId::ENTRY, |it| it.span.module)];
-        changes.push(Change {
+        let change = Change {
             checked: new.file.clone(),
             name: definition.map_or("main".to_owned(), |it| it.name.clone()),
             bounds,
@@ -44,16 +44,28 @@ pub fn changes(old: &Snapshot, new: &Snapshot, report: &Report, tolerance: Optio
             steps,
             cells,
             reasons,
-        });
+        };
+        // The bounds on any turn nearly always move with those on a session, which are the ones that `check` shows.
+        let repeats = |session: &Change| {
+            let (ours, theirs) = (change.largest(), session.largest());
+            ours.grows() == theirs.grows()
+                && theirs.size() >= ours.size() / 2.0
+                && (session.fails || !change.fails)
+        };
+        if bounds != ANY_TURN || !changes.last().is_some_and(repeats) {
+            changes.push(change);
+        }
     };
 
     let main = report.program.as_ref().and_then(|program| program.main).map(|main| main.index());
     if let Some(before) = &old.program {
         let after = new.program.as_ref();
-        compare(main, "any turn", [&before.steps, &before.cells], after.map(|it| [&it.steps, &it.cells]));
-        if let (Some(before), Some(after)) = (&before.session, after.and_then(|it| it.session.as_ref())) {
-            compare(main, "a turn of a session", pair(before), Some(pair(after)));
+        let sessions = before.session.as_ref().zip(after.and_then(|it| it.session.as_ref()));
+        let sessions = sessions.filter(|(before, _)| matches!(before.cells, Figure::Known { .. }));
+        if let Some((before, after)) = sessions {
+            compare(main, SESSION, pair(before), Some(pair(after)));
         }
+        compare(main, ANY_TURN, [&before.steps, &before.cells], after.map(|it| [&it.steps, &it.cells]));
     }
     // One fault takes every function's bounds away, and is enough to say.
     let is_bounded = |snapshot: &Snapshot| {
@@ -79,7 +91,9 @@ pub fn changes(old: &Snapshot, new: &Snapshot, report: &Report, tolerance: Optio
     changes
 }
 
-const ANY_ARGUMENTS: &str = "for any arguments";
+const SESSION: &str = "a turn of a session";
+const ANY_TURN: &str = "any turn";
+pub const ANY_ARGUMENTS: &str = "for any arguments";
 
 /// Sentences on what, besides the code, may have moved the figures.
 pub fn caveats(old: &Snapshot, new: &Snapshot) -> impl Iterator<Item = String> {

@@ -54,7 +54,9 @@ impl Move {
     /// its constant, so it is compared at size 0 too, and the worse of the two counts.
     pub fn between(old: &Figure, new: Option<&Figure>, is_formula: bool) -> Option<Self> {
         let text = |figure: &Figure| match figure {
-            Figure::Known { text, .. } => Some(text.clone()),
+            Figure::Known { text, .. } => {
+                Some(if is_formula { text.clone() } else { text.replace("|input.left|", "|line|") })
+            }
             Figure::Unknown(_) => None,
         };
         let percent_at = |size| {

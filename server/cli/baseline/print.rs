@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::AnsiColor;
+use telomare_base::cut_at_word;
 
 use super::figure::Move;
 use super::{Change, Comparison};
@@ -11,6 +12,7 @@ use crate::output::{FAINT, HEADING, counted, github, markdown};
 
 /// Changes past this many are only counted.
 const MOST_CHANGES: usize = 25;
+const LONGEST_BOUND: usize = 60;
 
 pub fn text(out: &mut dyn Write, baseline: &Path, comparison: &Comparison) -> io::Result<()> {
     let (shown, more) = shown(comparison);
@@ -98,7 +100,8 @@ fn place(change: &Change) -> String {
 /// `10 → 12 (+20.0%)`, with each bound between `quote`s.
 fn described(moved: &Move, quote: &str) -> String {
     let bound = |text: &Option<String>| {
-        text.as_ref().map_or("unknown".to_owned(), |it| format!("{quote}{it}{quote}"))
+        text.as_ref()
+            .map_or("unknown".to_owned(), |it| format!("{quote}{}{quote}", cut_at_word(it, LONGEST_BOUND)))
     };
     let percent = moved.percent.map(|_| format!(" ({})", moved.label())).unwrap_or_default();
     format!("{} → {}{percent}", bound(&moved.old), bound(&moved.new))

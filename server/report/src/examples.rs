@@ -62,7 +62,7 @@ impl Evaluator<'_> {
     /// Tries an example of the entry file.
     pub fn try_example(&self, example: &Example) -> Result<Tried, Cancelled> {
         let text = self.modules.entry().text();
-        let evaluate = |range: TextRange| self.evaluate(&text[range], Some(range.start()));
+        let evaluate = |range: TextRange| self.value(&text[range], range.start());
         let error = |range, message: String| {
             Diagnostic::error(Code::Example, Span::new(ModuleId::ENTRY, range), message)
         };
@@ -70,13 +70,11 @@ impl Evaluator<'_> {
 
         // What the line below may say: a reading of the value, or the message of an abort.
         let (value, answers): (Option<Data>, Vec<String>) = match evaluate(example.expression)? {
-            Ok(evaluation) => match evaluation.value {
-                Some(value) => (Some(value.clone()), in_style_of(expected, readings(&value))),
-                None => {
-                    let message = "This gives a function, which cannot be compared. Apply it to arguments.";
-                    return Ok(Tried::Fails(error(example.expression, message.to_owned())));
-                }
-            },
+            Ok(Some(value)) => (Some(value.clone()), in_style_of(expected, readings(&value))),
+            Ok(None) => {
+                let message = "This gives a function, which cannot be compared. Apply it to arguments.";
+                return Ok(Tried::Fails(error(example.expression, message.to_owned())));
+            }
             Err(Failure::Aborted(message)) => {
                 (None, vec![message.split_whitespace().collect::<Vec<_>>().join(" ")])
             }
@@ -93,7 +91,7 @@ impl Evaluator<'_> {
                 error(example.expression, format!("This gives {actual}, but no value is on the line below."))
             }
             Some(range) => match evaluate(range)? {
-                Ok(wanted) if value.is_some() && wanted.value == value => return Ok(Tried::Holds),
+                Ok(wanted) if value.is_some() && wanted == value => return Ok(Tried::Holds),
                 Err(Failure::Refused(reason)) if !text[range].starts_with("Aborted") => {
                     error(range, format!("The example gives {actual}, and this line is no value. {reason}"))
                 }

@@ -36,7 +36,7 @@ pub mod wording;
 
 pub use analyzer::{Analyzer, rejection};
 pub use directives::remove_allowed;
-pub use evaluate::{Evaluation, Evaluator, Failure};
+pub use evaluate::{Evaluation, EvaluationCaps, Evaluator, Failure};
 pub use examples::Tried;
 pub use fixes::{has_tried_fixes, tried_fixes};
 pub use front_end::{front_end_diagnostics, saving_faults};

@@ -12,7 +12,9 @@ const FILE: &str = "import Prelude\ndouble = \\n -> dPlus n n\nmain = \\input ->
 fn evaluate(file: &str, place: &str, text: &str) -> Result<Evaluation, Failure> {
     let modules = &Modules::from_sources(&[("my-app", file)]);
     let start = file.find(place).map(|offset| TextSize::new(offset as u32));
-    Evaluator { modules, limits: RunLimits::BRIEF, cancel: &Cancel::default() }.evaluate(text, start).unwrap()
+    Evaluator { modules, limits: RunLimits::BRIEF, cancel: &Cancel::default() }
+        .evaluate(text, start, None)
+        .unwrap()
 }
 
 fn check(file: &str, selections: &[&str], expected: Expect) {

@@ -19,10 +19,11 @@ pub fn evaluation_message(
     start: Option<TextSize>,
     cancel: &Cancel,
 ) -> Result<Result<String, String>, Cancelled> {
-    let evaluation = match (Evaluator { modules, limits: RunLimits::BRIEF, cancel }).evaluate(text, start)? {
-        Ok(evaluation) => evaluation,
-        Err(why) => return Ok(Err(format!("Evaluation Error: {why}"))),
-    };
+    let evaluation =
+        match (Evaluator { modules, limits: RunLimits::BRIEF, cancel }).evaluate(text, start, None)? {
+            Ok(evaluation) => evaluation,
+            Err(why) => return Ok(Err(format!("Evaluation Error: {why}"))),
+        };
     let forms =
         evaluation.value.iter().flat_map(readings).map(|reading| cut(&reading.source, LONGEST_READING));
     let forms: Vec<String> = forms.collect();
@@ -30,7 +31,7 @@ pub fn evaluation_message(
         forms.split_first().map_or(("a function", &[][..]), |(first, others)| (first, others));
     let also =
         if others.is_empty() { String::new() } else { format!(". It also reads as {}", others.join(" or ")) };
-    Ok(Ok(format!("Result: {first} ({}){also}", cost(evaluation.figures.steps, evaluation.figures.cells))))
+    Ok(Ok(format!("Result: {first} ({}){also}", evaluation.cost())))
 }
 
 /// Runs the input with the highest peak that a thorough report has found.

@@ -13,11 +13,11 @@ use crate::Figures;
 
 pub fn run(
     compiled: &Compiled,
-    caps: &[Option<u32>],
+    caps: Option<&[Option<u32>]>,
     limits: RunLimits,
     cancel: &Cancel,
 ) -> Result<(Outcome, Figures), Halt> {
-    let (draft, program) = (&compiled.draft, compiled.program().expect("it has caps"));
+    let (draft, program) = (&compiled.draft, compiled.program().expect("it was lowered"));
     let mut core = program.core.clone();
     let mut charged = mark_values(&mut core);
     let mut arities = vec![0; core.function_count];
@@ -35,7 +35,10 @@ pub fn run(
     }
     charged.push(FunctionId::new(selection));
 
-    let program = &Executable::new(&core, caps, &arities);
+    let program = &match caps {
+        Some(caps) => Executable::new(&core, caps, &arities),
+        None => Executable::uncapped(&core, &arities),
+    };
     let turn = Meter { program, limits, cancel }.turn(&turn::opening_input())?;
     let (mut figures, mut kept) = (Figures::default(), 0);
     for usage in charged.iter().map(|function| turn.functions[function.index()].worst) {
