@@ -55,7 +55,7 @@ pub fn build(options: &BuildOptions) -> io::Result<bool> {
     let caps = options.caps.map(Into::into).or(written).unwrap_or(CapsChoice::Safe);
     let mut report = check::analyze(&modules, Some(caps), options.thorough);
     report.diagnostics.retain(|it| it.severity <= Severity::Warning && !options.allow.contains(&it.code));
-    diagnostics::write(&mut anstream::stderr(), &modules, &report.diagnostics)?;
+    diagnostics::write_with_replays(&mut anstream::stderr(), &report, &report.diagnostics)?;
 
     let is_unproved = report.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::CapUnproved);
     let bytes = match &report.program {

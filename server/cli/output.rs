@@ -113,7 +113,7 @@ impl<'a> Printer<'a> {
                 Ok(())
             }
             Format::Github => fresh.iter().try_for_each(|it| github::diagnostic(out, &report.modules, it)),
-            _ => diagnostics::write(out, &report.modules, &fresh)
+            _ => diagnostics::write_with_replays(out, report, &fresh)
                 .and_then(|()| self.figures(out, path, report)),
         }
     }

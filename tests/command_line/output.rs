@@ -49,6 +49,19 @@ fn a_fault_in_a_shared_module_is_printed_once() {
 
 #[cfg(unix)]
 #[test]
+fn a_finding_comes_with_a_command_that_shows_it() {
+    let project = folder(&[("it's nim.tel", include_str!("../../corpus/mistakes/nim.tel"))]);
+    let printed = call(&project, "check .", "").stdout;
+    let arguments =
+        printed.lines().find_map(|line| line.strip_prefix("  telomare-analyzer ")).expect(&printed);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("\"$0\" {arguments}"), env!("CARGO_BIN_EXE_telomare-analyzer")]);
+    let replayed = String::from_utf8(shell.current_dir(&project).output().unwrap().stdout).unwrap();
+    assert!(replayed.contains("recursion overflow"), "{arguments}: {replayed}");
+}
+
+#[cfg(unix)]
+#[test]
 fn a_users_text_stays_text_in_markdown_and_in_annotations() {
     let name = "a|b,<i>%:`\n::error.tel";
     let project =

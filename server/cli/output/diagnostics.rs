@@ -5,11 +5,17 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use telomare_base::{Code, Diagnostic, ModuleId, Severity, Span, TextSize};
+use telomare_ide::{diagnostic_replay, replay_command};
 use telomare_lower::Modules;
+use telomare_report::Report;
 use telomare_syntax::{BYTE_ORDER_MARK, Position};
+
+use super::counted;
 
 /// The diagnostics that are drawn for one file. More are only counted.
 const MOST_DIAGNOSTICS: usize = 100;
+/// In bytes. Some terminals take no more than about twice this in one line.
+const LONGEST_COMMAND: usize = 2_000;
 
 pub fn write_unreadable(out: &mut dyn Write, message: &str) -> io::Result<()> {
     let title = Level::ERROR.primary_title(message).id(Code::Unreadable.name());
@@ -17,8 +23,35 @@ pub fn write_unreadable(out: &mut dyn Write, message: &str) -> io::Result<()> {
 }
 
 pub fn write(out: &mut dyn Write, modules: &Modules, diagnostics: &[Diagnostic]) -> io::Result<()> {
+    write_each(out, modules, diagnostics, |_| None)
+}
+
+/// Under each that a session shows, it adds the command that replays that session.
+pub fn write_with_replays(
+    out: &mut dyn Write,
+    report: &Report,
+    diagnostics: &[Diagnostic],
+) -> io::Result<()> {
+    write_each(out, &report.modules, diagnostics, |diagnostic| {
+        let (file, lines) = (report.modules.entry().location(), diagnostic.lines.as_ref()?);
+        let command =
+            diagnostic_replay(report, diagnostic).and_then(|it| replay_command(&report.modules, file, &it));
+        Some(match command.filter(|command| command.len() <= LONGEST_COMMAND) {
+            Some(command) => format!("To see it happen, run:\n  {command}"),
+            None => format!("`check --json` has the {} to type.", counted(lines.len(), "line")),
+        })
+    })
+}
+
+fn write_each(
+    out: &mut dyn Write,
+    modules: &Modules,
+    diagnostics: &[Diagnostic],
+    postscript: impl Fn(&Diagnostic) -> Option<String>,
+) -> io::Result<()> {
     for diagnostic in diagnostics.iter().take(MOST_DIAGNOSTICS) {
-        writeln!(out, "{}\n", Renderer::styled().render(&[annotated(modules, diagnostic)]))?;
+        writeln!(out, "{}", Renderer::styled().render(&[annotated(modules, diagnostic)]))?;
+        writeln!(out, "{}", postscript(diagnostic).map(|text| text + "\n").unwrap_or_default())?;
     }
     match diagnostics.len().saturating_sub(MOST_DIAGNOSTICS) {
         0 => Ok(()),

@@ -7,4 +7,4 @@ mod flame;
 mod replay;
 
 pub use flame::{FlameUnit, flame_graph, turn_flame_graph};
-pub use replay::{diagnostic_replay, worst_case_replay};
+pub use replay::{diagnostic_replay, replay_command, worst_case_replay};

@@ -1,7 +1,11 @@
 //! The options of `run` that replay a session which the search found.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use telomare_analysis::CapsChoice;
 use telomare_base::{Code, Diagnostic};
+use telomare_lower::Modules;
 use telomare_machine::RunLimits;
 use telomare_report::Report;
 
@@ -18,6 +22,20 @@ pub fn diagnostic_replay(report: &Report, diagnostic: &Diagnostic) -> Option<Vec
     // A cap that is too small may stand in the way of a fault of the state.
     let caps = if diagnostic.code == Code::CapTooSmall { caps_flag(report) } else { "--caps=none" };
     options(&[caps], diagnostic.lines.as_ref()?)
+}
+
+/// The command for a POSIX shell that runs a program, named as `file`, with such options.
+pub fn replay_command(program: &Modules, file: &str, options: &[String]) -> Option<String> {
+    let entry = Path::new(&**program.entry().identity());
+    let files =
+        program.iter().map(|(_, module)| Path::new(&**module.identity())).filter(|file| file.is_absolute());
+    // `run` looks beside the program and above it by itself.
+    let libraries: BTreeSet<&Path> =
+        files.filter_map(Path::parent).filter(|folder| !entry.starts_with(folder)).collect();
+    let libraries = libraries.iter().map(|folder| format!("--lib={}", folder.display()));
+    let words = ["telomare-analyzer", "run", file].map(String::from).into_iter().chain(libraries);
+    let words: Vec<String> = words.chain(options.iter().cloned()).collect();
+    shlex::try_join(words.iter().map(String::as_str)).ok()
 }
 
 fn caps_flag(report: &Report) -> &'static str {

@@ -35,6 +35,7 @@ impl Report {
         let entry = self.modules.entry();
         // Where the file has faults of its own, each example would only repeat them.
         if matches!(self.verdict, Verdict::ParseError | Verdict::ExpandError)
+            || self.modules.later_dialect().is_some()
             || !entry.parse().errors().is_empty()
         {
             return Ok(self);
