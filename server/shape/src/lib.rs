@@ -10,12 +10,15 @@
 //! | What does a turn cost under these caps, and which may overflow? | [`walk`] |
 //! | Which caps suffice, and what does a turn cost under them? | [`safe_caps`] |
 //! | Which parts of the input need a refinement? | [`unbounded_parts`] |
+//! | Which limits on them suit the program? | [`fitting_limits`] |
 
 mod caps;
 mod code;
 mod cost;
 mod findings;
+mod fitting;
 mod fuel;
+mod parts;
 mod session;
 mod shapes;
 mod unbounded;
@@ -25,5 +28,7 @@ pub use caps::{SafeCaps, safe_caps};
 pub use code::Code;
 pub use findings::{Findings, GaveUp, Usage, walk, walk_closely, walk_with};
 pub use session::{Excess, Session};
-pub use unbounded::{Dimension, PathStep, UnboundedPart, unbounded_parts};
+pub use fitting::fitting_limits;
+pub use parts::{Dimension, InputPart, Limits, PathStep};
+pub use unbounded::{UnboundedPart, unbounded_parts};
 pub use walker::Precision;

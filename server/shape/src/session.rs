@@ -211,7 +211,7 @@ impl Reach {
 }
 
 /// A session goes on only after a result that is data, with a state that is not zero.
-fn next_states(walker: &mut Walker, input: Shape) -> Result<Shape, Stop> {
+pub(crate) fn next_states(walker: &mut Walker, input: Shape) -> Result<Shape, Stop> {
     let result = walker.turn(input, Inputs::Any)?.outcome.shape;
     let data = walker.shapes.as_input(result);
     let (_, state) = walker.shapes.halves(data);

@@ -1,68 +1,89 @@
 //! Finds every part of the input that a recursion can descend without end.
+//!
+//! A walk leaves out the deeper levels of such a recursion, and so may miss code that only a longer
+//! list leads to. The parts that it finds therefore get limits, and the walk runs again.
 
 use telomare_base::{Cancel, Cancelled};
-use telomare_term::Step;
-use telomare_term::core::SiteId;
+use telomare_term::core::{NodeId, SiteId};
 
 use crate::code::Code;
 use crate::findings::{FUEL, GaveUp};
-use crate::shapes::Place;
-use crate::walker::{Inputs, OnStall, Precision, Walker};
+use crate::parts::{Dimension, InputPart, Limits};
+use crate::shapes::{Place, Shape};
+use crate::walker::{Inputs, OnStall, Precision, Stall, Walker};
 
 /// Numbers that are computed from an unbounded part can grow fast, and their size names nothing.
-const TESTS: u32 = 150;
+const LEAST_TESTS: u32 = 150;
+const MOST_TESTS: u32 = 2_000;
+const MOST_WALKS: usize = 8;
+/// What the later walks allow the parts that are found: enough for a command, and for all of ASCII.
+const TRIAL_LINE: u32 = 20;
+const TRIAL_LENGTH: u32 = 12;
+const TRIAL_NUMBER: u32 = 127;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct UnboundedPart {
-    /// From the root of the input.
-    pub path: Vec<PathStep>,
-    pub dimension: Dimension,
+    pub part: InputPart,
     /// The first site that was found to descend it.
     pub site: SiteId,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PathStep {
-    Left,
-    Right,
-    /// Any element of a list.
-    Each,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Dimension {
-    /// Of a list: the way down the right.
-    Length,
-    /// Of a number: the way down the left.
-    Value,
+    /// The applications, outermost first, under which it did.
+    pub calls: Vec<NodeId>,
 }
 
 /// In order of their paths. Those found before the fuel ran out are still unbounded.
 pub fn unbounded_parts(code: &Code, cancel: &Cancel) -> Result<Vec<UnboundedPart>, Cancelled> {
-    let mut walker = Walker::new(code, vec![TESTS; code.site_count], Precision::PLAIN, FUEL / 2, cancel);
+    let tests = code.largest_numeral.saturating_add(2).clamp(LEAST_TESTS, MOST_TESTS);
+    let mut walker = Walker::new(code, vec![tests; code.site_count], Precision::PLAIN, FUEL / 8, cancel);
     walker.towers.on_stall.fill(OnStall::Note);
-    let input = walker.shapes.placed_input();
-    GaveUp::sort_out(walker.turn(input, Inputs::Valid))?.ok();
-
-    let mut found: Vec<(&Place, SiteId)> = Vec::new();
-    let mut stalls = std::mem::take(&mut walker.towers.stalls);
-    stalls.dedup();
-    for (site, argument) in stalls {
-        let places =
-            walker.shapes.reachable(argument).into_iter().flat_map(|part| walker.shapes.places(part));
-        found.extend(places.filter(|place| place.endless_step().is_some()).map(|place| (place, site)));
+    let mut endless: Vec<(Place, Stall)> = Vec::new();
+    let mut parts = Vec::new();
+    for _ in 0..MOST_WALKS {
+        let any = walker.shapes.placed_input();
+        let input = walker.shapes.limited(any, &trial_limits(&parts), Shape::ZERO);
+        let has_ended = GaveUp::sort_out(walker.turn(input, Inputs::Valid))?.is_ok();
+        for stall in std::mem::take(&mut walker.towers.stalls) {
+            for place in endless_places(&walker, &stall) {
+                if !endless.iter().any(|(known, _)| *known == place) {
+                    endless.push((place, stall.clone()));
+                }
+            }
+        }
+        // What the walk has learnt since may move or fold the parts that were found before.
+        let before = std::mem::replace(&mut parts, parts_at(&walker, &endless));
+        if !has_ended || parts == before {
+            break;
+        }
     }
-    found.sort_by_key(|&(place, _)| place);
-    found.dedup_by_key(|&mut (place, _)| place);
-    let mut parts: Vec<UnboundedPart> = found.into_iter().map(|(place, site)| part(place, site)).collect();
-    parts.sort();
     Ok(parts)
 }
 
-fn part(place: &Place, site: SiteId) -> UnboundedPart {
-    let last = place.endless_step().expect("only endless places are parts");
-    let before = place.0.iter().rposition(|&step| step != last).map_or(0, |index| index + 1);
-    let step = |&step| if step == Step::Left { PathStep::Left } else { PathStep::Right };
-    let dimension = if last == Step::Left { Dimension::Value } else { Dimension::Length };
-    UnboundedPart { path: place.0[..before].iter().map(step).collect(), dimension, site }
+fn endless_places(walker: &Walker, stall: &Stall) -> Vec<Place> {
+    let shapes = &walker.shapes;
+    let places = |shape| shapes.reachable(shape).into_iter().flat_map(|part| shapes.places(part));
+    let descended = places(stall.argument).filter(|place| shapes.endless_part(place).is_some()).cloned();
+    let goals = stall.goals.iter().flat_map(|&goal| places(goal));
+    descended.chain(goals.filter_map(|place| shapes.inside_number(place))).collect()
+}
+
+fn parts_at(walker: &Walker, endless: &[(Place, Stall)]) -> Vec<UnboundedPart> {
+    let part = |(place, stall): &(Place, Stall)| {
+        let part = walker.shapes.endless_part(place)?;
+        Some(UnboundedPart { part, site: stall.site, calls: stall.calls.clone() })
+    };
+    let mut parts: Vec<UnboundedPart> = endless.iter().filter_map(part).collect();
+    parts.sort_by(|a, b| a.part.cmp(&b.part));
+    parts.dedup_by(|later, first| later.part == first.part);
+    parts
+}
+
+fn trial_limits(parts: &[UnboundedPart]) -> Limits {
+    let limit = |part: InputPart| {
+        let most = match part.dimension {
+            Dimension::Length if part.is_in_line() => TRIAL_LINE,
+            Dimension::Length => TRIAL_LENGTH,
+            Dimension::Value => TRIAL_NUMBER,
+        };
+        (part, most)
+    };
+    parts.iter().flat_map(|it| it.part.with_its_lists()).map(limit).collect()
 }

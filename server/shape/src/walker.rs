@@ -8,6 +8,7 @@ mod checks;
 mod forward;
 mod levels;
 mod memo;
+mod places;
 mod repetition;
 mod stages;
 
@@ -17,6 +18,7 @@ use telomare_base::Cancel;
 use telomare_term::core::SiteId;
 
 pub(crate) use levels::{OnStall, Towers};
+pub(crate) use places::Stall;
 pub(crate) use stages::Stages;
 
 use crate::code::{Code, LambdaId, Variable};

@@ -20,6 +20,9 @@ impl Shapes {
         if self.is_longer_list(b, a) {
             return b;
         }
+        if let Some((placed, _)) = [(a, b), (b, a)].into_iter().find(|&(a, b)| self.absorbs(a, b)) {
+            return placed;
+        }
         if let Some(&known) = self.joins.get(&(a, b)) {
             return known;
         }

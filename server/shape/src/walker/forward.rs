@@ -42,7 +42,9 @@ impl Walker<'_> {
                 let Outcome { shape, cost } = self.evaluate(pair, frame);
                 let kept =
                     Kept { environment: cost.kept.all, data_without_left: cost.kept.data, ..cost.kept };
-                (self.shapes.part(shape, step), Cost { work: cost.work + Work::steps(1), kept, ..cost })
+                let part = self.shapes.part(shape, step);
+                self.note_part(id, frame, part);
+                (part, Cost { work: cost.work + Work::steps(1), kept, ..cost })
             }
             Expr::Lambda(lambda) => {
                 let slots = code[lambda].captures.iter().map(|&it| self.read(it, frame)).collect();
@@ -96,6 +98,7 @@ impl Walker<'_> {
             None => self.apply(function, argument),
         };
         self.towers.calls.pop();
+        self.note_application(app, function.shape, outcome.shape);
         outcome
     }
 

@@ -5,7 +5,7 @@ use telomare_term::costs::{CELLS_PER_LEVEL, STEPS_PER_LEVEL, TOWER_SCAFFOLDING, 
 
 use super::calls::Narrowed;
 use super::memo::Effects;
-use super::{Frame, FrameOwner, Walker};
+use super::{Frame, FrameOwner, Stall, Walker};
 use crate::code::STEP;
 use crate::cost::{Cost, Kept, Outcome, Work, count};
 use crate::fuel::Stop;
@@ -42,7 +42,7 @@ pub(crate) struct Towers {
     pub(super) calls: Vec<Option<NodeId>>,
     /// By site.
     pub on_stall: Vec<OnStall>,
-    pub stalls: Vec<(SiteId, Shape)>,
+    pub stalls: Vec<Stall>,
     /// By site and level: the latest argument, and how many levels above it had the same.
     trails: Vec<Vec<(Shape, u32)>>,
     /// The true level of relative level 0, and the tests that its site allows.
@@ -157,12 +157,14 @@ impl Walker<'_> {
         let has_one_argument = step.is_some_and(|step| {
             matches!(self.shapes.closures[step].callee, Callee::Lambda(step) if self.code.parameters(step) == 2)
         });
-        let is_hopeless = has_one_argument || self.shapes.is_endless(argument) || on_stall == OnStall::Note;
+        let is_hopeless = has_one_argument
+            || self.shapes.is_endless(argument)
+            || on_stall == OnStall::Note && self.shapes.has_endless_part(argument) && repeats > 2 * REPEATS;
         if !is_hopeless && repeats < REPEATS_OF_FIRST_ARGUMENT {
             return false;
         }
         match on_stall {
-            OnStall::Note => self.towers.stalls.push((site, argument)),
+            OnStall::Note => self.note_stall(site, argument, Vec::new()),
             _ => self.shapes.fuel.stop(Stop::Stalled { site, argument, level }),
         }
         true
@@ -190,6 +192,7 @@ impl Walker<'_> {
     ) -> Outcome {
         self.reach(site, level);
         let mut outcome = if !self.towers.fits(site, level) {
+            self.note_overflow(site, parts, argument);
             self.overflow(site)
         } else if let Some(countdown) = self.countdown(site, level, parts, argument) {
             self.count_down(countdown)

@@ -72,6 +72,7 @@ impl Walker<'_> {
         if let Some(operator) = self.operator(function).filter(|_| !self.shapes.has_closure(value)) {
             wanted = self.shapes.before_power(operator, rounds, wanted);
         } else {
+            self.note_length_test(rounds, function, value, wanted);
             let whole = function;
             let mut values = vec![value];
             for round in 1..rounds as usize {

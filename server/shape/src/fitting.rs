@@ -1,0 +1,228 @@
+//! Chooses limits for unbounded parts: the longest line that is cheap to walk, and for the state
+//! whatever the program itself makes of such lines.
+
+use telomare_base::{Cancel, Cancelled};
+
+use crate::caps::{NO_CAP, ceiling};
+use crate::code::Code;
+use crate::findings::GaveUp;
+use crate::fuel::Stop;
+use crate::parts::{Dimension, InputPart, Limits, PathStep};
+use crate::session::next_states;
+use crate::shapes::Shape;
+use crate::walker::{Inputs, OnStall, Precision, Walker};
+
+const ASCII: u32 = 127;
+/// What one stage of a trial may take. Limits that need more would not be analysed at typing speed.
+const STAGE_FUEL: u64 = 500_000;
+/// What following sessions turn by turn may take before the rest is guessed.
+const PATIENCE: u64 = 150_000;
+const MOST_TURNS: usize = 1_100;
+const MOST_GUESSES: usize = 6;
+/// A part that passes this many times its default is taken to grow for ever.
+const GENEROSITY: u32 = 4;
+/// A tower is built whole at each use, so limits that need a higher one are of no use.
+const HIGHEST_CAP: u32 = 1 << 16;
+
+#[derive(Clone, Copy)]
+struct Scale {
+    line: u32,
+    /// The defaults for a list and a number in the state that grow for ever.
+    length: u32,
+    number: u32,
+    /// Whether a recursion may be cut off, as one on a number that is typed in decimal must be.
+    may_overflow: bool,
+}
+
+/// Each is tried if those before are too costly. A line of ordinary length comes before proved caps.
+const SCALES: [Scale; 7] = [
+    Scale { line: 80, length: 16, number: 255, may_overflow: false },
+    Scale { line: 40, length: 16, number: 255, may_overflow: false },
+    Scale { line: 24, length: 8, number: 127, may_overflow: false },
+    Scale { line: 16, length: 8, number: 31, may_overflow: false },
+    Scale { line: 16, length: 8, number: 127, may_overflow: true },
+    Scale { line: 8, length: 4, number: 15, may_overflow: false },
+    Scale { line: 5, length: 4, number: 9, may_overflow: false },
+];
+
+/// Limits on these parts, and on the lists that they are in, under which a turn is quick to bound.
+pub fn fitting_limits(code: &Code, parts: &[InputPart], cancel: &Cancel) -> Result<Option<Limits>, Cancelled> {
+    let precisions: &[Precision] =
+        if code.divides { &[Precision::TOTALS] } else { &[Precision::PLAIN, Precision::TOTALS] };
+    for scale in SCALES {
+        let tests = if scale.may_overflow { ceiling(code) } else { NO_CAP };
+        for &precision in precisions {
+            let mut walker = Walker::new(code, vec![tests; code.site_count], precision, STAGE_FUEL, cancel);
+            walker.towers.on_stall.fill(OnStall::Note);
+            if let Ok(limits) = GaveUp::sort_out(Trial { walker, scale, limits: Limits::new() }.fit(parts))? {
+                return Ok(Some(limits));
+            }
+        }
+    }
+    Ok(None)
+}
+
+struct Trial<'a> {
+    walker: Walker<'a>,
+    scale: Scale,
+    limits: Limits,
+}
+
+/// What sessions have made of a part of the state.
+struct Course {
+    part: InputPart,
+    /// Its limit if it grows for ever.
+    default: u32,
+    /// By turn: the most that it has been, or `u32::MAX` for no end.
+    most: Vec<u32>,
+}
+
+impl Course {
+    fn latest(&self) -> u32 {
+        self.most.last().copied().unwrap_or(0)
+    }
+
+    fn generous(&self) -> u32 {
+        self.default.saturating_mul(GENEROSITY)
+    }
+
+    /// A list that holds the line is as long as that at once, and is not growing for it.
+    fn is_running_away(&self) -> bool {
+        self.latest() > self.generous().max(self.most.get(1).copied().unwrap_or(u32::MAX).saturating_mul(2))
+    }
+
+    fn is_growing(&self) -> bool {
+        self.latest() > self.most[(self.most.len() - 1) / 2] || self.latest() == u32::MAX
+    }
+}
+
+impl Trial<'_> {
+    fn fit(mut self, parts: &[InputPart]) -> Result<Limits, Stop> {
+        let mut all: Vec<InputPart> = parts.iter().flat_map(InputPart::with_its_lists).collect();
+        all.sort();
+        all.dedup();
+        let (of_line, of_state): (Vec<_>, Vec<_>) = all.into_iter().partition(InputPart::is_in_line);
+        of_line.into_iter().for_each(|part| self.limit_line(part));
+        let (courses, has_settled) = self.follow_sessions(of_state)?;
+        self.limits.extend(courses.iter().map(|course| (course.part.clone(), course.latest().max(1))));
+        if !has_settled {
+            self.guess_states(&courses)?;
+        }
+
+        self.walker.shapes.fuel.allow(STAGE_FUEL);
+        let input = self.walker.shapes.limited(Shape::ANY, &self.limits, Shape::TOP);
+        self.walker.turn(input, Inputs::Valid)?;
+        if self.walker.towers.reached.iter().any(|&tests| tests > HIGHEST_CAP) {
+            return Err(Stop::OutOfFuel);
+        }
+        self.heed_refinements(input)?;
+        Ok(self.limits)
+    }
+
+    fn limit_line(&mut self, part: InputPart) {
+        let most = if part.dimension == Dimension::Length { self.scale.line } else { ASCII };
+        self.limits.insert(part, most);
+    }
+
+    /// Runs turn after turn from the opening one, and says whether the states came to a fixed point.
+    fn follow_sessions(&mut self, parts: Vec<InputPart>) -> Result<(Vec<Course>, bool), Stop> {
+        let opening = next_states(&mut self.walker, Shape::INPUT_ZERO)?;
+        let mut courses = Vec::new();
+        for part in parts {
+            let first = self.most_in(opening, &part);
+            let usual = if part.dimension == Dimension::Length { self.scale.length } else { self.scale.number };
+            courses.push(Course { part, default: usual.max(first.saturating_mul(2)), most: vec![first] });
+        }
+        let (mut states, mut deadline) = (opening, None);
+        for _ in 0..MOST_TURNS {
+            let next = self.states_after(states)?;
+            let more = self.walker.shapes.join(states, next);
+            if std::mem::replace(&mut states, more) == more {
+                return self.walker.finish((courses, true));
+            }
+            for course in &mut courses {
+                course.most.push(self.most_in(states, &course.part));
+            }
+            let spent = self.walker.shapes.fuel.spent;
+            let is_late = spent > *deadline.get_or_insert(spent + PATIENCE);
+            if is_late || courses.is_empty() || courses.iter().any(Course::is_running_away) {
+                break;
+            }
+        }
+        self.walker.finish((courses, false))
+    }
+
+    fn states_after(&mut self, states: Shape) -> Result<Shape, Stop> {
+        let next = |trial: &mut Self| {
+            let shapes = &mut trial.walker.shapes;
+            shapes.fuel.allow(STAGE_FUEL);
+            let input = shapes.input(Shape::ANY_STRING, states);
+            let input = shapes.limited(input, &trial.limits, Shape::TOP);
+            next_states(&mut trial.walker, input)
+        };
+        let after = next(self)?;
+        let characters = InputPart { path: vec![PathStep::Left, PathStep::Each], dimension: Dimension::Value };
+        // A state that keeps some of the line has a bound only if all of the line has one.
+        let keeps_line = self.walker.shapes.has_endless_part(after) && !self.walker.shapes.has_endless_part(states);
+        if !keeps_line || self.limits.contains_key(&characters) {
+            return Ok(after);
+        }
+        self.limits.retain(|part, _| !part.is_in_line());
+        characters.with_its_lists().for_each(|part| self.limit_line(part));
+        next(self)
+    }
+
+    /// Gives each growing part a generous limit. If no turn passes that, the program has a limit of
+    /// its own, and otherwise the part gets its default.
+    fn guess_states(&mut self, courses: &[Course]) -> Result<(), Stop> {
+        for course in courses.iter().filter(|course| course.is_growing()) {
+            self.limits.insert(course.part.clone(), course.generous());
+        }
+        let mut open: Vec<&Course> = courses.iter().collect();
+        for _ in 0..MOST_GUESSES {
+            if open.is_empty() {
+                break;
+            }
+            let (before, states) = (self.limits.clone(), self.states_after(Shape::ANY)?);
+            for course in std::mem::take(&mut open) {
+                let seen = if course.is_growing() { course.most[0] } else { course.latest() };
+                let most = self.most_in(states, &course.part).max(seen).max(1);
+                if most < course.generous() || most == seen {
+                    self.limits.insert(course.part.clone(), most);
+                    open.push(course);
+                } else {
+                    self.limits.insert(course.part.clone(), course.default.max(seen));
+                }
+            }
+            if self.limits == before {
+                return Ok(());
+            }
+        }
+        for course in open {
+            self.limits.entry(course.part.clone()).and_modify(|most| *most = course.default.max(*most));
+        }
+        Ok(())
+    }
+
+    /// Where the program's own checks allow less of the line, that is the limit that its author meant.
+    fn heed_refinements(&mut self, input: Shape) -> Result<(), Stop> {
+        // A walk that left out some levels would take the longer lines for refused.
+        if self.scale.may_overflow || !self.walker.towers.stalls.is_empty() {
+            return Ok(());
+        }
+        self.walker.shapes.fuel.allow(STAGE_FUEL);
+        let valid = match self.walker.valid_among(input) {
+            Err(Stop::OutOfFuel) => return Ok(()),
+            valid => valid?,
+        };
+        for (part, limit) in self.limits.iter_mut().filter(|(part, _)| part.is_in_line()) {
+            *limit = self.walker.shapes.most(valid, part).filter(|&most| most > 0).unwrap_or(*limit);
+        }
+        Ok(())
+    }
+
+    fn most_in(&mut self, states: Shape, part: &InputPart) -> u32 {
+        let input = self.walker.shapes.input(Shape::INPUT_ZERO, states);
+        self.walker.shapes.most(input, part).unwrap_or(u32::MAX)
+    }
+}
