@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use telomare_base::{Cancel, Cancelled, Verdict};
 use telomare_lower::{Checked, Draft, Modules};
-use telomare_shape::SafeCaps;
+use telomare_shape::{InputPart, Limits, SafeCaps, UnboundedPart};
 use telomare_sizing::Sizing;
 use telomare_syntax::directives::CapsChoice;
 use telomare_term::core::{Core, Program};
@@ -24,6 +24,8 @@ pub struct Compiled {
     pub sizing: Option<Arc<Sizing>>,
     /// What the shape walk makes of it, if safe caps were chosen or the compiler's sizing gave up.
     pub safe: Option<Arc<SafeCaps>>,
+    /// The parts of the input that the shape walk finds unbounded. It is asked only if there are no caps.
+    pub unbounded: Arc<Vec<UnboundedPart>>,
     /// The caps that every run and bound is for; none unless there are any.
     pub caps: Option<Caps>,
     pub caps_choice: CapsChoice,
@@ -61,7 +63,17 @@ pub fn compile_untyped(modules: &Modules, cancel: &Cancel) -> Result<Compiled, C
 impl Compiled {
     pub(crate) fn new(draft: Arc<Draft>, checked: Checked) -> Self {
         let (verdict, caps_choice) = (checked.verdict, CapsChoice::Compiler);
-        Self { verdict, draft, checked, sizing: None, safe: None, caps: None, caps_choice, known: None }
+        Self {
+            verdict,
+            draft,
+            checked,
+            unbounded: Arc::default(),
+            sizing: None,
+            safe: None,
+            caps: None,
+            caps_choice,
+            known: None,
+        }
     }
 
     /// Finds its caps, as [`compile`] does.
@@ -86,6 +98,9 @@ impl Compiled {
             self.verdict = sizing.verdict();
             // The caps found before sizing failed are not the program's.
             self.caps = (self.verdict == Verdict::Ok).then(|| sizing.caps.clone());
+            if matches!(self.verdict, Verdict::UnboundedInput | Verdict::OverBudget) {
+                self.unbounded = known.unbounded_parts(cancel)?;
+            }
             if self.verdict == Verdict::Unknown && choice.is_none() {
                 self.caps_choice = CapsChoice::Safe;
             }
@@ -96,13 +111,22 @@ impl Compiled {
                     self.caps = Some(caps.clone());
                     Verdict::Ok
                 }
-                SafeCaps::Unbounded(_) => Verdict::UnboundedInput,
+                SafeCaps::Unbounded(parts) => {
+                    self.unbounded = Arc::new(parts.clone());
+                    Verdict::UnboundedInput
+                }
                 SafeCaps::GaveUp(_) => Verdict::Unknown,
             };
             self.verdict = self.sizing.as_ref().map_or(verdict, |sizing| sizing.verdict());
         }
         self.known = Some(known);
         Ok(self)
+    }
+
+    /// Limits on these parts of the input that suit the program, if there are any.
+    pub fn fitting_limits(&self, parts: &[InputPart], cancel: &Cancel) -> Result<Option<Limits>, Cancelled> {
+        let known = self.known.as_ref().filter(|_| !parts.is_empty());
+        known.map_or(Ok(None), |known| telomare_shape::fitting_limits(known.code(), parts, cancel))
     }
 
     pub fn modules(&self) -> &Modules {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use telomare_base::{Cancel, Cancelled};
-use telomare_shape::{Code, SafeCaps};
+use telomare_shape::{Code, SafeCaps, UnboundedPart};
 use telomare_sizing::Sizing;
 use telomare_term::core::Core;
 
@@ -14,6 +14,7 @@ pub(crate) struct KnownCore {
     code: OnceLock<Code>,
     sizing: Slot<Sizing>,
     safe_caps: Slot<SafeCaps>,
+    unbounded: Slot<Vec<UnboundedPart>>,
 }
 
 impl KnownCore {
@@ -24,6 +25,7 @@ impl KnownCore {
             code: OnceLock::new(),
             sizing: Slot::default(),
             safe_caps: Slot::default(),
+            unbounded: Slot::default(),
         }
     }
 
@@ -33,6 +35,10 @@ impl KnownCore {
 
     pub fn sizing(&self, cancel: &Cancel) -> Result<Arc<Sizing>, Cancelled> {
         self.sizing.get_or_find(|| telomare_sizing::size(&self.core, cancel))
+    }
+
+    pub fn unbounded_parts(&self, cancel: &Cancel) -> Result<Arc<Vec<UnboundedPart>>, Cancelled> {
+        self.unbounded.get_or_find(|| telomare_shape::unbounded_parts(self.code(), cancel))
     }
 
     pub fn safe_caps(&self, cancel: &Cancel) -> Result<Arc<SafeCaps>, Cancelled> {

@@ -20,6 +20,7 @@ use std::cell::OnceCell;
 
 use telomare_analysis::Compiled;
 use telomare_base::{Diagnostic, ModuleId, Span};
+use telomare_shape::UnboundedPart;
 use telomare_sizing::Sizing;
 use telomare_syntax::SyntaxNode;
 use telomare_syntax::ast::{self, AstNode, Expr};
@@ -32,6 +33,8 @@ use crate::source::SourceProgram;
 pub(crate) struct SizedProgram<'a> {
     source: SourceProgram<'a>,
     pub sizing: &'a Sizing,
+    /// What the shape walk finds, if sizing has failed.
+    pub unbounded: &'a [UnboundedPart],
     assessments: OnceCell<Vec<Assessment>>,
     /// The paths that sizing takes for zero.
     zeros: OnceCell<Vec<Path>>,
@@ -43,6 +46,7 @@ impl<'a> SizedProgram<'a> {
         Some(Self {
             source: SourceProgram::new(compiled)?,
             sizing: compiled.sizing.as_ref()?,
+            unbounded: &compiled.unbounded,
             assessments: OnceCell::new(),
             zeros: OnceCell::new(),
         })

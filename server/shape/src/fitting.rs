@@ -13,16 +13,16 @@ use crate::shapes::Shape;
 use crate::walker::{Inputs, OnStall, Precision, Walker};
 
 const ASCII: u32 = 127;
-/// What one stage of a trial may take. Limits that need more would not be analysed at typing speed.
-const STAGE_FUEL: u64 = 500_000;
+/// The walks to try, with what one turn may take. Limits that need more are not analysed at typing speed.
+const WALKS: [(Precision, u64); 2] = [(Precision::PLAIN, 150_000), (Precision::TOTALS, 500_000)];
 /// What following sessions turn by turn may take before the rest is guessed.
 const PATIENCE: u64 = 150_000;
 const MOST_TURNS: usize = 1_100;
 const MOST_GUESSES: usize = 6;
 /// A part that passes this many times its default is taken to grow for ever.
-const GENEROSITY: u32 = 4;
+const GENEROSITY: u32 = 2;
 /// A tower is built whole at each use, so limits that need a higher one are of no use.
-const HIGHEST_CAP: u32 = 1 << 16;
+const HIGHEST_CAP: u32 = 1 << 17;
 
 #[derive(Clone, Copy)]
 struct Scale {
@@ -32,30 +32,54 @@ struct Scale {
     number: u32,
     /// Whether a recursion may be cut off, as one on a number that is typed in decimal must be.
     may_overflow: bool,
+    /// How many times the usual fuel a turn may take.
+    effort: u64,
 }
 
-/// Each is tried if those before are too costly. A line of ordinary length comes before proved caps.
-const SCALES: [Scale; 7] = [
-    Scale { line: 80, length: 16, number: 255, may_overflow: false },
-    Scale { line: 40, length: 16, number: 255, may_overflow: false },
-    Scale { line: 24, length: 8, number: 127, may_overflow: false },
-    Scale { line: 16, length: 8, number: 31, may_overflow: false },
-    Scale { line: 16, length: 8, number: 127, may_overflow: true },
-    Scale { line: 8, length: 4, number: 15, may_overflow: false },
-    Scale { line: 5, length: 4, number: 9, may_overflow: false },
+impl Scale {
+    const fn new(line: u32, length: u32, number: u32) -> Self {
+        Self { line, length, number, may_overflow: false, effort: 1 }
+    }
+}
+
+/// Each is tried if those before are too costly.
+const SCALES: [Scale; 10] = [
+    Scale::new(80, 64, 255),
+    Scale::new(40, 32, 255),
+    Scale::new(24, 24, 255),
+    Scale::new(24, 8, 127),
+    Scale::new(16, 8, 127),
+    Scale::new(12, 8, 127),
+    Scale::new(10, 8, 127),
+    Scale { may_overflow: true, ..Scale::new(16, 8, 127) },
+    Scale::new(8, 4, 15),
+    Scale { effort: 8, ..Scale::new(5, 4, 9) },
 ];
 
 /// Limits on these parts, and on the lists that they are in, under which a turn is quick to bound.
-pub fn fitting_limits(code: &Code, parts: &[InputPart], cancel: &Cancel) -> Result<Option<Limits>, Cancelled> {
-    let precisions: &[Precision] =
-        if code.divides { &[Precision::TOTALS] } else { &[Precision::PLAIN, Precision::TOTALS] };
+pub fn fitting_limits(
+    code: &Code,
+    parts: &[InputPart],
+    cancel: &Cancel,
+) -> Result<Option<Limits>, Cancelled> {
     for scale in SCALES {
-        let tests = if scale.may_overflow { ceiling(code) } else { NO_CAP };
-        for &precision in precisions {
-            let mut walker = Walker::new(code, vec![tests; code.site_count], precision, STAGE_FUEL, cancel);
-            walker.towers.on_stall.fill(OnStall::Note);
-            if let Ok(limits) = GaveUp::sort_out(Trial { walker, scale, limits: Limits::new() }.fit(parts))? {
-                return Ok(Some(limits));
+        // Without totals, each half of a divided list may be as long as the whole.
+        for &(precision, fuel) in &WALKS[usize::from(code.divides)..] {
+            let fuel = fuel * scale.effort;
+            let tests = if scale.may_overflow { ceiling(code) } else { NO_CAP };
+            let walker = || {
+                let mut walker = Walker::new(code, vec![tests; code.site_count], precision, fuel, cancel);
+                walker.towers.on_stall.fill(OnStall::Note);
+                walker
+            };
+            let mut trial = Trial { walker: walker(), scale, fuel, limits: Limits::new() };
+            let fitted = trial.fit(parts).and_then(|()| {
+                // What the first walker remembers would make the turn look cheaper than it is.
+                trial.walker = walker();
+                trial.confirm()
+            });
+            if GaveUp::sort_out(fitted)?.is_ok() {
+                return Ok(Some(trial.limits));
             }
         }
     }
@@ -65,6 +89,8 @@ pub fn fitting_limits(code: &Code, parts: &[InputPart], cancel: &Cancel) -> Resu
 struct Trial<'a> {
     walker: Walker<'a>,
     scale: Scale,
+    /// What each turn may take.
+    fuel: u64,
     limits: Limits,
 }
 
@@ -97,7 +123,7 @@ impl Course {
 }
 
 impl Trial<'_> {
-    fn fit(mut self, parts: &[InputPart]) -> Result<Limits, Stop> {
+    fn fit(&mut self, parts: &[InputPart]) -> Result<(), Stop> {
         let mut all: Vec<InputPart> = parts.iter().flat_map(InputPart::with_its_lists).collect();
         all.sort();
         all.dedup();
@@ -105,18 +131,17 @@ impl Trial<'_> {
         of_line.into_iter().for_each(|part| self.limit_line(part));
         let (courses, has_settled) = self.follow_sessions(of_state)?;
         self.limits.extend(courses.iter().map(|course| (course.part.clone(), course.latest().max(1))));
-        if !has_settled {
-            self.guess_states(&courses)?;
-        }
+        if has_settled { Ok(()) } else { self.guess_states(&courses) }
+    }
 
-        self.walker.shapes.fuel.allow(STAGE_FUEL);
+    /// Walks a turn on all that the limits allow.
+    fn confirm(&mut self) -> Result<(), Stop> {
         let input = self.walker.shapes.limited(Shape::ANY, &self.limits, Shape::TOP);
         self.walker.turn(input, Inputs::Valid)?;
         if self.walker.towers.reached.iter().any(|&tests| tests > HIGHEST_CAP) {
             return Err(Stop::OutOfFuel);
         }
-        self.heed_refinements(input)?;
-        Ok(self.limits)
+        self.heed_refinements(input)
     }
 
     fn limit_line(&mut self, part: InputPart) {
@@ -127,10 +152,13 @@ impl Trial<'_> {
     /// Runs turn after turn from the opening one, and says whether the states came to a fixed point.
     fn follow_sessions(&mut self, parts: Vec<InputPart>) -> Result<(Vec<Course>, bool), Stop> {
         let opening = next_states(&mut self.walker, Shape::INPUT_ZERO)?;
+        // A program whose first turn ends the session has limits for the turns that its author has in mind.
+        let opening = if opening == Shape::EMPTY { Shape::INPUT_ZERO } else { opening };
         let mut courses = Vec::new();
         for part in parts {
             let first = self.most_in(opening, &part);
-            let usual = if part.dimension == Dimension::Length { self.scale.length } else { self.scale.number };
+            let usual =
+                if part.dimension == Dimension::Length { self.scale.length } else { self.scale.number };
             courses.push(Course { part, default: usual.max(first.saturating_mul(2)), most: vec![first] });
         }
         let (mut states, mut deadline) = (opening, None);
@@ -155,15 +183,17 @@ impl Trial<'_> {
     fn states_after(&mut self, states: Shape) -> Result<Shape, Stop> {
         let next = |trial: &mut Self| {
             let shapes = &mut trial.walker.shapes;
-            shapes.fuel.allow(STAGE_FUEL);
+            shapes.fuel.allow(trial.fuel);
             let input = shapes.input(Shape::ANY_STRING, states);
             let input = shapes.limited(input, &trial.limits, Shape::TOP);
             next_states(&mut trial.walker, input)
         };
         let after = next(self)?;
-        let characters = InputPart { path: vec![PathStep::Left, PathStep::Each], dimension: Dimension::Value };
+        let characters =
+            InputPart { path: vec![PathStep::Left, PathStep::Each], dimension: Dimension::Value };
         // A state that keeps some of the line has a bound only if all of the line has one.
-        let keeps_line = self.walker.shapes.has_endless_part(after) && !self.walker.shapes.has_endless_part(states);
+        let keeps_line =
+            self.walker.shapes.has_endless_part(after) && !self.walker.shapes.has_endless_part(states);
         if !keeps_line || self.limits.contains_key(&characters) {
             return Ok(after);
         }
@@ -210,7 +240,7 @@ impl Trial<'_> {
         if self.scale.may_overflow || !self.walker.towers.stalls.is_empty() {
             return Ok(());
         }
-        self.walker.shapes.fuel.allow(STAGE_FUEL);
+        self.walker.shapes.fuel.allow(self.fuel);
         let valid = match self.walker.valid_among(input) {
             Err(Stop::OutOfFuel) => return Ok(()),
             valid => valid?,

@@ -70,8 +70,7 @@ impl Shapes {
     /// The inputs among these that keep the limits. `beside_number` is what the rights of a number
     /// may be, which no limit on its value says.
     pub(crate) fn limited(&mut self, mut input: Shape, limits: &Limits, beside_number: Shape) -> Shape {
-        let with_right =
-            |right| Layer { zero: Source::Built, pair: Source::Built, right, ..Layer::NOTHING };
+        let with_right = |right| Layer { zero: Source::Built, pair: Source::Built, right, ..Layer::NOTHING };
         let list = |shapes: &mut Self, length: u32, item: Shape| {
             (0..length).fold(Shape::ZERO, |rest, _| shapes.run(with_right(rest), 1, item))
         };

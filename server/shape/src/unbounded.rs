@@ -7,15 +7,18 @@ use telomare_base::{Cancel, Cancelled};
 use telomare_term::core::{NodeId, SiteId};
 
 use crate::code::Code;
-use crate::findings::{FUEL, GaveUp};
+use crate::findings::GaveUp;
 use crate::parts::{Dimension, InputPart, Limits};
 use crate::shapes::{Place, Shape};
 use crate::walker::{Inputs, OnStall, Precision, Stall, Walker};
 
-/// Numbers that are computed from an unbounded part can grow fast, and their size names nothing.
+/// A recursion that goes deeper than this, and than any refinement counts, is taken to have no end.
 const LEAST_TESTS: u32 = 150;
 const MOST_TESTS: u32 = 2_000;
 const MOST_WALKS: usize = 8;
+const WALK_FUEL: u64 = 120_000;
+/// Each walk that runs out of fuel without finding more halves the lengths, this often.
+const MOST_HALVINGS: u32 = 2;
 /// What the later walks allow the parts that are found: enough for a command, and for all of ASCII.
 const TRIAL_LINE: u32 = 20;
 const TRIAL_LENGTH: u32 = 12;
@@ -33,13 +36,18 @@ pub struct UnboundedPart {
 /// In order of their paths. Those found before the fuel ran out are still unbounded.
 pub fn unbounded_parts(code: &Code, cancel: &Cancel) -> Result<Vec<UnboundedPart>, Cancelled> {
     let tests = code.largest_numeral.saturating_add(2).clamp(LEAST_TESTS, MOST_TESTS);
-    let mut walker = Walker::new(code, vec![tests; code.site_count], Precision::PLAIN, FUEL / 8, cancel);
-    walker.towers.on_stall.fill(OnStall::Note);
+    let new_walker = || {
+        let mut walker = Walker::new(code, vec![tests; code.site_count], Precision::PLAIN, WALK_FUEL, cancel);
+        walker.towers.on_stall.fill(OnStall::Note);
+        walker
+    };
+    let (mut walker, mut halvings) = (new_walker(), 0);
     let mut endless: Vec<(Place, Stall)> = Vec::new();
     let mut parts = Vec::new();
     for _ in 0..MOST_WALKS {
+        walker.shapes.fuel.allow(WALK_FUEL);
         let any = walker.shapes.placed_input();
-        let input = walker.shapes.limited(any, &trial_limits(&parts), Shape::ZERO);
+        let input = walker.shapes.limited(any, &trial_limits(&parts, halvings), Shape::ZERO);
         let has_ended = GaveUp::sort_out(walker.turn(input, Inputs::Valid))?.is_ok();
         for stall in std::mem::take(&mut walker.towers.stalls) {
             for place in endless_places(&walker, &stall) {
@@ -50,8 +58,12 @@ pub fn unbounded_parts(code: &Code, cancel: &Cancel) -> Result<Vec<UnboundedPart
         }
         // What the walk has learnt since may move or fold the parts that were found before.
         let before = std::mem::replace(&mut parts, parts_at(&walker, &endless));
-        if !has_ended || parts == before {
+        halvings += u32::from(parts == before);
+        if parts == before && (has_ended || parts.is_empty() || halvings > MOST_HALVINGS) {
             break;
+        } else if !has_ended {
+            let stopped = std::mem::replace(&mut walker, new_walker());
+            walker.shapes.learn_places(stopped.shapes);
         }
     }
     Ok(parts)
@@ -76,11 +88,11 @@ fn parts_at(walker: &Walker, endless: &[(Place, Stall)]) -> Vec<UnboundedPart> {
     parts
 }
 
-fn trial_limits(parts: &[UnboundedPart]) -> Limits {
+fn trial_limits(parts: &[UnboundedPart], halvings: u32) -> Limits {
     let limit = |part: InputPart| {
         let most = match part.dimension {
-            Dimension::Length if part.is_in_line() => TRIAL_LINE,
-            Dimension::Length => TRIAL_LENGTH,
+            Dimension::Length if part.is_in_line() => TRIAL_LINE >> halvings,
+            Dimension::Length => TRIAL_LENGTH >> halvings,
             Dimension::Value => TRIAL_NUMBER,
         };
         (part, most)

@@ -25,8 +25,6 @@ pub struct Assessment {
     pub warns: bool,
     /// Whether sizing runs it without having understood it, and so takes it as an `if`.
     pub branches: bool,
-    /// The depth of the deepest input path that such a refinement tests.
-    pub deepest_test: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,15 +49,7 @@ pub enum Flaw {
 impl Assessment {
     fn unread(span: Span, flaw: Flaw) -> Self {
         let facts = Facts::default();
-        Self {
-            span,
-            subject: None,
-            facts,
-            flaw: Some(flaw),
-            warns: true,
-            branches: false,
-            deepest_test: None,
-        }
+        Self { span, subject: None, facts, flaw: Some(flaw), warns: true, branches: false }
     }
 }
 
@@ -117,11 +107,8 @@ fn assess(sized: &SizedProgram, copies: &[(Span, NodeId)]) -> Assessment {
         _ => false,
     };
     let branches = is_missed && refined.iter().any(|it| it.can_reject);
-    let deepest_test =
-        refined.iter().find_map(|it| Some(sized.sizing.paths.depth(it.unbounded?) + it.reach?));
-    let deepest_test = deepest_test.filter(|_| branches).map(|depth| depth as usize);
     let subject = subject.map(|path| sized.sizing.paths.steps(path));
-    Assessment { span, subject, facts, flaw, warns, branches, deepest_test }
+    Assessment { span, subject, facts, flaw, warns, branches }
 }
 
 fn are_on_one_path(sized: &SizedProgram, a: Option<PathId>, b: PathId) -> bool {

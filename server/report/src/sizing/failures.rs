@@ -8,6 +8,7 @@ use super::SizedProgram;
 use super::calls::{at_call, at_recursion, call_chain, callee_of, calls_into, subject_of, triple_of};
 use super::unbounded::unbounded_input;
 use crate::caps::{USE_SAFE_CAPS, safe_caps_fix};
+use crate::unbounded::{list_parts, named_parts};
 
 /// Running out of fuel is ours to word, and no verdict of the compiler's; see [`gives_up`].
 pub(crate) fn failure(sized: &SizedProgram) -> Option<Diagnostic> {
@@ -30,7 +31,11 @@ fn over_budget(sized: &SizedProgram, site: SiteId, stuck: bool, chain: ChainId) 
             format!("does not stop within the compiler's budget of {} levels", exact_figure(BUDGET.into()))
         }
     };
+    let unbounded = list_parts(sized.inputs(), &named_parts(sized.inputs(), sized.unbounded));
     let advice = match triple.module {
+        _ if sized.unbounded.iter().any(|it| it.site == site) => {
+            &format!("It needs a refinement that limits {unbounded}.")
+        }
         ModuleId::ENTRY => "Each level must pass on a smaller value, such as `left n` or `right list`.",
         _ => "Pass it a smaller argument, or tighten the refinements on the input behind it.",
     };

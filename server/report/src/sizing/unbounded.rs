@@ -1,31 +1,23 @@
-//! The `unbounded-input` diagnostic: which part, and why what seems to bound it does not.
+//! The compiler's `unbounded-input`: which parts it rejects, and why what seems to bound them does not.
 
 use std::collections::BTreeSet;
 
 use telomare_base::{Code, Diagnostic, ModuleId, Related};
-use telomare_sizing::{ChainId, PathId};
+use telomare_shape::{Dimension, InputPart, PathStep};
+use telomare_sizing::{ChainId, Conclusion, PathId};
 use telomare_syntax::ast::{self, AstNode, Expr};
 use telomare_term::Step::{self, Left, Right};
 use telomare_term::core::SiteId;
 
 use super::calls::{Call, at_recursion, calls_into, subject_of, triple_of};
-use super::inputs::{LINE, Path, direction, element, start_of_run, step_name};
-use super::limits::{element_noun, length_limit, sorted_paths};
+use super::inputs::{LINE, Path, direction, element, start_of_run};
+use super::limits::{length_limit, sorted_paths};
 use super::refinements::what_is_learned;
 use super::{SizedProgram, bare_name, descendants, named_call, own};
+use crate::unbounded::{named_parts, remedy, what_is_unbounded};
 
 /// Something with more parts than this is taken for a list.
 const LONGEST_TUPLE: usize = 4;
-
-/// What a recursion runs on without a bound.
-pub struct Unbounded {
-    /// A number or a list in the input.
-    pub part: Path,
-    /// Left for a number, and right for a list.
-    pub along: Step,
-    /// How far along it the first test already is.
-    pub offset: usize,
-}
 
 pub(crate) fn unbounded_input(
     sized: &SizedProgram,
@@ -33,31 +25,67 @@ pub(crate) fn unbounded_input(
     path: PathId,
     chain: ChainId,
 ) -> Diagnostic {
-    let (unbounded, calls) = (unbounded_part(sized, site, path), calls_into(sized, site, chain));
-    let subject = subject_of(sized, &calls);
-    let (what, limit) = describe_unbounded(sized, &unbounded);
-    let mut message = format!("{subject} recurses on input that nothing bounds: {what}{limit}.");
-    let attempt = failed_attempt(sized, &unbounded.part, &calls);
+    let (parts, calls) = (with_rejected_parts(sized), calls_into(sized, site, chain));
+    let mut message = what_is_unbounded(sized.inputs(), &subject_of(sized, &calls), &parts);
+    let (rejected, _) =
+        list_or_number(sized, &sized.sizing.paths.steps(path), written_direction(sized, site));
+    let attempt = failed_attempt(sized, &rejected, &calls);
     message.extend(attempt.iter().map(|(sentence, _)| format!(" {sentence}")));
-    let step = step_name(unbounded.along);
-    message += &format!(
-        " To compile, the program needs a refinement of the raw input, with a test such as `not ($99 {step} x)`."
-    );
-    let mut diagnostic = at_recursion(sized, Code::UnboundedInput, site, &calls, message);
+    let mut diagnostic = at_recursion(sized, Code::UnboundedInput, site, &calls, message + &remedy(&parts));
     diagnostic.related.extend(attempt.map(|(_, place)| place));
     diagnostic
 }
 
-/// The rejected path can lie below what the user wrote, as after `dMinus c 48`, so its last run
-/// of steps is folded away.
-pub(crate) fn unbounded_part(sized: &SizedProgram, site: SiteId, path: PathId) -> Unbounded {
-    let path = sized.sizing.paths.steps(path);
-    let written = sized.around::<ast::Recursion>(triple_of(sized, site)).next().and_then(|it| direction(&it));
-    let along = written.unwrap_or(match path[..] {
+/// The parts that the shape walk finds unbounded, and those that only the compiler does. It heeds no
+/// `if`, and cannot read every refinement.
+pub(crate) fn with_rejected_parts(sized: &SizedProgram) -> Vec<InputPart> {
+    let mut parts = named_parts(sized.inputs(), sized.unbounded);
+    let Conclusion::UnboundedInput { site, path, .. } = sized.sizing.conclusion else { return parts };
+    let rejected = sorted_paths(sized, &sized.sizing.rejected);
+    let first = (&sized.sizing.paths.steps(path), written_direction(sized, site));
+    for (path, direction) in [first].into_iter().chain(rejected.iter().map(|path| (path, None))) {
+        if parts.iter().any(|part| runs_along(path, part)) {
+            continue;
+        }
+        let (start, along) = list_or_number(sized, path, direction);
+        let dimension = if along == Left { Dimension::Value } else { Dimension::Length };
+        let (mut outer, mut lists) = (&start[..], 0);
+        while let Some(list) = whole_list(sized, outer, &rejected) {
+            (outer, lists) = (list, lists + 1);
+        }
+        let steps = outer.iter().map(|&step| step.into()).chain(std::iter::repeat_n(PathStep::Each, lists));
+        parts.push(InputPart { path: steps.collect(), dimension });
+    }
+    parts.sort();
+    parts.dedup();
+    parts
+}
+
+/// Whether a path leads to the part, and then only along it.
+fn runs_along(mut path: &[Step], part: &InputPart) -> bool {
+    for step in &part.path {
+        let skipped =
+            if *step == PathStep::Each { path.iter().take_while(|&&it| it == Right).count() } else { 0 };
+        let Some(rest) = path[skipped..].strip_prefix(&[step.as_step().unwrap_or(Left)]) else {
+            return false;
+        };
+        path = rest;
+    }
+    path.iter().all(|&step| (step == Left) == (part.dimension == Dimension::Value))
+}
+
+fn written_direction(sized: &SizedProgram, site: SiteId) -> Option<Step> {
+    direction(&sized.around::<ast::Recursion>(triple_of(sized, site)).next()?)
+}
+
+/// The list or the number that a rejected path runs along, and its step. The path can lie below what
+/// the user wrote, as after `dMinus c 48`, so its last run of steps is folded away.
+fn list_or_number(sized: &SizedProgram, path: &[Step], written: Option<Step>) -> (Path, Step) {
+    let along = written.unwrap_or(match path {
         [Left] | [_, .., Right] => Right,
         _ => Left,
     });
-    let start = start_of_run(&path, along);
+    let start = start_of_run(path, along);
     let mut near = start..=path.len().min(start + 2);
     let named = near.rfind(|&depth| sized.inputs().is_named(&path[..depth]));
     // Outside the line, the first steps of the run can pick a part of a tuple.
@@ -68,7 +96,7 @@ pub(crate) fn unbounded_part(sized: &SizedProgram, site: SiteId, path: PathId) -
             .unwrap_or(path.len()),
         Right => named.unwrap_or(if path.len() > start + 2 { start } else { path.len() }),
     };
-    Unbounded { part: path[..depth].to_vec(), along, offset: path.len() - depth }
+    (path[..depth].to_vec(), along)
 }
 
 /// Whether the entry file takes the right of a part, which it would not of a number.
@@ -78,35 +106,17 @@ fn is_tuple(sized: &SizedProgram, part: &[Step]) -> bool {
     sized.inputs().is_named(&right) || descendants(&sized.root).any(is_below_right)
 }
 
-/// The list, if the part is an element of one whose other elements need the same bound. Those are
-/// among the rejected paths and the `known` ones.
-pub(crate) fn whole_list<'p>(sized: &SizedProgram, part: &'p [Step], known: &[Path]) -> Option<&'p [Step]> {
+/// The list, if the part is an element of one whose other elements are rejected too.
+fn whole_list<'p>(sized: &SizedProgram, part: &'p [Step], rejected: &[Path]) -> Option<&'p [Step]> {
     let (outermost, index) = element(part)?;
     // In the state, the list can be the last part of a tuple.
     let named = (outermost.len()..part.len()).rfind(|&depth| sized.inputs().is_named(&part[..depth]));
     let list = &part[..named.filter(|_| outermost != LINE).unwrap_or(outermost.len())];
     let index = index - (list.len() - outermost.len());
-    let rejected = sorted_paths(sized, &sized.sizing.rejected);
     let index_in_list = |path: &Path| path.strip_prefix(list)?.iter().position(|&step| step == Left);
-    let indexes: BTreeSet<usize> =
-        rejected.iter().chain(known).filter_map(index_in_list).chain([index]).collect();
+    let indexes: BTreeSet<usize> = rejected.iter().filter_map(index_in_list).chain([index]).collect();
     let is_list = list == LINE || length_limit(sized, list).is_some_and(|length| length > index);
     (indexes.len() > if is_list { 1 } else { LONGEST_TUPLE }).then_some(list)
-}
-
-/// The part, and a clause for the limit that it has in the other direction.
-fn describe_unbounded(sized: &SizedProgram, Unbounded { part, along, .. }: &Unbounded) -> (String, String) {
-    let list = whole_list(sized, part, &[]);
-    let name = sized.inputs().phrase(list.unwrap_or(part));
-    let length =
-        length_limit(sized, list.unwrap_or(part)).map(|length| format!("; its length is at most {length}"));
-    let what = match (list, along) {
-        (Some(list), Left) => format!("the {}s of {name}", element_noun(list)),
-        (Some(_), Right) => format!("the lengths of the lists in {name}"),
-        (None, Left) => format!("the value of {name}"),
-        (None, Right) => format!("the length of {name}"),
-    };
-    (what, length.unwrap_or_default())
 }
 
 /// A sentence on something that looks as if it should bound the part, and its place.

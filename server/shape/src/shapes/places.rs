@@ -61,7 +61,8 @@ impl PlaceTable {
     fn folded(&self, steps: impl IntoIterator<Item = PathStep>) -> Place {
         let mut place = Place::new();
         for step in steps {
-            let is_last = place.len() == MOST_STEPS || place.iter().filter(|&&it| it == Each).count() > MOST_LISTS;
+            let is_last =
+                place.len() == MOST_STEPS || place.iter().filter(|&&it| it == Each).count() > MOST_LISTS;
             match (step, self.lists.contains(&place)) {
                 _ if is_last => {}
                 (Right, true) => {}
@@ -120,18 +121,37 @@ impl Shapes {
         self.placed(vec![Place::new()])
     }
 
+    /// Takes over what another walk has learnt of the input's lists and numbers.
+    pub fn learn_places(&mut self, other: Self) {
+        let PlaceTable { lists, projected, inside_numbers, .. } = other.places;
+        self.places = PlaceTable { lists, projected, inside_numbers, ..PlaceTable::default() };
+    }
+
+    #[inline]
+    pub fn has_places(&self) -> bool {
+        self.places.sets.len() > 1
+    }
+
     #[inline]
     pub fn is_placed(&self, shape: Shape) -> bool {
-        self.places.sets.len() > 1 && self.nodes[shape.index()].places != Places::NONE
+        self.has_places() && self.nodes[shape.index()].places != Places::NONE
     }
 
     pub fn places(&self, shape: Shape) -> &[Place] {
         &self.places.sets[self.nodes[shape.index()].places.index()]
     }
 
-    /// Notes that an expression went right this many times, and came to `result`.
-    pub fn note_rights(&mut self, expression: ExprId, rights: usize, result: Shape) {
+    /// Notes that an expression went right this many times from `pair`, and came to `result`.
+    pub fn note_rights(&mut self, expression: ExprId, rights: usize, pair: Shape, result: Shape) {
+        let (left, _) = self.halves(pair);
         for place in self.places(result).to_vec() {
+            // The program may have put a pair of its own in front of a list, and a list is its own tail.
+            let sibling = place.strip_suffix(&[Right]).map(|parent| [parent, &[Left]].concat());
+            let is_from_above = sibling.is_some_and(|sibling| self.places(left).contains(&sibling))
+                || self.top(pair).pair == Source::Input && !self.places.lists.contains(&place);
+            if !is_from_above {
+                continue;
+            }
             let run = place.iter().rev().take_while(|&&step| step == Right).count();
             let earlier = |hop: usize, hops: usize| place[..place.len() - hop * hops].to_vec();
             let is_walked = |&hop: &usize| {

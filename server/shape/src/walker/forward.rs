@@ -43,7 +43,7 @@ impl Walker<'_> {
                 let kept =
                     Kept { environment: cost.kept.all, data_without_left: cost.kept.data, ..cost.kept };
                 let part = self.shapes.part(shape, step);
-                self.note_part(id, frame, part);
+                self.note_part(id, frame, shape, part);
                 (part, Cost { work: cost.work + Work::steps(1), kept, ..cost })
             }
             Expr::Lambda(lambda) => {
@@ -98,7 +98,7 @@ impl Walker<'_> {
             None => self.apply(function, argument),
         };
         self.towers.calls.pop();
-        self.note_application(app, function.shape, outcome.shape);
+        self.note_application(app, function.shape, argument.shape, outcome.shape);
         outcome
     }
 

@@ -5,7 +5,10 @@ use telomare_term::core::{NodeId, SiteId};
 
 use super::{Frame, FrameOwner, OnStall, Walker};
 use crate::code::{App, Expr, ExprId, LambdaId, TEST, Variable};
-use crate::shapes::{Callee, Shape, Slots};
+use crate::shapes::{Callee, Operator, Range, Shape, Slots};
+
+/// Arithmetic on a placed input stops here. It grows fast, and its size names nothing.
+const LARGEST_NUMBER: u32 = 127;
 
 /// A recursion that was not seen to end.
 #[derive(Clone, Debug)]
@@ -36,23 +39,45 @@ impl Walker<'_> {
         }
     }
 
+    /// What counting `counter` down gives, roughly. If it has no end, the recursion stalls.
+    pub(super) fn count_roughly(
+        &mut self,
+        site: SiteId,
+        operator: Operator,
+        counter: Shape,
+        times: Range,
+        start: Shape,
+    ) -> Shape {
+        let small = |range: Range| Range { most: range.most.min(range.least.max(LARGEST_NUMBER)), ..range };
+        if times.is_endless() {
+            let inside =
+                self.shapes.power(Operator::Predecessor, LARGEST_NUMBER.max(times.least) * 2, counter);
+            self.note_stall(site, inside, Vec::new());
+        }
+        let result = self.shapes.powers(operator, small(times), start);
+        match self.shapes.range(result).filter(|range| !range.is_endless()) {
+            Some(range) => self.shapes.within(result, small(range)),
+            None => result,
+        }
+    }
+
     /// A function that only projects serves many purposes, so each of its callers is noted instead.
     #[inline]
-    pub(super) fn note_part(&mut self, projection: ExprId, frame: &Frame, part: Shape) {
+    pub(super) fn note_part(&mut self, projection: ExprId, frame: &Frame, pair: Shape, part: Shape) {
         if self.shapes.is_placed(part)
             && matches!(self.code[projection], Expr::Part(Step::Right, _))
             && !matches!(frame.owner, FrameOwner::Lambda(lambda) if self.is_right(lambda))
         {
-            self.shapes.note_rights(projection, 1, part);
+            self.shapes.note_rights(projection, 1, pair, part);
         }
     }
 
     #[inline]
-    pub(super) fn note_application(&mut self, app: App, function: Shape, result: Shape) {
+    pub(super) fn note_application(&mut self, app: App, function: Shape, argument: Shape, result: Shape) {
         if self.shapes.is_placed(result)
             && let Some(rights @ 1..) = self.rights(function)
         {
-            self.shapes.note_rights(app.function, rights, result);
+            self.shapes.note_rights(app.function, rights, argument, result);
         }
     }
 

@@ -113,15 +113,22 @@ impl Walker<'_> {
         let (Form::Constant(start_place), last_slots) = self.form(parts[LAST])? else { return None };
         let operator = self.operator(self.read(operator, &Frame::new(step_slots, &[])))?;
         let start = self.read(start_place, &Frame::new(last_slots, &[]));
-        let times = self.shapes.range(counter).filter(|times| times.most > 1 && !times.is_endless())?;
+        let times = self.shapes.range(counter).filter(|times| times.most > 1)?;
         let applies = self.form(parts[TEST])?.0 == Form::Identity
             && !self.shapes.has_closure(start)
-            && self.towers.fits(site, level.below(times.most));
+            && (self.shapes.has_places()
+                || !times.is_endless() && self.towers.fits(site, level.below(times.most)));
         applies.then_some(Countdown { site, level, parts, operator, counter, times, start, start_place })
     }
 
     pub(super) fn count_down(&mut self, countdown: Countdown) -> Outcome {
-        let Countdown { site, level, parts, operator, times, start, .. } = countdown;
+        let Countdown { site, level, parts, operator, counter, times, start, .. } = countdown;
+        if self.shapes.has_places() {
+            return Outcome {
+                shape: self.count_roughly(site, operator, counter, times, start),
+                cost: Cost::default(),
+            };
+        }
         // The code has no branch but the test, so counting from 0 and from 1 shows what any count costs.
         let last = self.shapes.only_closure(parts[LAST]).map(|last| &self.shapes.closures[last]);
         let key = (site, parts[TEST], parts[STEP], last.map(|last| (last.callee, last.marks)));
@@ -145,8 +152,11 @@ impl Walker<'_> {
     /// Works on values alone: the result is `start + times`, or `start - times` stopping at 0.
     pub(super) fn narrow_countdown(&mut self, countdown: Countdown, wanted: Shape) -> Narrowed {
         let Countdown { site, level, parts, operator, counter, times, start, start_place } = countdown;
-        self.reach(site, level.below(times.most));
         let unchanged = Some((parts.clone(), counter));
+        if self.shapes.has_places() {
+            return unchanged;
+        }
+        self.reach(site, level.below(times.most));
         let (Some(result), Some(from)) = (self.shapes.range(wanted), self.shapes.range(start)) else {
             return unchanged;
         };

@@ -5,9 +5,10 @@ use telomare_base::{ModuleId, TextSize};
 use telomare_lower::Modules;
 use telomare_syntax::ast::{self, AstNode, Expr, Pattern};
 use telomare_syntax::scopes::{BinderId, Scopes};
+use telomare_term::Step;
 
 use super::Path;
-use crate::sizing::accessors::{Accessors, is_users};
+use crate::sizing::accessors::{Accessors, Projection, is_users};
 use crate::sizing::bare_name;
 
 pub type ModuleBinder = (ModuleId, BinderId);
@@ -69,16 +70,33 @@ impl Flows {
                 }
                 continue;
             }
+            let mut arguments: Vec<Option<Expr>> = call.arguments().map(Some).collect();
+            // A fold hands its start to the function that it is given.
+            let name = match (bare_name(&name), &arguments[..]) {
+                (fold @ ("foldl" | "foldr"), [Some(Expr::Variable(step)), start, ..]) => {
+                    let (step, start) = (step.clone(), start.clone());
+                    arguments = if fold == "foldl" { vec![start] } else { vec![None, start] };
+                    step
+                }
+                _ => name,
+            };
             let own = resolve(scopes(module), &name).map(|binder| (module, binder));
             let imported = || users().find_map(|(id, _)| Some((id, scopes(id).top_level(bare_name(&name))?)));
             let Some(function) = own.or_else(imported) else { continue };
-            let is_sole = own.is_some() && uses.get(&function) == Some(&1);
-            for (pattern, argument) in parameters(values.get(&function).cloned()).zip(call.arguments()) {
-                bindings.push((Target { module: function.0, pattern, is_sole }, module, argument));
+            let is_sole = own.is_some()
+                && name.range().start() == call.range().start()
+                && uses.get(&function) == Some(&1);
+            for (pattern, argument) in parameters(values.get(&function).cloned()).zip(arguments) {
+                let target = Target { module: function.0, pattern, is_sole };
+                bindings.extend(argument.map(|argument| (target, module, argument)));
             }
         }
         for (target, module, value) in bindings {
-            if let Some(projection) = accessors.projection(value)
+            let (target, projection) = match updated_copy(accessors, &value) {
+                Some(original) => (Target { is_sole: false, ..target }, Some(original)),
+                None => (target, accessors.projection(value)),
+            };
+            if let Some(projection) = projection
                 && let Some(source) = resolve(scopes(module), &projection.source)
             {
                 flows.onward.entry((module, source)).or_default().push((target, projection.steps));
@@ -100,6 +118,13 @@ impl Flows {
     pub fn accesses(&self, variable: ModuleBinder) -> impl Iterator<Item = &(String, Path)> {
         self.accesses.get(&variable).into_iter().flatten()
     }
+}
+
+/// `(new, right record)` has the fields of `record`.
+fn updated_copy(accessors: &Accessors, value: &Expr) -> Option<Projection> {
+    let Expr::Pair(pair) = value.clone().without_parens()? else { return None };
+    let mut original = accessors.projection(pair.right()?)?;
+    original.steps.pop_if(|step| *step == Step::Right).map(|_| original)
 }
 
 pub fn resolve(scopes: &Scopes, name: &ast::Variable) -> Option<BinderId> {
