@@ -3,6 +3,10 @@
 //! A filter changes only choices whose tag lies above or below its own. A summary shows without a
 //! walk that a value has none, which is the usual case.
 
+use std::hash::BuildHasher;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use telomare_base::id;
 
 use crate::fuel::{Fuel, price};
@@ -33,11 +37,21 @@ pub enum Side {
     Pair,
 }
 
+/// A tag, and the summaries of the two parts under it.
+type Union = (Tag, SummaryId, SummaryId);
+
+/// The unions that are remembered: a few for each summary, and at most this many.
+const MOST_UNIONS: usize = 1 << 15;
+const NO_UNION: (Union, SummaryId) = ((Tag::NONE, SummaryId::EMPTY, SummaryId::EMPTY), SummaryId::EMPTY);
+
 pub struct Tags {
     /// By path; `Tag::NONE` until its first use.
     by_path: Vec<Tag>,
     entries: Vec<TagEntry>,
-    summaries: Vec<TagSummary>,
+    /// A million values have only a few thousand between them.
+    summaries: IndexSet<TagSummary, FxBuildHasher>,
+    /// The latest union of each hash. Most are asked for again and again.
+    unions: Vec<(Union, SummaryId)>,
 }
 
 struct TagEntry {
@@ -50,7 +64,7 @@ struct TagEntry {
     below: Bits,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TagSummary {
     tags: Bits,
     least_depth: u32,
@@ -58,7 +72,7 @@ struct TagSummary {
 }
 
 /// A set of tags, modulo 512.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Bits([u64; 8]);
 
 impl Default for Tags {
@@ -73,7 +87,10 @@ impl Default for Tags {
                 above: none,
                 below: none,
             }],
-            summaries: vec![TagSummary { tags: none, least_depth: u32::MAX, greatest_depth: 0 }],
+            summaries: [TagSummary { tags: none, least_depth: u32::MAX, greatest_depth: 0 }]
+                .into_iter()
+                .collect(),
+            unions: vec![NO_UNION],
         }
     }
 }
@@ -120,11 +137,13 @@ impl Tags {
     /// Whether assuming `side` of `tag` decides a choice on `other`. All below a zero is zero, and
     /// all above a pair is a pair.
     pub fn decides(&self, tag: Tag, side: Side, other: Tag, paths: &Paths) -> bool {
-        let (Some(path), Some(other)) = (self.path(tag), self.path(other)) else { return false };
-        match side {
-            Side::Zero => paths.is_prefix(path, other),
-            Side::Pair => paths.is_prefix(other, path),
-        }
+        let (this, that) = (&self.entries[tag.index()], &self.entries[other.index()]);
+        // The sets rule out most without a walk up the paths. Those of no tag are empty.
+        other != Tag::NONE
+            && match side {
+                Side::Zero => this.below.contains(other) && paths.is_prefix(this.path, that.path),
+                Side::Pair => this.above.contains(other) && paths.is_prefix(that.path, this.path),
+            }
     }
 
     /// False only if that assumption decides no choice in a value with this summary.
@@ -146,10 +165,21 @@ impl Tags {
         if tag == Tag::NONE && (a == b || a == SummaryId::EMPTY || b == SummaryId::EMPTY) {
             return a.max(b);
         }
-        self.unite(tag, a, b, fuel)
+        let slot = FxBuildHasher.hash_one((tag, a, b)) as usize & (self.unions.len() - 1);
+        if self.unions[slot].0 != (tag, a, b) {
+            self.unions[slot] = ((tag, a, b), self.unite(tag, a, b));
+        }
+        let union = self.unions[slot].1;
+        if union != a && union != b {
+            fuel.charge(price::TAG_SET);
+        }
+        if self.unions.len() < (self.summaries.len() * 4).min(MOST_UNIONS) {
+            self.unions = vec![NO_UNION; self.unions.len() * 8];
+        }
+        union
     }
 
-    fn unite(&mut self, tag: Tag, a: SummaryId, b: SummaryId, fuel: &mut Fuel) -> SummaryId {
+    fn unite(&mut self, tag: Tag, a: SummaryId, b: SummaryId) -> SummaryId {
         let (first, second) = (&self.summaries[a.index()], &self.summaries[b.index()]);
         let mut union = TagSummary {
             tags: Bits(std::array::from_fn(|word| first.tags.0[word] | second.tags.0[word])),
@@ -162,15 +192,7 @@ impl Tags {
             union.least_depth = union.least_depth.min(depth);
             union.greatest_depth = union.greatest_depth.max(depth);
         }
-        if union == *first {
-            return a;
-        }
-        if union == *second {
-            return b;
-        }
-        fuel.charge(price::TAG_SET);
-        self.summaries.push(union);
-        SummaryId::new(self.summaries.len() - 1)
+        SummaryId::new(self.summaries.insert_full(union).0)
     }
 }
 
@@ -181,6 +203,10 @@ impl Bits {
         let is_new = *word & bit == 0;
         *word |= bit;
         is_new
+    }
+
+    fn contains(&self, tag: Tag) -> bool {
+        self.0[tag.index() / 64 % 8] >> (tag.index() % 64) & 1 == 1
     }
 
     fn meets(&self, other: &Bits) -> bool {

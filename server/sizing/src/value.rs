@@ -109,7 +109,7 @@ const RESERVED_NODES: usize = 1 << 16;
 impl Value {
     pub const ZERO: Self = Self(NUMBER);
     /// Marks an empty slot.
-    const NONE: Self = Self(0);
+    pub const NONE: Self = Self(0);
 
     pub fn number(number: u32) -> Option<Self> {
         (number <= PAYLOAD).then_some(Self(NUMBER | number))

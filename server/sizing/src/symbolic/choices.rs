@@ -16,16 +16,20 @@ use crate::{Cause, PathId};
 pub struct Choices {
     /// By path: whether it is assumed to be zero.
     pub zeros: Vec<bool>,
-    derived: FxHashMap<(Value, Derivation), Value>,
+    /// Each derivation has a table of its own, which is small enough to stay in the processor's cache.
+    derived: FxHashMap<Derivation, Derived>,
+    /// What each choice of verdicts comes to as a function.
+    aborts: Derived,
     /// The values that a rebuild has opened.
     open: Vec<Open>,
 }
+
+type Derived = FxHashMap<Value, Value>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Derivation {
     Filter(Tag, Side),
     Aborts,
-    Abort,
     Message,
 }
 
@@ -105,11 +109,11 @@ pub fn message(values: &mut Values, kind: u32, detail: u32) -> Value {
 impl Choices {
     /// The input at a path that is not assumed to be a pair.
     pub fn input(&self, values: &mut Values, path: PathId) -> Value {
-        if self.zeros.get(path.index()) == Some(&true) { Value::ZERO } else { values.input(path) }
+        input_at(&self.zeros, values, path)
     }
 
     pub fn project(&mut self, values: &mut Values, value: Value, step: Step) -> Result<Value, Interrupt> {
-        let visit = |choices: &mut Self, values: &mut Values, value| {
+        let visit = |(): &mut (), values: &mut Values, value| {
             Ok(Visit::Done(match values.structure(value) {
                 Structure::Pair(left, right) => values.part(left, right, step),
                 Structure::Zero | Structure::Aborted { .. } => value,
@@ -118,14 +122,14 @@ impl Choices {
                 }
                 Structure::Input(path) => values.projection(value, step).unwrap_or_else(|| {
                     let path = values.paths.child(path, step);
-                    let part = choices.input(values, path);
+                    let part = input_at(&self.zeros, values, path);
                     values.remember_projection(value, step, part)
                 }),
                 Structure::Cut => return Err(Interrupt::NeedsWholeClosures),
                 _ => return Err(Interrupt::Crash(Cause::ProjectsFunction)),
             }))
         };
-        self.rebuild(values, value, visit, |_, values, choice, zero, pair| {
+        rebuild(&mut self.open, &mut (), values, value, visit, |_, values, choice, zero, pair| {
             let part = merge_as(values, choice, zero, pair);
             values.remember_projection(choice, step, part)
         })
@@ -139,14 +143,18 @@ impl Choices {
         tag: Tag,
         side: Side,
     ) -> Result<Value, Interrupt> {
-        let decides = |values: &Values, other| values.tags.decides(tag, side, other, &values.paths);
+        if !values.tags.may_decide(tag, side, values.summary(value)) {
+            return Ok(value);
+        }
         let visit = |values: &mut Values, value| {
             if !values.tags.may_decide(tag, side, values.summary(value)) {
                 return Visit::Done(value);
             }
             match values.structure(value) {
-                Structure::Either(other, zero, pair) if decides(values, other) => {
-                    Visit::Parts(if side == Side::Zero { zero } else { pair }, Value::ZERO)
+                Structure::Either(other, zero, pair)
+                    if values.tags.decides(tag, side, other, &values.paths) =>
+                {
+                    Visit::Parts(if side == Side::Zero { zero } else { pair }, Value::NONE)
                 }
                 Structure::Either(_, first, second) | Structure::Pair(first, second) => {
                     Visit::Parts(first, second)
@@ -157,7 +165,7 @@ impl Choices {
         };
         self.derive(values, value, Derivation::Filter(tag, side), visit, |values, value, first, second| {
             match values.structure(value) {
-                Structure::Either(other, ..) if decides(values, other) => first,
+                _ if second == Value::NONE => first,
                 Structure::Either(_, a, b) | Structure::Pair(a, b) if (a, b) == (first, second) => value,
                 Structure::Either(other, ..) => values.either(other, first, second),
                 Structure::Rec { site, level, .. } => {
@@ -203,7 +211,7 @@ impl Choices {
             let message = match values.structure(value) {
                 Structure::Zero => return Ok(Visit::Done(values.intern(Structure::Pass))),
                 Structure::Either(_, zero, pair) => {
-                    let known = choices.derived.get(&(value, Derivation::Abort));
+                    let known = choices.aborts.get(&value);
                     return Ok(known.map_or(Visit::Parts(zero, pair), |&known| Visit::Done(known)));
                 }
                 Structure::Input(_) => message(values, flag::message::UNKNOWN_VERDICT, 0),
@@ -214,9 +222,10 @@ impl Choices {
             let origin = if flag::of_message(message, values) == 0 { Origin(0) } else { origin };
             Ok(Visit::Done(values.intern(Structure::Aborted { message, origin })))
         };
-        self.rebuild(values, verdict, visit, |choices, values, choice, zero, pair| {
+        // A message is rebuilt meanwhile, so this takes a stack of its own.
+        rebuild(&mut Vec::new(), self, values, verdict, visit, |choices, values, choice, zero, pair| {
             let function = merge_as(values, choice, zero, pair);
-            choices.remember(values, choice, Derivation::Abort, function)
+            remember(&mut choices.aborts, values, choice, function)
         })
     }
 
@@ -242,62 +251,62 @@ impl Choices {
         visit: impl Fn(&mut Values, Value) -> Visit,
         join: impl Fn(&mut Values, Value, Value, Value) -> Value,
     ) -> Result<Value, Interrupt> {
-        let visit = |choices: &mut Self, values: &mut Values, value| {
+        let known = self.derived.entry(derivation).or_default();
+        let visit = |known: &mut Derived, values: &mut Values, value| {
             Ok(match visit(values, value) {
                 done @ Visit::Done(_) => done,
-                parts => choices.derived.get(&(value, derivation)).map_or(parts, |&known| Visit::Done(known)),
+                parts => known.get(&value).map_or(parts, |&known| Visit::Done(known)),
             })
         };
-        self.rebuild(values, root, visit, |choices, values, value, first, second| {
+        rebuild(&mut self.open, known, values, root, visit, |known, values, value, first, second| {
             let joined = join(values, value, first, second);
-            choices.remember(values, value, derivation, joined)
+            remember(known, values, value, joined)
         })
     }
+}
 
-    fn remember(
-        &mut self,
-        values: &mut Values,
-        value: Value,
-        derivation: Derivation,
-        derived: Value,
-    ) -> Value {
-        values.fuel.charge(price::TABLE_ENTRY);
-        self.derived.insert((value, derivation), derived);
-        derived
-    }
+fn input_at(zeros: &[bool], values: &mut Values, path: PathId) -> Value {
+    if zeros.get(path.index()) == Some(&true) { Value::ZERO } else { values.input(path) }
+}
 
-    /// Rebuilds a value from the bottom up. Values can be as deep as they are many, so the stack is ours.
-    #[inline]
-    fn rebuild(
-        &mut self,
-        values: &mut Values,
-        root: Value,
-        visit: impl Fn(&mut Self, &mut Values, Value) -> Result<Visit, Interrupt>,
-        join: impl Fn(&mut Self, &mut Values, Value, Value, Value) -> Value,
-    ) -> Result<Value, Interrupt> {
-        let base = self.open.len();
-        let mut value = root;
-        loop {
-            let mut done = match visit(self, values, value)? {
-                Visit::Done(done) => done,
-                Visit::Parts(first, second) => {
-                    values.fuel.spend(price::VISIT)?;
-                    self.open.push(Open::First { value, second });
-                    value = first;
-                    continue;
+fn remember(known: &mut Derived, values: &mut Values, value: Value, derived: Value) -> Value {
+    values.fuel.charge(price::TABLE_ENTRY);
+    known.insert(value, derived);
+    derived
+}
+
+/// Rebuilds a value from the bottom up. Values can be as deep as they are many, so the stack is ours.
+#[inline]
+fn rebuild<C>(
+    open: &mut Vec<Open>,
+    context: &mut C,
+    values: &mut Values,
+    root: Value,
+    visit: impl Fn(&mut C, &mut Values, Value) -> Result<Visit, Interrupt>,
+    join: impl Fn(&mut C, &mut Values, Value, Value, Value) -> Value,
+) -> Result<Value, Interrupt> {
+    open.clear();
+    let mut value = root;
+    loop {
+        let mut done = match visit(context, values, value)? {
+            Visit::Done(done) => done,
+            Visit::Parts(first, second) => {
+                values.fuel.spend(price::VISIT)?;
+                open.push(Open::First { value, second });
+                value = first;
+                continue;
+            }
+        };
+        value = loop {
+            match open.pop() {
+                None => return Ok(done),
+                Some(Open::First { value, second }) => {
+                    open.push(Open::Second { value, first: done });
+                    break second;
                 }
-            };
-            value = loop {
-                match (self.open.len() > base).then(|| self.open.pop()).flatten() {
-                    None => return Ok(done),
-                    Some(Open::First { value, second }) => {
-                        self.open.push(Open::Second { value, first: done });
-                        break second;
-                    }
-                    Some(Open::Second { value, first }) => done = join(self, values, value, first, done),
-                }
-            };
-        }
+                Some(Open::Second { value, first }) => done = join(context, values, value, first, done),
+            }
+        };
     }
 }
 
