@@ -1,8 +1,10 @@
 //! What a user is told when sizing rejects a program or misreads a refinement.
 
+mod bounding;
 mod failures;
 mod fixes;
 mod refinements;
+mod unbounded;
 
 use std::fmt::Write;
 

@@ -1,5 +1,6 @@
 mod examples;
 mod soundness;
+mod unbounded;
 
 use telomare_base::Cancel;
 use telomare_lower::{Draft, Modules};

@@ -1,0 +1,225 @@
+//! The fix that bounds the input. Each is applied, and the result analysed.
+
+use expect_test::expect;
+use telomare_base::{Cancel, Verdict};
+use telomare_report::{has_tried_fixes, tried_fixes};
+
+use crate::fixes::{check, check_bare, fixed};
+use crate::{analyze, diagnostics, with_prelude};
+
+#[test]
+fn a_named_part_is_refined_where_it_is_bound() {
+    check_bare(
+        r#"
+bar = {\n -> n, \recur n -> (left "=", recur (left n)), \n -> 0}
+-- The comment stays with main.
+main = \input -> let key = left (left
+                                  input)
+                 in (bar ($48 left key), 0)"#,
+        expect![[r#"
+            -- Add a refinement that limits `key` to at most 127: Ok []
+            bar = {\n -> n, \recur n -> (left "=", recur (left n)), \n -> 0}
+            boundedKey = \value -> if $127 left value then (1, "key is too large") else 0
+
+            -- The comment stays with main.
+            main = \input -> let key : boundedKey = left (left
+                                                           input)
+                             in (bar ($48 left key), 0)
+        "#]],
+    );
+}
+
+#[test]
+fn an_unnamed_part_is_refined_through_the_input() {
+    check(
+        r#"
+main = \input -> if input
+                 then (map succ (left input), 0)
+                 else ("say something", 1)"#,
+        expect![[r#"
+            -- Add a refinement that limits the line to 80 characters: Ok []
+            boundedInput = \value -> if $80 right (left value) then (1, "input is too long") else 0
+
+            main = \rawInput -> let input : boundedInput = rawInput
+                                in if input
+                                   then (map succ (left input), 0)
+                                   else ("say something", 1)
+        "#]],
+    );
+}
+
+#[test]
+fn characters_are_bounded_up_to_the_known_length() {
+    check(
+        r#"
+main = \input ->
+  let line : (\s -> assert (not ($6 right s)) "too long") = left input
+  in (if listEqual line "open" then "come in" else "go away", 0)"#,
+        expect![[r#"
+            -- Add a refinement that limits `line` to 6 characters, each at most 127: Ok []
+            boundedInput = \value ->
+              if $6 (\next rest -> if $127 left (left rest) then 1 else next (right rest)) (\rest -> rest) (left value)
+              then (1, "input is too large")
+              else 0
+
+            main = \rawInput ->
+              let input : boundedInput = rawInput
+                  line : (\s -> assert (not ($6 right s)) "too long") = left input
+              in (if listEqual line "open" then "come in" else "go away", 0)
+        "#]],
+    );
+}
+
+#[test]
+fn one_fix_bounds_every_part_that_needs_it() {
+    check(
+        r"
+main = \input -> let state = right input
+                     score = left state
+                     history = right state
+                 in (map (dPlus 1) (left input), (dPlus 1 score, listLength history))",
+        expect![[r#"
+            -- Add a refinement that limits the line to 80 characters, each at most 127; `score` to at most 127; `history` to 80 elements: Ok []
+            boundedInput = \value ->
+              if $80 (\next rest -> if $127 left (left rest) then 1 else next (right rest)) (\rest -> rest) (left value)
+              then (1, "input is too large")
+              else 0
+
+            boundedScore = \value -> if $127 left value then (1, "score is too large") else 0
+
+            boundedHistory = \value -> if $80 right value then (1, "history is too long") else 0
+
+            main = \rawInput -> let input : boundedInput = rawInput
+                                    state = right input
+                                    score : boundedScore = left state
+                                    history : boundedHistory = right state
+                                in (map (dPlus 1) (left input), (dPlus 1 score, listLength history))
+        "#]],
+    );
+}
+
+#[test]
+fn a_main_without_a_parameter_is_wrapped() {
+    check(
+        r"
+play = \base input -> ([dPlus base (right input)], 0)
+main = play 48",
+        expect![[r#"
+    -- Add a refinement that limits the state to at most 127: Ok []
+    play = \base input -> ([dPlus base (right input)], 0)
+    boundedInput = \value -> if $127 left (right value) then (1, "input is too large") else 0
+
+    main = \raw -> let input : boundedInput = raw in uncheckedMain input
+
+    uncheckedMain = play 48
+"#]],
+    );
+}
+
+#[test]
+fn a_refinement_that_sizing_cannot_read_sets_the_limit() {
+    check(
+        r#"
+main = \input -> let key = left (left input)
+                 in ([dPlus 48
+                       (let digit : (\x -> assert (not ($9 left x)) "e") = dMinus key 48 in digit)], 0)"#,
+        expect![[r#"
+            -- Add a refinement that limits `key` to at most 57: Ok []
+            boundedKey = \value -> if $57 left value then (1, "key is too large") else 0
+
+            main = \input -> let key : boundedKey = left (left input)
+                             in ([dPlus 48
+                                   (let digit : (\x -> assert (not ($9 left x)) "e") = dMinus key 48 in digit)], 0)
+        "#]],
+    );
+}
+
+#[test]
+fn no_fix_is_offered_that_leaves_no_bound() {
+    check(
+        r"
+up = {\n -> n, \recur n -> recur (succ n), \n -> 0}
+main = \input -> let n = right input in ([dPlus 48 n], up 1)",
+        expect![[r#"
+            -- Add a refinement that limits `n` to at most 127: OverBudget ["over-budget"]
+            up = {\n -> n, \recur n -> recur (succ n), \n -> 0}
+            boundedN = \value -> if $127 left value then (1, "n is too large") else 0
+
+            main = \input -> let n : boundedN = right input in ([dPlus 48 n], up 1)
+        "#]],
+    );
+}
+
+#[test]
+fn an_imported_main_is_not_edited() {
+    let source = r"main = \input -> ({\n -> n, \recur n -> recur (left n), \n -> 0} (right input), 0)";
+    let imported = analyze(&[("test", "import Game\n"), ("Game", source)]);
+    let diagnostic = diagnostics(&imported).next().unwrap();
+    assert_eq!((imported.verdict, imported.modules.text(diagnostic.span)), (Verdict::UnboundedInput, "Game"));
+    assert_eq!(tried_fixes(&imported.modules, diagnostic, &Cancel::default()), Ok(Vec::new()));
+}
+
+#[test]
+fn line_breaks_tabs_and_a_byte_order_mark_are_kept() {
+    let source = "\u{feff}import Prelude\r\nmain = \\input ->\r\n\tlet a = 1\r\n\t    b = 2\r\n\tin (map succ (left input), (a, b))\r\n";
+    let report = analyze(&[("test", source)]);
+    let diagnostic = diagnostics(&report).find(|it| has_tried_fixes(it.code)).unwrap();
+    let text = tried_fixes(&report.modules, diagnostic, &Cancel::default()).unwrap()[0].apply(source);
+    assert_eq!(analyze(&[("test", &text)]).verdict, Verdict::Ok);
+    assert!(text.starts_with('\u{feff}') && !text.replace("\r\n", "").contains('\n'), "{text:?}");
+}
+
+#[test]
+fn the_state_gets_the_limits_that_the_program_keeps() {
+    check(
+        r#"
+turnOf = \game -> left game
+logOf = \game -> right game
+show = \entry -> (dPlus 48 (left entry), listPlus ":" (right entry))
+play = \line game ->
+  let turn = if dEqual (turnOf game) 6 then 1 else succ (turnOf game)
+      log = take $3 ((turn, take $4 line), logOf game)
+  in (concat (map show (logOf game)), (turn, log))
+main = \input ->
+  let line = left input
+      saved = right input
+  in if input then play line saved else ("go", (1, 0))"#,
+        expect![[]],
+    );
+}
+
+#[test]
+fn a_grid_that_is_only_indexed_is_a_list_of_lists() {
+    check(
+        r"
+nth = \n l -> left (d2c n (\x -> right x) l)
+total = \board -> foldr dPlus 0 (concat (map (\y -> map (\x -> nth x (nth y board)) [0, 1, 2, 3]) [0, 1, 2, 3]))
+start = [[1, 0, 0, 2], [0, 0, 0, 0], [0, 3, 0, 0], [0, 0, 0, 1]]
+main = \input -> let board = right input
+                 in if input then ([dPlus 48 (total board)], start) else (0, start)",
+        expect![[]],
+    );
+}
+
+#[test]
+fn safe_caps_are_chosen_where_the_compilers_would_overflow() {
+    check(
+        r"
+main = \input -> let n = right input
+                 in ([dPlus 48 (if n then 0 else 9), dPlus 48 n], 3)",
+        expect![[]],
+    );
+}
+
+#[test]
+fn the_line_is_shortened_until_the_result_has_a_bound() {
+    let source = with_prelude(
+        r#"-- @caps safe
+read = foldl (\n c -> dPlus (dMinus c 48) (dTimes n 3)) 0
+main = \input -> let line = left input in (if read line then "some" else "none", 1)"#,
+    );
+    let (title, text) = &fixed(&source)[0];
+    expect![[]].assert_eq(title);
+    let after = analyze(&[("test", text)]);
+    assert!(after.program.as_ref().unwrap().any.steps.known().is_some() && diagnostics(&after).count() == 0);
+}
