@@ -24,6 +24,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod tried;
 mod wire;
 mod worker;
 mod workspace;

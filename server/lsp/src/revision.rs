@@ -14,6 +14,7 @@ use crate::documents;
 use crate::greeting::Abilities;
 use crate::lines::Lines;
 use crate::task::Task;
+use crate::tried::TriedFixes;
 use crate::worker::Panicked;
 
 pub struct Revision {
@@ -27,6 +28,7 @@ pub struct Revision {
     /// Those of the saved texts, if they differ.
     pub saved: Option<Analyses>,
     pub history: History,
+    pub tried_fixes: TriedFixes,
     pub hint_settings: HintSettings,
     pub abilities: Abilities,
     pub created: Instant,

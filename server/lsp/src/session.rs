@@ -24,6 +24,7 @@ use crate::revision::Revision;
 use crate::saved::Saved;
 use crate::settings::{SettingSources, Settings};
 use crate::task::{self, Promise, Task};
+use crate::tried::TriedFixes;
 use crate::worker::{Ticket, Worker};
 use crate::workspace::Query;
 
@@ -293,6 +294,7 @@ impl Session {
             analyses,
             saved,
             history,
+            tried_fixes: TriedFixes::default(),
             hint_settings: self.settings.hints,
             abilities: self.abilities,
             created: Instant::now(),

@@ -27,6 +27,8 @@ pub struct Worker(Arc<Shared>);
 pub enum Priority {
     /// Waits until the user pauses.
     Idle,
+    /// A search for a fix, which may take a second.
+    Fix,
     Request,
     Edit,
 }

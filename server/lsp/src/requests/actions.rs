@@ -1,21 +1,25 @@
 //! Code actions.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::json;
 use telomare_base::{Code, Fix, ModuleId, TextRange};
 use telomare_ide::costs::{budget_fix, takes_budget};
-use telomare_report::{Tier, has_tried_fixes, tried_fixes};
+use telomare_report::{Tier, has_tried_fixes};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::{analyzed, commands, compute};
-use crate::convert;
+use super::{analyzed, commands};
 use crate::revision::Revision;
 use crate::worker::Worker;
+use crate::{convert, tried};
 
 /// How much of a selection the title of its action shows, as in the compiler's server.
 const SELECTION_SHOWN: usize = 20;
+
+/// How long a request that the user did not make waits for a fix that is being tried.
+const AUTOMATIC_PATIENCE: Duration = Duration::from_millis(100);
 
 pub const KINDS: [CodeActionKind; 3] =
     [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, CodeActionKind::REFACTOR_EXTRACT];
@@ -39,7 +43,8 @@ pub async fn list(
     }
     if is_wanted(&CodeActionKind::QUICKFIX) {
         let (revision, _) = analyzed(revision.clone(), Tier::Quick).await?;
-        actions = quick_fixes(worker, &revision, range).await?;
+        let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+        actions = quick_fixes(worker, &revision, range, is_automatic).await?;
     }
     if is_wanted(&CodeActionKind::REFACTOR_REWRITE) && revision.abilities.action_literals {
         actions.extend(budget(revision.clone(), range, actions.is_empty()).await?);
@@ -66,7 +71,12 @@ async fn budget(revision: Arc<Revision>, range: TextRange, may_wait: bool) -> Re
         .map(|fix| edit(&revision, CodeActionKind::REFACTOR_REWRITE, fix)))
 }
 
-async fn quick_fixes(worker: &Worker, revision: &Arc<Revision>, range: TextRange) -> Result<Vec<CodeAction>> {
+async fn quick_fixes(
+    worker: &Worker,
+    revision: &Arc<Revision>,
+    range: TextRange,
+    is_automatic: bool,
+) -> Result<Vec<CodeAction>> {
     let Some(view) = revision.finished().next() else { return Ok(Vec::new()) };
     let mut actions = Vec::new();
     for (found, report) in revision.history.diagnostics(&view) {
@@ -75,13 +85,10 @@ async fn quick_fixes(worker: &Worker, revision: &Arc<Revision>, range: TextRange
         }
         let mut fixes = found.fixes.clone();
         if has_tried_fixes(found.code) && found.span.module == ModuleId::ENTRY {
-            let (report, found) = (view.own().clone(), found.clone());
-            let search = compute(worker, "Trying refinements", move |cancel| {
-                tried_fixes(&report.modules, &found, cancel)
-            });
-            tokio::select! {
-                verified = search => fixes.extend(verified?),
-                () = revision.clone().outdated() => return Err(Error::content_modified()),
+            let search = tried::search(revision, &found, worker);
+            let patience = if is_automatic { AUTOMATIC_PATIENCE } else { Duration::MAX };
+            if let Ok(tried) = tokio::time::timeout(patience, search.result()).await {
+                fixes.extend(tried.flatten().ok_or_else(Error::content_modified)??);
             }
         }
         let mut mends: Vec<_> =

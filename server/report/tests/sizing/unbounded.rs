@@ -12,7 +12,8 @@ fn check_with(source: &str, imports: &[(&str, &str)], expected: Expect) {
         let report = analyze(&[&[("test", &*source)], imports].concat());
         let found: Vec<_> = diagnostics(&report).collect();
         assert!(matches!(found[..], [only] if only.code == Code::UnboundedInput), "{found:?}");
-        let (_, parts) = found[0].message.split_once("limits on ").or(found[0].message.split_once(": ")).unwrap();
+        let (_, parts) =
+            found[0].message.split_once("limits on ").or(found[0].message.split_once(": ")).unwrap();
         expected.assert_eq(&parts.split(". ").next().unwrap().replace("; ", "\n"));
     }
 }
