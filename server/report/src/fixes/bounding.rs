@@ -114,6 +114,7 @@ fn title(inputs: &Inputs, limits: &Limits) -> String {
             [_, rows, ..] if rows.dimension == Dimension::Length && is_direct(rows) => {
                 format!("{name} to {first} lists of {}", limits[*rows])
             }
+            [line, _] if line.is_in_line() => format!("{name} to {first} ASCII characters"),
             _ => format!("{name} to {first} {}{}", element_noun(path), if first == 1 { "" } else { "s" }),
         }
     };

@@ -19,11 +19,19 @@ main = \input -> let key = left (left
         expect![[r#"
             -- Add a refinement that limits `key` to at most 127: Ok []
             bar = {\n -> n, \recur n -> (left "=", recur (left n)), \n -> 0}
-            boundedKey = \value -> if $127 left value then (1, "key is too large") else 0
+            not = \value -> if value then 0 else 1
+
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
+
+            validKey = \key ->
+              if not (upTo $127 key)
+              then (1, "key is too large")
+              else 0
 
             -- The comment stays with main.
-            main = \input -> let key : boundedKey = left (left
-                                                           input)
+            main = \input -> let key : validKey = left (left
+                                                         input)
                              in (bar ($48 left key), 0)
         "#]],
     );
@@ -38,9 +46,9 @@ main = \input -> if input
                  else ("say something", 1)"#,
         expect![[r#"
             -- Add a refinement that limits the line to 80 characters: Ok []
-            boundedInput = \value -> if $80 right (left value) then (1, "input is too long") else 0
+            validInput = \input -> assert (not ($80 right (left input))) "the line is too long"
 
-            main = \rawInput -> let input : boundedInput = rawInput
+            main = \rawInput -> let input : validInput = rawInput
                                 in if input
                                    then (map succ (left input), 0)
                                    else ("say something", 1)
@@ -56,14 +64,17 @@ main = \input ->
   let line : (\s -> assert (not ($6 right s)) "too long") = left input
   in (if listEqual line "open" then "come in" else "go away", 0)"#,
         expect![[r#"
-            -- Add a refinement that limits `line` to 6 characters, each at most 127: Ok []
-            boundedInput = \value ->
-              if $6 (\next rest -> if $127 left (left rest) then 1 else next (right rest)) (\rest -> rest) (left value)
-              then (1, "input is too large")
-              else 0
+            -- Add a refinement that limits `line` to 6 characters: Ok []
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
+
+            -- Whether a list has at most `limit` elements, and each passes `ok`.
+            listOf = \limit ok list -> limit (\next rest -> and (ok (left rest)) (next (right rest))) not list
+
+            validInput = \input -> assert (listOf $6 (upTo $127) (left input)) "line is too long, or is not ASCII"
 
             main = \rawInput ->
-              let input : boundedInput = rawInput
+              let input : validInput = rawInput
                   line : (\s -> assert (not ($6 right s)) "too long") = left input
               in (if listEqual line "open" then "come in" else "go away", 0)
         "#]],
@@ -79,20 +90,26 @@ main = \input -> let state = right input
                      history = right state
                  in (map (dPlus 1) (left input), (dPlus 1 score, listLength history))",
         expect![[r#"
-            -- Add a refinement that limits the line to 80 characters, each at most 127; `score` to at most 127; `history` to 80 elements: Ok []
-            boundedInput = \value ->
-              if $80 (\next rest -> if $127 left (left rest) then 1 else next (right rest)) (\rest -> rest) (left value)
-              then (1, "input is too large")
+            -- Add refinements that limit the line to 80 characters, `score` to at most 255 and `history` to 1 element: Ok []
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
+
+            -- Whether a list has at most `limit` elements, and each passes `ok`.
+            listOf = \limit ok list -> limit (\next rest -> and (ok (left rest)) (next (right rest))) not list
+
+            validInput = \input -> assert (listOf $80 (upTo $127) (left input)) "the line is too long, or is not ASCII"
+
+            validState = \state ->
+              if not (upTo $255 (left state))
+              then (1, "score is too large")
+              else if $1 right (right state)
+              then (1, "history is too long")
               else 0
 
-            boundedScore = \value -> if $127 left value then (1, "score is too large") else 0
-
-            boundedHistory = \value -> if $80 right value then (1, "history is too long") else 0
-
-            main = \rawInput -> let input : boundedInput = rawInput
-                                    state = right input
-                                    score : boundedScore = left state
-                                    history : boundedHistory = right state
+            main = \rawInput -> let input : validInput = rawInput
+                                    state : validState = right input
+                                    score = left state
+                                    history = right state
                                 in (map (dPlus 1) (left input), (dPlus 1 score, listLength history))
         "#]],
     );
@@ -105,29 +122,35 @@ fn a_main_without_a_parameter_is_wrapped() {
 play = \base input -> ([dPlus base (right input)], 0)
 main = play 48",
         expect![[r#"
-    -- Add a refinement that limits the state to at most 127: Ok []
-    play = \base input -> ([dPlus base (right input)], 0)
-    boundedInput = \value -> if $127 left (right value) then (1, "input is too large") else 0
+            -- Add a refinement that limits the state to at most 1: Ok []
+            play = \base input -> ([dPlus base (right input)], 0)
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
 
-    main = \raw -> let input : boundedInput = raw in uncheckedMain input
+            validInput = \input -> assert (upTo $1 (right input)) "the state is too large"
 
-    uncheckedMain = play 48
-"#]],
+            main = \raw -> let input : validInput = raw in uncheckedMain input
+
+            uncheckedMain = play 48
+        "#]],
     );
 }
 
 #[test]
-fn a_refinement_that_sizing_cannot_read_sets_the_limit() {
+fn the_raw_input_is_limited_behind_a_refinement_that_sizing_cannot_read() {
     check(
         r#"
 main = \input -> let key = left (left input)
                  in ([dPlus 48
                        (let digit : (\x -> assert (not ($9 left x)) "e") = dMinus key 48 in digit)], 0)"#,
         expect![[r#"
-            -- Add a refinement that limits `key` to at most 57: Ok []
-            boundedKey = \value -> if $57 left value then (1, "key is too large") else 0
+            -- Add a refinement that limits `key` to at most 127: Ok []
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
 
-            main = \input -> let key : boundedKey = left (left input)
+            validKey = \key -> assert (upTo $127 key) "key is too large"
+
+            main = \input -> let key : validKey = left (left input)
                              in ([dPlus 48
                                    (let digit : (\x -> assert (not ($9 left x)) "e") = dMinus key 48 in digit)], 0)
         "#]],
@@ -140,13 +163,7 @@ fn no_fix_is_offered_that_leaves_no_bound() {
         r"
 up = {\n -> n, \recur n -> recur (succ n), \n -> 0}
 main = \input -> let n = right input in ([dPlus 48 n], up 1)",
-        expect![[r#"
-            -- Add a refinement that limits `n` to at most 127: OverBudget ["over-budget"]
-            up = {\n -> n, \recur n -> recur (succ n), \n -> 0}
-            boundedN = \value -> if $127 left value then (1, "n is too large") else 0
-
-            main = \input -> let n : boundedN = right input in ([dPlus 48 n], up 1)
-        "#]],
+        expect![""],
     );
 }
 
@@ -184,7 +201,7 @@ main = \input ->
   let line = left input
       saved = right input
   in if input then play line saved else ("go", (1, 0))"#,
-        expect![[]],
+        expect![""],
     );
 }
 
@@ -197,7 +214,7 @@ total = \board -> foldr dPlus 0 (concat (map (\y -> map (\x -> nth x (nth y boar
 start = [[1, 0, 0, 2], [0, 0, 0, 0], [0, 3, 0, 0], [0, 0, 0, 1]]
 main = \input -> let board = right input
                  in if input then ([dPlus 48 (total board)], start) else (0, start)",
-        expect![[]],
+        expect![""],
     );
 }
 
@@ -207,7 +224,7 @@ fn safe_caps_are_chosen_where_the_compilers_would_overflow() {
         r"
 main = \input -> let n = right input
                  in ([dPlus 48 (if n then 0 else 9), dPlus 48 n], 3)",
-        expect![[]],
+        expect![""],
     );
 }
 
@@ -219,7 +236,7 @@ read = foldl (\n c -> dPlus (dMinus c 48) (dTimes n 3)) 0
 main = \input -> let line = left input in (if read line then "some" else "none", 1)"#,
     );
     let (title, text) = &fixed(&source)[0];
-    expect![[]].assert_eq(title);
+    expect![""].assert_eq(title);
     let after = analyze(&[("test", text)]);
     assert!(after.program.as_ref().unwrap().any.steps.known().is_some() && diagnostics(&after).count() == 0);
 }

@@ -7,15 +7,17 @@ use crate::{analyze, diagnostics, with_prelude};
 
 /// The words for the parts, which must be the same under the compiler's caps and under safe ones.
 fn check_with(source: &str, imports: &[(&str, &str)], expected: Expect) {
-    for caps in ["", "-- @caps safe\n"] {
+    let [compilers, safe] = ["", "-- @caps safe\n"].map(|caps| {
         let source = format!("{caps}{}", with_prelude(source));
         let report = analyze(&[&[("test", &*source)], imports].concat());
         let found: Vec<_> = diagnostics(&report).collect();
         assert!(matches!(found[..], [only] if only.code == Code::UnboundedInput), "{found:?}");
         let (_, parts) =
             found[0].message.split_once("limits on ").or(found[0].message.split_once(": ")).unwrap();
-        expected.assert_eq(&parts.split(". ").next().unwrap().replace("; ", "\n"));
-    }
+        parts.split(". ").next().unwrap().replace("; ", "\n")
+    });
+    assert_eq!(compilers, safe);
+    expected.assert_eq(&safe);
 }
 
 fn check(source: &str, expected: Expect) {
@@ -24,7 +26,7 @@ fn check(source: &str, expected: Expect) {
 
 #[test]
 fn accessors_in_another_module_name_the_fields() {
-    let shop = r"import Prelude
+    let shop = r"
 tillOf = \shop -> left shop
 stockOf = \shop -> left (right shop)
 ordersOf = \shop -> right (right shop)
@@ -38,7 +40,7 @@ main = \input -> let line = left input
                      shop = right input
                  in ((worth shop, (waiting shop, map (dPlus 1) line)), saved)",
         &[("Shop", shop)],
-        expect![[]],
+        expect![""],
     );
 }
 
@@ -52,7 +54,7 @@ main = \input -> let state = right input
                      bag = $11 right state
                      sum = dPlus (dPlus (dPlus 0 (field $1 state)) (field $2 state)) (field $3 state)
                  in ([dPlus sum gold, listLength bag], state)",
-        expect![[]],
+        expect![""],
     );
 }
 
@@ -63,13 +65,13 @@ fn a_list_that_ends_a_record_starts_at_its_own_field() {
 main = \input -> let state = right input
                      stack = right (right state)
                  in (map (dPlus 48) (7, stack), state)",
-        expect![[]],
+        expect![""],
     );
 }
 
 #[test]
 fn a_number_that_is_counted_up_to_is_named() {
-    check(r"main = \input -> let n = right input in (range 0 n, n)", expect![[]]);
+    check(r"main = \input -> let n = right input in (range 0 n, n)", expect![""]);
 }
 
 #[test]
@@ -79,6 +81,6 @@ fn a_part_that_only_a_long_command_reaches_is_named() {
 main = \input -> let line = left input
                      debt = right input
                  in (if listEqual "close the account" line then [dPlus 48 debt] else "?", 1)"#,
-        expect![[]],
+        expect![""],
     );
 }
