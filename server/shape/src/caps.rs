@@ -11,7 +11,7 @@ use crate::unbounded::{UnboundedPart, unbounded_parts};
 use crate::walker::{Inputs, OnStall, Precision, Walker};
 
 /// The tests that stand for no cap. A tower this high is 50 million cells.
-pub(crate) const NO_CAP: u32 = 1 << 24;
+const NO_CAP: u32 = 1 << 24;
 /// Where every walk with no caps runs out of fuel, a site gets at most this many tests, or twice the
 /// largest numeral.
 const LEAST_CEILING: u32 = 256;
@@ -35,7 +35,8 @@ pub enum SafeCaps {
 pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
     let mut search = Search { code, cancel, has_named_parts: false };
     let uncapped = first_walks(code).into_iter().map(|(precision, fuel)| (precision, NO_CAP, fuel));
-    for (precision, ceiling, fuel) in uncapped.chain([(Precision::PLAIN, ceiling(code), FUEL)]) {
+    let ceiling = code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP);
+    for (precision, ceiling, fuel) in uncapped.chain([(Precision::PLAIN, ceiling, FUEL)]) {
         match search.attempt(precision, ceiling, fuel, true)? {
             Attempt::Proved(walker) => return search.costs(*walker),
             Attempt::Guessed(walker) => {
@@ -48,10 +49,6 @@ pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
         }
     }
     Ok(SafeCaps::GaveUp(GaveUp::OutOfFuel))
-}
-
-pub(crate) fn ceiling(code: &Code) -> u32 {
-    code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP)
 }
 
 struct Search<'a> {

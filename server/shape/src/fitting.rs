@@ -2,8 +2,8 @@
 //! whatever the program itself makes of such lines.
 
 use telomare_base::{Cancel, Cancelled};
+use telomare_term::Item;
 
-use crate::caps::{NO_CAP, ceiling};
 use crate::code::Code;
 use crate::findings::GaveUp;
 use crate::fuel::Stop;
@@ -18,9 +18,11 @@ const WALKS: [(Precision, u64); 2] = [(Precision::PLAIN, 150_000), (Precision::T
 /// What following sessions turn by turn may take before the rest is guessed.
 const PATIENCE: u64 = 150_000;
 const MOST_TURNS: usize = 1_100;
-const MOST_GUESSES: usize = 6;
-/// A part that passes this many times its default is taken to grow for ever.
-const GENEROSITY: u32 = 2;
+const MOST_GUESSES: usize = 12;
+/// A larger number in the program's text is not taken for a limit that it keeps.
+const LARGEST_OWN_LIMIT: u32 = 10_000;
+/// So high that a number outgrows its shape, which ends a walk at once, before it outgrows this.
+const NO_CAP: u32 = u32::MAX - 1;
 /// A tower is built whole at each use, so limits that need a higher one are of no use.
 const HIGHEST_CAP: u32 = 1 << 17;
 
@@ -30,15 +32,13 @@ struct Scale {
     /// The defaults for a list and a number in the state that grow for ever.
     length: u32,
     number: u32,
-    /// Whether a recursion may be cut off, as one on a number that is typed in decimal must be.
-    may_overflow: bool,
     /// How many times the usual fuel a turn may take.
     effort: u64,
 }
 
 impl Scale {
     const fn new(line: u32, length: u32, number: u32) -> Self {
-        Self { line, length, number, may_overflow: false, effort: 1 }
+        Self { line, length, number, effort: 1 }
     }
 }
 
@@ -51,9 +51,9 @@ const SCALES: [Scale; 10] = [
     Scale::new(16, 8, 127),
     Scale::new(12, 8, 127),
     Scale::new(10, 8, 127),
-    Scale { may_overflow: true, ..Scale::new(16, 8, 127) },
     Scale::new(8, 4, 15),
     Scale { effort: 8, ..Scale::new(5, 4, 9) },
+    Scale::new(4, 4, 9),
 ];
 
 /// Limits on these parts, and on the lists that they are in, under which a turn is quick to bound.
@@ -62,13 +62,15 @@ pub fn fitting_limits(
     parts: &[InputPart],
     cancel: &Cancel,
 ) -> Result<Option<Limits>, Cancelled> {
+    let largest_literal = largest_literal(code);
     for scale in SCALES {
+        // Shapes do not show that `min 999 n` is at most 999, but such a limit is in the text.
+        let scale = Scale { number: scale.number.max(largest_literal), ..scale };
         // Without totals, each half of a divided list may be as long as the whole.
         for &(precision, fuel) in &WALKS[usize::from(code.divides)..] {
             let fuel = fuel * scale.effort;
-            let tests = if scale.may_overflow { ceiling(code) } else { NO_CAP };
             let walker = || {
-                let mut walker = Walker::new(code, vec![tests; code.site_count], precision, fuel, cancel);
+                let mut walker = Walker::new(code, vec![NO_CAP; code.site_count], precision, fuel, cancel);
                 walker.towers.on_stall.fill(OnStall::Note);
                 walker
             };
@@ -84,6 +86,14 @@ pub fn fitting_limits(
         }
     }
     Ok(None)
+}
+
+fn largest_literal(code: &Code) -> u32 {
+    let numbers = code.literals.iter().filter_map(|literal| match literal.items[..] {
+        [Item::Number(number)] => u32::try_from(number).ok(),
+        _ => None,
+    });
+    numbers.filter(|&number| number <= LARGEST_OWN_LIMIT).max().unwrap_or(0)
 }
 
 struct Trial<'a> {
@@ -108,17 +118,15 @@ impl Course {
         self.most.last().copied().unwrap_or(0)
     }
 
-    fn generous(&self) -> u32 {
-        self.default.saturating_mul(GENEROSITY)
-    }
-
     /// A list that holds the line is as long as that at once, and is not growing for it.
     fn is_running_away(&self) -> bool {
-        self.latest() > self.generous().max(self.most.get(1).copied().unwrap_or(u32::MAX).saturating_mul(2))
+        self.latest() > self.default.max(self.most.get(1).copied().unwrap_or(u32::MAX)).saturating_mul(2)
     }
 
-    fn is_growing(&self) -> bool {
-        self.latest() > self.most[(self.most.len() - 1) / 2] || self.latest() == u32::MAX
+    /// The limit past which it is taken to grow for ever.
+    fn ceiling(&self) -> u32 {
+        let has_stopped = self.latest() == self.most[(self.most.len() - 1) / 2] && self.latest() < u32::MAX;
+        if has_stopped { self.default.max(self.latest()) } else { self.default }
     }
 }
 
@@ -131,7 +139,7 @@ impl Trial<'_> {
         of_line.into_iter().for_each(|part| self.limit_line(part));
         let (courses, has_settled) = self.follow_sessions(of_state)?;
         self.limits.extend(courses.iter().map(|course| (course.part.clone(), course.latest().max(1))));
-        if has_settled { Ok(()) } else { self.guess_states(&courses) }
+        if has_settled || courses.is_empty() { Ok(()) } else { self.guess_states(&courses) }
     }
 
     /// Walks a turn on all that the limits allow.
@@ -202,34 +210,20 @@ impl Trial<'_> {
         next(self)
     }
 
-    /// Gives each growing part a generous limit. If no turn passes that, the program has a limit of
-    /// its own, and otherwise the part gets its default.
+    /// Doubles the limit of each part that a turn can take past it, until none can or it is at its ceiling.
     fn guess_states(&mut self, courses: &[Course]) -> Result<(), Stop> {
-        for course in courses.iter().filter(|course| course.is_growing()) {
-            self.limits.insert(course.part.clone(), course.generous());
-        }
-        let mut open: Vec<&Course> = courses.iter().collect();
+        self.limits.extend(courses.iter().map(|it| (it.part.clone(), it.latest().clamp(1, it.ceiling()))));
         for _ in 0..MOST_GUESSES {
-            if open.is_empty() {
-                break;
-            }
             let (before, states) = (self.limits.clone(), self.states_after(Shape::ANY)?);
-            for course in std::mem::take(&mut open) {
-                let seen = if course.is_growing() { course.most[0] } else { course.latest() };
-                let most = self.most_in(states, &course.part).max(seen).max(1);
-                if most < course.generous() || most == seen {
-                    self.limits.insert(course.part.clone(), most);
-                    open.push(course);
-                } else {
-                    self.limits.insert(course.part.clone(), course.default.max(seen));
+            for course in courses {
+                let (limit, most) = (self.limits[&course.part], self.most_in(states, &course.part));
+                if most > limit {
+                    self.limits.insert(course.part.clone(), most.max(limit * 2).min(course.ceiling()));
                 }
             }
             if self.limits == before {
-                return Ok(());
+                break;
             }
-        }
-        for course in open {
-            self.limits.entry(course.part.clone()).and_modify(|most| *most = course.default.max(*most));
         }
         Ok(())
     }
@@ -237,7 +231,7 @@ impl Trial<'_> {
     /// Where the program's own checks allow less of the line, that is the limit that its author meant.
     fn heed_refinements(&mut self, input: Shape) -> Result<(), Stop> {
         // A walk that left out some levels would take the longer lines for refused.
-        if self.scale.may_overflow || !self.walker.towers.stalls.is_empty() {
+        if !self.walker.towers.stalls.is_empty() {
             return Ok(());
         }
         self.walker.shapes.fuel.allow(self.fuel);

@@ -61,13 +61,13 @@ pub(crate) fn with_rejected_parts(sized: &SizedProgram) -> Vec<InputPart> {
     parts
 }
 
-/// Whether a path leads to the part, and then only along it.
+/// Whether a limit on the part bounds a path: it leads toward the part, and from there only along it.
 fn runs_along(mut path: &[Step], part: &InputPart) -> bool {
     for step in &part.path {
         let skipped =
             if *step == PathStep::Each { path.iter().take_while(|&&it| it == Right).count() } else { 0 };
         let Some(rest) = path[skipped..].strip_prefix(&[step.as_step().unwrap_or(Left)]) else {
-            return false;
+            return path[skipped..].is_empty();
         };
         path = rest;
     }

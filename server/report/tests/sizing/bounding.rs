@@ -64,7 +64,7 @@ main = \input ->
   let line : (\s -> assert (not ($6 right s)) "too long") = left input
   in (if listEqual line "open" then "come in" else "go away", 0)"#,
         expect![[r#"
-            -- Add a refinement that limits `line` to 6 characters: Ok []
+            -- Add a refinement that limits `line` to 6 ASCII characters: Ok []
             -- Whether a number is at most `limit`.
             upTo = \limit n -> not (limit left n)
 
@@ -90,7 +90,7 @@ main = \input -> let state = right input
                      history = right state
                  in (map (dPlus 1) (left input), (dPlus 1 score, listLength history))",
         expect![[r#"
-            -- Add refinements that limit the line to 80 characters, `score` to at most 255 and `history` to 1 element: Ok []
+            -- Add refinements that limit the line to 80 ASCII characters, `score` to at most 255 and `history` to 1 element: Ok ["state-refused"]
             -- Whether a number is at most `limit`.
             upTo = \limit n -> not (limit left n)
 
@@ -201,7 +201,39 @@ main = \input ->
   let line = left input
       saved = right input
   in if input then play line saved else ("go", (1, 0))"#,
-        expect![""],
+        expect![[r#"
+            -- Add refinements that limit `line` to 80 ASCII characters, `turnOf saved` to at most 6 and `logOf saved` to 3 elements: Ok []
+            turnOf = \game -> left game
+            logOf = \game -> right game
+            show = \entry -> (dPlus 48 (left entry), listPlus ":" (right entry))
+            play = \line game ->
+              let turn = if dEqual (turnOf game) 6 then 1 else succ (turnOf game)
+                  log = take $3 ((turn, take $4 line), logOf game)
+              in (concat (map show (logOf game)), (turn, log))
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
+
+            -- Whether a list has at most `limit` elements, and each passes `ok`.
+            listOf = \limit ok list -> limit (\next rest -> and (ok (left rest)) (next (right rest))) not list
+
+            validLine = \line -> assert (listOf $80 (upTo $127) line) "line is too long, or is not ASCII"
+
+            isLogItem = \item ->
+              and (upTo $6 (left item))
+                  (not ($4 right (right item)))
+
+            validSaved = \saved ->
+              if not (upTo $6 (turnOf saved))
+              then (1, "turnOf saved is too large")
+              else if not (listOf $3 isLogItem (logOf saved))
+              then (1, "logOf saved is too large")
+              else 0
+
+            main = \input ->
+              let line : validLine = left input
+                  saved : validSaved = right input
+              in if input then play line saved else ("go", (1, 0))
+        "#]],
     );
 }
 
@@ -214,7 +246,22 @@ total = \board -> foldr dPlus 0 (concat (map (\y -> map (\x -> nth x (nth y boar
 start = [[1, 0, 0, 2], [0, 0, 0, 0], [0, 3, 0, 0], [0, 0, 0, 1]]
 main = \input -> let board = right input
                  in if input then ([dPlus 48 (total board)], start) else (0, start)",
-        expect![""],
+        expect![[r#"
+            -- Add a refinement that limits `board` to 4 lists of 4: Ok []
+            nth = \n l -> left (d2c n (\x -> right x) l)
+            total = \board -> foldr dPlus 0 (concat (map (\y -> map (\x -> nth x (nth y board)) [0, 1, 2, 3]) [0, 1, 2, 3]))
+            start = [[1, 0, 0, 2], [0, 0, 0, 0], [0, 3, 0, 0], [0, 0, 0, 1]]
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
+
+            -- Whether a list has at most `limit` elements, and each passes `ok`.
+            listOf = \limit ok list -> limit (\next rest -> and (ok (left rest)) (next (right rest))) not list
+
+            validBoard = \board -> assert (listOf $4 (listOf $4 (upTo $3)) board) "board is too large"
+
+            main = \input -> let board : validBoard = right input
+                             in if input then ([dPlus 48 (total board)], start) else (0, start)
+        "#]],
     );
 }
 
@@ -224,7 +271,17 @@ fn safe_caps_are_chosen_where_the_compilers_would_overflow() {
         r"
 main = \input -> let n = right input
                  in ([dPlus 48 (if n then 0 else 9), dPlus 48 n], 3)",
-        expect![""],
+        expect![[r#"
+            -- Add a refinement that limits `n` to at most 3, and use safe caps: Ok []
+            -- @caps safe
+            -- Whether a number is at most `limit`.
+            upTo = \limit n -> not (limit left n)
+
+            validN = \n -> assert (upTo $3 n) "n is too large"
+
+            main = \input -> let n : validN = right input
+                             in ([dPlus 48 (if n then 0 else 9), dPlus 48 n], 3)
+        "#]],
     );
 }
 
@@ -232,11 +289,20 @@ main = \input -> let n = right input
 fn the_line_is_shortened_until_the_result_has_a_bound() {
     let source = with_prelude(
         r#"-- @caps safe
-read = foldl (\n c -> dPlus (dMinus c 48) (dTimes n 3)) 0
+read = foldl (\n c -> dPlus (dMinus c 48) (dTimes n 10)) 0
 main = \input -> let line = left input in (if read line then "some" else "none", 1)"#,
     );
     let (title, text) = &fixed(&source)[0];
-    expect![""].assert_eq(title);
+    expect!["Add a refinement that limits `line` to 4 ASCII characters"].assert_eq(title);
     let after = analyze(&[("test", text)]);
     assert!(after.program.as_ref().unwrap().any.steps.known().is_some() && diagnostics(&after).count() == 0);
+}
+
+#[test]
+fn a_number_that_the_program_clamps_is_never_refused() {
+    let source = with_prelude(
+        r"-- @caps safe
+main = \input -> let gold = right input in ([dPlus 48 gold], min 999 (dPlus gold 7))",
+    );
+    expect!["Add a refinement that limits `gold` to at most 999"].assert_eq(&fixed(&source)[0].0);
 }

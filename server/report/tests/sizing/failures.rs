@@ -14,13 +14,13 @@ main = \input -> (reply (left input), 0)";
     check_modules(
         &[("test", entry), ("Text", text)],
         expect![[r#"
-        unbounded-input at «width line»
-          `width` recurses on input that nothing bounds: the length of `line`.
-          To compile, the program needs a refinement of the raw input, with a test such as `not ($99 right x)`.
-          - «reply (left input)» `main` calls `reply`
-          - «count text» `width` calls `count`
-          - «{\l -> l, \recur l -> (recur (right l), 0), \l -> 0}» the recursion
-    "#]],
+            unbounded-input at «width line»
+              `width` recurses on input that nothing bounds: the length of `line`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 right x)`.
+              - «reply (left input)» `main` calls `reply`
+              - «count text» `width` calls `count`
+              - «{\l -> l, \recur l -> (recur (right l), 0), \l -> 0}» the recursion
+        "#]],
     );
 }
 
@@ -32,9 +32,9 @@ main = \input -> let line : (\s -> assert (not ($6 right s)) "too long") = left 
                  in (if listEqual line "open" then "come in" else "go away", 0)"#,
         expect![[r#"
             unbounded-input at «listEqual line "open"»
-              `listEqual` recurses on input that nothing bounds: the characters of `line`; its length is at most 6.
+              `listEqual` recurses on input that nothing bounds: each character of `line`.
               The refinement on line 2 limits only what it tests.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «: (\s -> assert (not ($6 right s)) "too long")» Sizing learns that the length of `line` is at most 6.
         "#]],
     );
@@ -49,7 +49,7 @@ main = \input -> let key = left (left input)
         expect![[r#"
             unbounded-input at «d2c (dMinus key 48) succ 0»
               `d2c` recurses on input that nothing bounds: the value of `key`.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
         "#]],
     );
     check(
@@ -59,7 +59,7 @@ main = \input -> let state = right input
         expect![[r#"
             unbounded-input at «dPlus 48 (left state)»
               `dPlus` recurses on input that nothing bounds: the value of `left state`.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
         "#]],
     );
 }
@@ -74,7 +74,7 @@ main = \input -> let n = right input
             unbounded-input at «dPlus 48 n»
               `dPlus` recurses on input that nothing bounds: the value of `n`.
               The test on line 3 tells sizing nothing: it sizes both arms of an `if` for all input, and heeds an `assert` only in a refinement.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «$5 left n» this test is no refinement
         "#]],
     );
@@ -87,7 +87,7 @@ main = \input -> let n = right input
             unbounded-input at «dPlus 48 n»
               `dPlus` recurses on input that nothing bounds: the value of `n`.
               The test on line 3 tells sizing nothing: it sizes both arms of an `if` for all input, and heeds an `assert` only in a refinement.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «assert (not ($5 left n)) "too large"» this test is no refinement
         "#]],
     );
@@ -105,7 +105,7 @@ main = \input -> let n : (\x -> assert ($5 left x) "too small") = right input
               The refinement on line 2 does not bound it.
               Sizing learns that `n` is at least 6.
               A lower limit bounds no recursion.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «: (\x -> assert ($5 left x) "too small")» Sizing learns that `n` is at least 6
         "#]],
     );

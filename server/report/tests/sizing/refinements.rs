@@ -81,7 +81,7 @@ main = \input -> let n : small = right input
             unbounded-input at «dPlus 48 (right input)»
               `dPlus` recurses on input that nothing bounds: the value of `n`.
               The refinement on line 3 does not bound it, as its warning explains.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «: small» This refinement never runs, because `main` does not use its name
         "#]],
     );
@@ -101,7 +101,7 @@ main = \input -> let n : small = if input then left (left input) else 0
             unbounded-input at «dPlus 48 n»
               `dPlus` recurses on input that nothing bounds: the value of the first character of the line.
               The refinement on line 3 does not bound it, as its warning explains.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «: small» Sizing learns nothing from this refinement: the value comes out of an `if` on the input, which can also make a cap too small
         "#]],
     );
@@ -117,7 +117,7 @@ main = \input -> let n : small = dMinus (left (left input)) 48
             unbounded-input at «dPlus 48 n»
               `dPlus` recurses on input that nothing bounds: the value of the first character of the line.
               The refinement on line 3 does not bound it, as its warning explains.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «: small» Sizing learns nothing from this refinement: the value comes out of a recursion
         "#]],
     );
@@ -136,7 +136,7 @@ main = \input -> (map (\c -> let n : small = c in dPlus 48 n) [right input], 0)"
             unbounded-input at «dPlus 48 n»
               `dPlus` recurses on input that nothing bounds: the value of the state.
               The refinement on line 3 does not bound it, as its warning explains.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «map (\c -> let n : small = c in dPlus 48 n) [right input]» `main` calls `map`
               - «: small» Sizing learns nothing from this refinement: it reads none inside a recursion, such as a function given to `map`, or in a function chosen on the input
         "#]],
@@ -156,7 +156,7 @@ main = \input -> let n : (\x -> assert (not ($5 left (truncate $6 x))) "e") = ri
             unbounded-input at «dPlus 48 n»
               `dPlus` recurses on input that nothing bounds: the value of `n`.
               The refinement on line 2 does not bound it, as its warning explains.
-              To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+              A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
               - «: (\x -> assert (not ($5 left (truncate $6 x))) "e")» Sizing learns nothing from this refinement: the validator takes apart the result of an `if` or of `truncate`
         "#]],
     );

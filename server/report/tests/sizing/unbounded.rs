@@ -40,7 +40,11 @@ main = \input -> let line = left input
                      shop = right input
                  in ((worth shop, (waiting shop, map (dPlus 1) line)), saved)",
         &[("Shop", shop)],
-        expect![""],
+        expect![[r#"
+            the length and each character of `line`
+            the value of `tillOf shop`
+            the length of `stockOf shop`, and the numbers in it
+            and the length of `ordersOf shop`"#]],
     );
 }
 
@@ -54,7 +58,12 @@ main = \input -> let state = right input
                      bag = $11 right state
                      sum = dPlus (dPlus (dPlus 0 (field $1 state)) (field $2 state)) (field $3 state)
                  in ([dPlus sum gold, listLength bag], state)",
-        expect![""],
+        expect![[r#"
+            the value of `left (right state)`
+            the value of `left ($2 right state)`
+            the value of `left ($3 right state)`
+            the value of `gold`
+            and the length of `bag`"#]],
     );
 }
 
@@ -65,13 +74,13 @@ fn a_list_that_ends_a_record_starts_at_its_own_field() {
 main = \input -> let state = right input
                      stack = right (right state)
                  in (map (dPlus 48) (7, stack), state)",
-        expect![""],
+        expect!["the length and each element of `stack`"],
     );
 }
 
 #[test]
 fn a_number_that_is_counted_up_to_is_named() {
-    check(r"main = \input -> let n = right input in (range 0 n, n)", expect![""]);
+    check(r"main = \input -> let n = right input in (range 0 n, n)", expect!["the value of `n`"]);
 }
 
 #[test]
@@ -81,6 +90,8 @@ fn a_part_that_only_a_long_command_reaches_is_named() {
 main = \input -> let line = left input
                      debt = right input
                  in (if listEqual "close the account" line then [dPlus 48 debt] else "?", 1)"#,
-        expect![""],
+        expect![[r#"
+            the length of `line`
+            and the value of `debt`"#]],
     );
 }
