@@ -40,7 +40,9 @@ impl<'a> Harness<'a> {
         let mut harness =
             Self { folder, inbox, outgoing, graph, open: BTreeMap::new(), received: Vec::new(), clock: 0 };
         let workspace = json!({"configuration": true, "inlayHint": {"refreshSupport": true}});
-        let capabilities = json!({"workspace": workspace, "window": {"workDoneProgress": true}});
+        let mut capabilities = json!({"workspace": workspace, "window": {"workDoneProgress": true}});
+        capabilities["textDocument"] =
+            json!({"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}});
         harness
             .request(
                 "initialize",

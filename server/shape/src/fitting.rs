@@ -123,10 +123,11 @@ impl Course {
         self.latest() > self.default.max(self.most.get(1).copied().unwrap_or(u32::MAX)).saturating_mul(2)
     }
 
-    /// The limit past which it is taken to grow for ever.
+    /// The limit past which it is taken to grow for ever. What one line makes of it is always allowed.
     fn ceiling(&self) -> u32 {
-        let has_stopped = self.latest() == self.most[(self.most.len() - 1) / 2] && self.latest() < u32::MAX;
-        if has_stopped { self.default.max(self.latest()) } else { self.default }
+        let has_stopped = self.latest() == self.most[(self.most.len() - 1) / 2];
+        let needed = if has_stopped { self.latest() } else { self.most[1] };
+        if needed == u32::MAX { self.default } else { self.default.max(needed) }
     }
 }
 
