@@ -36,7 +36,7 @@ fn the_certificate_of_a_program() {
 fn an_error_is_drawn_on_its_source() {
     let checked = on(&BAR.replace("c : digit", "c"), "check app.tel", "");
     expect![[r#"
-        error[unbounded-input]: `bar` recurses on input that nothing bounds: the value of `c`. To compile, the program needs a refinement of the raw input, with a test such as `not ($99 left x)`.
+        error[unbounded-input]: `bar` recurses on input that nothing bounds: the value of `c`. A refinement of the raw input sets a limit, with a test such as `not ($99 left x)`.
          --> app.tel:6:36
           |
         3 | bar = {\n -> n, \recur n -> (left "=", recur (left n)), \n -> 0}
