@@ -1,6 +1,7 @@
 //! The program as the walk reads it: lambdas with their captured variables, in place of the core
 //! term's code and environments.
 
+mod partition;
 mod read;
 
 use telomare_base::id;
@@ -17,12 +18,17 @@ id! {
     pub(crate) LiteralId
 }
 
+id! {
+    pub(crate) PartitionId
+}
+
 /// A program that is ready to be walked, under any caps.
 #[derive(Debug)]
 pub struct Code {
     pub(crate) exprs: Vec<Expr>,
     pub(crate) lambdas: Vec<Lambda>,
     pub(crate) literals: Vec<Literal>,
+    pub(crate) partitions: Vec<Partition>,
     pub(crate) root: ExprId,
     /// One level of any recursion. Its frame is the triple's parts, the next level and the argument.
     pub(crate) level: ExprId,
@@ -105,6 +111,17 @@ pub(crate) struct Let {
     pub binder: Binder,
     pub is_global: bool,
     pub is_read_twice: bool,
+    pub partition: Option<PartitionId>,
+}
+
+/// Says that a `let`'s value and an earlier one have no more items between them than a list has.
+#[derive(Debug)]
+pub(crate) struct Partition {
+    /// Places in the frame.
+    pub earlier: usize,
+    pub list: usize,
+    /// From that place to the list.
+    pub path: Vec<Step>,
 }
 
 /// How the machine comes by a function.

@@ -71,8 +71,9 @@ const TEXTS: &[&str] = &[
     "drop $K T",
     "range N N",
     "reverse T",
-    "quicksort (take $4 T)",
     "divide T",
+    "quicksort T",
+    "byHalves (take $4 T)",
     "left (halve T)",
     "flatten (grow T)",
     "insert N T",
@@ -104,6 +105,7 @@ find = \key -> {id, \recur l -> if dEqual key (left l) then 1 else recur (right 
 insert = \x -> {\l -> and l (dMinus x (left l)), \recur l -> (left l, recur (right l)), \l -> (x, l)}
 halve = foldr (\x both -> if dMinus x 2 then (left both, (x, right both)) else ((x, left both), right both)) (0, 0)
 divide = {id, \recur l -> let both = halve (right l) in listPlus (recur (left both)) (left l, recur (right both)), \l -> 0}
+byHalves = {id, \recur l -> let low = filter (\x -> dMinus 4 x) (right l) in let high = filter (\x -> dMinus x 2) (right l) in listPlus (recur low) (left l, recur high), id}
 plant = \key -> {id, \recur t -> if dMinus (left t) key then (left t, (recur (left (right t)), right (right t))) else (left t, (left (right t), recur (right (right t)))), \t -> (key, (0, 0))}
 grow = foldr plant 0
 size = {id, \recur t -> succ (dPlus (recur (left (right t))) (recur (right (right t)))), \t -> 0}

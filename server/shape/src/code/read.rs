@@ -9,7 +9,7 @@ use telomare_term::{Data, Item, Step};
 
 use super::{
     Alias, App, Binder, Check, Code, Expr, ExprId, Form, LAST, Lambda, LambdaId, Let, Literal, LiteralId,
-    NEXT, STEP, TEST, Variable,
+    NEXT, PartitionId, STEP, TEST, Variable, partition,
 };
 
 pub(super) fn read(core: &Core, arities: &[u32]) -> Code {
@@ -17,6 +17,7 @@ pub(super) fn read(core: &Core, arities: &[u32]) -> Code {
         exprs: Vec::new(),
         lambdas: Vec::new(),
         literals: Vec::new(),
+        partitions: Vec::new(),
         root: ExprId(0),
         level: ExprId(0),
         arities: arities.to_vec(),
@@ -32,8 +33,16 @@ pub(super) fn read(core: &Core, arities: &[u32]) -> Code {
         });
     }
     let frames = vec![Frame::default()];
-    let mut reader =
-        Reader { core, is_literal, code, bindings: Vec::new(), frames, captured: Vec::new(), reads: 0 };
+    let mut reader = Reader {
+        core,
+        is_literal,
+        code,
+        bindings: Vec::new(),
+        frames,
+        globals: Vec::new(),
+        captured: Vec::new(),
+        reads: 0,
+    };
     reader.code.root = reader.top_level(core.root());
     reader.code.level = reader.level();
     reader.code
@@ -48,6 +57,8 @@ struct Reader<'a> {
     bindings: Vec<Binding>,
     /// The top level, and each lambda around the node being read.
     frames: Vec<Frame>,
+    /// By global: its right side.
+    globals: Vec<ExprId>,
     /// By lambda: the binding in each slot.
     captured: Vec<Vec<usize>>,
     /// The bindings read lately, each as the bit for its place modulo 64.
@@ -225,10 +236,13 @@ impl Reader<'_> {
         };
         let part = self.part(value);
         let value = self.expr(value);
+        if is_global {
+            self.globals.push(value);
+        }
         self.bindings.push(Binding { is_global, part, ..Binding::default() });
         let body = if is_global { self.top_level(body) } else { self.expr(body) };
         let is_read_twice = self.bindings.pop().is_some_and(|binding| binding.reads > 1);
-        Expr::Let(Let { definition, value, body, binder, is_global, is_read_twice })
+        Expr::Let(Let { definition, value, body, binder, is_global, is_read_twice, partition: None })
     }
 
     fn lambda(&mut self, binder: Binder, body: NodeId, role: Role) -> Expr {
@@ -239,7 +253,11 @@ impl Reader<'_> {
         let body = self.expr(body);
         let parameter = self.bindings.pop().expect("it was pushed above");
         let Frame { captured, .. } = self.frames.pop().expect("it was pushed above");
-        self.code.divides |= role == Role::Step && parameter.mentions > 1;
+        if role == Role::Step && parameter.mentions > 1 {
+            self.code.divides = true;
+            (first_inner..self.code.lambdas.len())
+                .for_each(|inner| self.find_partition(LambdaId::new(inner)));
+        }
 
         let reads = captured.iter().map(|&(_, reads)| reads).chain([parameter.reads]);
         let read_twice: Vec<usize> =
@@ -261,6 +279,15 @@ impl Reader<'_> {
             aliases: Vec::new(),
         });
         Expr::Lambda(LambdaId::new(self.code.lambdas.len() - 1))
+    }
+
+    fn find_partition(&mut self, lambda: LambdaId) {
+        if let Some((id, partition)) = partition::find(&self.code, &self.globals, lambda)
+            && let Expr::Let(binding) = &mut self.code.exprs[id.index()]
+        {
+            binding.partition = Some(PartitionId::new(self.code.partitions.len()));
+            self.code.partitions.push(partition);
+        }
     }
 
     /// For each lambda in a step whose parameter is the binding `recur`.
@@ -384,6 +411,7 @@ impl Reader<'_> {
             binder: Binder::Variable(4),
             is_global: false,
             is_read_twice: false,
+            partition: None,
         };
         let condition = self.push(Expr::Let(wrapper));
         self.push(Expr::If { condition, then, otherwise, narrows: true })

@@ -4,7 +4,7 @@
 //! would be a new shape for each sequence of lengths, if the order of its items were kept.
 
 use super::maps::Map;
-use super::{Counted, Layer, Shape, Shapes, Source};
+use super::{Abort, Counted, Layer, Shape, Shapes, Source};
 
 /// The cells on a value's way down the right, taken together.
 struct Spine {
@@ -35,6 +35,24 @@ impl Shapes {
             item = inner.map_or(item, |inner| self.every_list(&inner, inner.item, spine.total));
         }
         self.every_list(&spine, item, spine.total)
+    }
+
+    /// For each length from 0 to that of its longest list, all lists that are no longer. None if it has no longest.
+    pub fn shorter_lists(&mut self, mut shape: Shape) -> Option<Vec<Shape>> {
+        let end = Layer { zero: Source::Built, abort: Abort::ANY, ..Layer::NOTHING };
+        let mut lists = vec![self.leaf(end)];
+        while self.top(shape).has_pair() {
+            if self.is_endless(shape) || self.top(shape).has_function() || !self.fuel.spend() {
+                return None;
+            }
+            lists.push(self.run(
+                Layer { pair: Source::Built, right: lists[lists.len() - 1], ..end },
+                1,
+                Shape::TOP,
+            ));
+            shape = self.halves(shape).1;
+        }
+        (!self.top(shape).has_function()).then_some(lists)
     }
 
     /// None if the way has no end.

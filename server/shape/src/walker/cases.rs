@@ -4,7 +4,7 @@
 use telomare_term::Step;
 
 use super::{Frame, FrameOwner, Walker};
-use crate::code::{App, Expr, LambdaId, Let};
+use crate::code::{App, Expr, LambdaId, Let, Partition, PartitionId};
 use crate::cost::{Cost, Kept, Outcome, count};
 use crate::shapes::Shape;
 
@@ -21,7 +21,10 @@ impl Walker<'_> {
     ) {
         let Expr::Check(check) = self.code[binding.value] else {
             let value = self.evaluate(binding.value, frame);
-            return self.bind(binding, value, frame, visit);
+            return match binding.partition {
+                Some(partition) => self.share_items(binding, partition, value, frame, visit),
+                None => self.bind(binding, value, frame, visit),
+            };
         };
         // Together, a failed check's message would count beside work that only valid input reaches.
         let checked = self.check(check, frame);
@@ -33,6 +36,30 @@ impl Walker<'_> {
             let mut narrowed = Frame { has_failed, ..frame.clone() };
             if !value.is_never() && self.narrow_checked(check, &checked, has_failed, &mut narrowed) {
                 self.bind(binding, value, &mut narrowed, visit);
+            }
+        }
+    }
+
+    /// Takes one case for each number of the list's items that the earlier value may have.
+    fn share_items(
+        &mut self,
+        binding: Let,
+        partition: PartitionId,
+        value: Outcome,
+        frame: &mut Frame,
+        visit: &mut impl FnMut(&mut Self, Outcome, &mut Frame),
+    ) {
+        let Partition { earlier, list, ref path } = self.code.partitions[partition.index()];
+        let list = path.iter().fold(frame.slots[list], |whole, &step| self.shapes.part(whole, step));
+        let Some(limits) = self.shapes.shorter_lists(list) else {
+            return self.bind(binding, value, frame, visit);
+        };
+        for (&some, &the_rest) in limits.iter().zip(limits.iter().rev()) {
+            let mut frame = frame.clone();
+            frame.slots[earlier] = self.shapes.meet(frame.slots[earlier], some);
+            if frame.slots[earlier] != Shape::EMPTY {
+                let shape = self.shapes.meet(value.shape, the_rest);
+                self.bind(binding, Outcome::new(shape, value.cost, &self.shapes), &mut frame, visit);
             }
         }
     }

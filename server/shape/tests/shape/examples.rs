@@ -54,6 +54,23 @@ sort = {id, \recur l -> let both = apart (left l) (right l) in listPlus (recur (
 }
 
 #[test]
+fn two_filters_share_a_list_out_only_if_no_item_can_pass_both() {
+    let longest = |other: &str| {
+        let sort = format!(
+            r"
+below = \a b -> if dMinus b a then 1 else 0
+sort = {{id, \recur l -> let low = filter (\x -> below x (left l)) (right l)
+                            high = filter (\x -> {other}) (right l)
+                        in listPlus (recur low) (left l, recur high), id}}"
+        );
+        let source = on_line(&sort, "0").replace("(0, 1)", "(0, (1, sort line))");
+        safe(&source).2.session.largest_state.unwrap().elements().len() - 1
+    };
+    assert_eq!(longest("not (dMinus (left l) x)"), 8);
+    assert_eq!(longest("not (below (left l) x)"), 255);
+}
+
+#[test]
 fn a_plain_if_bounds_a_recursion() {
     let (_, caps, findings) =
         safe("import Prelude\nmain = \\input -> (if $5 left input then 0 else [dPlus 48 input], 1)");
