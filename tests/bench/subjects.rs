@@ -14,10 +14,14 @@ pub struct Subject {
     files: Vec<(String, String)>,
 }
 
-pub fn built_in() -> [Subject; 4] {
+pub fn built_in() -> [Subject; 7] {
+    let application = |path| Subject::from_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/applications").join(path));
     [
         Subject::single("small", include_str!("../../corpus/caesar.tel")),
         Subject::single("game", GAME),
+        application("ledger/ledger.tel"),
+        application("bowling.tel"),
+        application("quick_sort.tel"),
         Subject::single("10 games", &games(10)),
         Subject { name: "200 modules".to_owned(), files: modules(200) },
     ]

@@ -3,6 +3,7 @@
 mod baseline;
 mod budgets;
 mod build;
+mod caps;
 mod check;
 mod corpus;
 mod directives;
@@ -14,6 +15,7 @@ mod manual;
 mod output;
 mod run;
 mod session_files;
+mod sessions;
 mod tutorial;
 
 use std::io::Write;

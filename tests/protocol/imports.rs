@@ -103,3 +103,20 @@ fn a_librarys_budget_is_noted_until_an_open_program_enforces_it() {
     editor.open_text("app.tel", APP);
     assert!(editor.diagnostics("Lib.tel").is_empty());
 }
+
+#[test]
+fn the_ledgers_hints_follow_edits_of_its_bank() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/applications/ledger");
+    let read = |name| (name, std::fs::read_to_string(folder.join(name)).unwrap());
+    let modules = ["Assoc.tel", "Bank.tel", "Report.tel", "Text.tel", "Valid.tel"].map(read);
+    let modules: Vec<_> = modules.iter().map(|(name, text)| (*name, &**text)).collect();
+    let mut editor = editing(&read("ledger.tel").1, &modules);
+    editor.open("Bank.tel");
+    let hints = |editor: &mut Editor| [hinted_line(editor, "app.tel", "main"), hinted_line(editor, "Bank.tel", "pay ")];
+    let before = hints(&mut editor);
+    assert!(before[0].contains("⟦≤ |line| + ") && before[1].contains("⟦≤ +"), "{before:?}");
+    editor.replace("Bank.tel", "\"paid\"", "\"the payment has gone through, and is in the log\"");
+    for (before, after) in before.iter().zip(hints(&mut editor)) {
+        assert!(*before != after && after.contains('↑') && !after.contains("old:"), "{after}");
+    }
+}
