@@ -15,7 +15,9 @@ pub struct Subject {
 }
 
 pub fn built_in() -> [Subject; 7] {
-    let application = |path| Subject::from_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/applications").join(path));
+    let application = |path| {
+        Subject::from_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/applications").join(path))
+    };
     [
         Subject::single("small", include_str!("../../corpus/caesar.tel")),
         Subject::single("game", GAME),

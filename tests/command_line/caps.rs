@@ -67,7 +67,8 @@ fn an_overflow_is_found_though_an_unused_refinement_fails_on_its_turn() {
                         width = dPlus 48 (if input then 0 else 9)\n  \
                     in (if input then [key] else [width], 1)\n";
     let report = on(source, "check app.tel --json", "").json();
-    let found = report["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "cap-too-small").unwrap();
+    let found =
+        report["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "cap-too-small").unwrap();
     assert_eq!((&found["line"], found["lines"].as_array().unwrap().len()), (&5.into(), 0));
     assert_eq!(on(source, "run app.tel --caps safe", "").stdout, "9\n");
 }
@@ -78,7 +79,8 @@ fn an_overflow_stands_at_the_call_that_overflows_and_not_at_another_of_its_site(
                   small = dPlus 48 1\n\
                   main = \\input -> ([small,\n                  dPlus 48 (if input then 0 else 9)], 1)\n";
     let report = on(source, "check app.tel --json", "").json();
-    let found = report["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "cap-too-small").unwrap();
+    let found =
+        report["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "cap-too-small").unwrap();
     assert_eq!(found["line"], 4);
     assert!(on(source, "run app.tel", "").stderr.starts_with("app.tel:4:"));
 }

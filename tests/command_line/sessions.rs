@@ -29,7 +29,10 @@ fn a_state_that_outgrows_its_refinement_comes_with_the_lines_that_show_it() {
     let report = checked.json();
     assert_eq!((&report["program"]["session"]["accepted"], checked.code), (&"refused".into(), 1));
     let lines = typed(&finding(&report, "state-refused")["lines"]);
-    assert_eq!(on(&source, "run app.tel", &lines).stdout, "0\n1\n2\n3\n4\nruntime error:\nAborted, user abort: bad\n");
+    assert_eq!(
+        on(&source, "run app.tel", &lines).stdout,
+        "0\n1\n2\n3\n4\nruntime error:\nAborted, user abort: bad\n"
+    );
 }
 
 #[test]
@@ -69,7 +72,10 @@ fn the_ledgers_sessions_replay_within_its_session_bound() {
         let lines = &session[witness]["lines"];
         assert_eq!(last_turn(lines)[figure], session[witness][figure]);
         let line = Data::string(typed(lines).lines().last().unwrap()).size();
-        let (run, bound) = (session[witness][figure].as_u64().unwrap() - line, session[unit]["max"][0]["constant"].as_u64().unwrap());
+        let (run, bound) = (
+            session[witness][figure].as_u64().unwrap() - line,
+            session[unit]["max"][0]["constant"].as_u64().unwrap(),
+        );
         assert!((run..2 * run).contains(&bound), "{bound} {unit} for a run of {run}");
     }
 }

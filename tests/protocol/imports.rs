@@ -112,7 +112,9 @@ fn the_ledgers_hints_follow_edits_of_its_bank() {
     let modules: Vec<_> = modules.iter().map(|(name, text)| (*name, &**text)).collect();
     let mut editor = editing(&read("ledger.tel").1, &modules);
     editor.open("Bank.tel");
-    let hints = |editor: &mut Editor| [hinted_line(editor, "app.tel", "main"), hinted_line(editor, "Bank.tel", "pay ")];
+    let hints = |editor: &mut Editor| {
+        [hinted_line(editor, "app.tel", "main"), hinted_line(editor, "Bank.tel", "pay ")]
+    };
     let before = hints(&mut editor);
     assert!(before[0].contains("⟦≤ |line| + ") && before[1].contains("⟦≤ +"), "{before:?}");
     editor.replace("Bank.tel", "\"paid\"", "\"the payment has gone through, and is in the log\"");

@@ -56,6 +56,7 @@ pub struct Measured {
     pub slowest: Option<Profiled>,
     /// The lines of the user's own sessions, and then each line that the exact walk suspects of an overflow.
     leads: Vec<Vec<String>>,
+    has_totals: bool,
     has_walked_exactly: bool,
 }
 
@@ -107,6 +108,7 @@ impl Measured {
             largest: None,
             slowest: None,
             leads: vec![job.own_lines().to_vec()],
+            has_totals: false,
             has_walked_exactly: false,
         };
         match shapes {
@@ -126,7 +128,10 @@ impl Measured {
     /// Goes on from an earlier tier.
     pub(crate) fn deeper(mut self, job: Job, tier: Tier) -> Result<Self, Cancelled> {
         if std::mem::replace(&mut self.tier, tier) == Tier::Quick {
-            if let Ok(shapes) = shape::walk_closely(job.known.code(), &self.caps, job.cancel)? {
+            let is_proved = self.unproved.is_empty() && self.session.is_accepted;
+            if !(self.has_totals && is_proved)
+                && let Ok(shapes) = shape::walk_closely(job.known.code(), &self.caps, job.cancel)?
+            {
                 self.take_shapes(shapes);
             }
             self.search(job, false, self.search_steps() / BRIEF_SEARCH)?;
@@ -150,6 +155,7 @@ impl Measured {
 
     fn take_shapes(&mut self, shapes: shape::Findings) {
         self.take_walk(bounds::of_shapes(&shapes));
+        self.has_totals |= shapes.has_totals;
         let in_sessions = |site: &SiteId| shapes.session.suspects.as_ref().is_none_or(|it| it.contains(site));
         self.unproved.retain(|site| shapes.suspects.contains(site) && in_sessions(site));
         self.unproved_on_valid.retain(|site| shapes.valid_suspects.contains(site) && in_sessions(site));

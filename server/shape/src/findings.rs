@@ -35,6 +35,8 @@ pub struct Findings {
     /// The same on input that passes every check.
     pub valid_suspects: Vec<SiteId>,
     pub session: Session,
+    /// Whether the walk kept totals. If so, [`walk_closely`] can add only proofs.
+    pub has_totals: bool,
 }
 
 /// The most that a turn or a call costs. A figure is none where it is too large to count.
@@ -119,6 +121,7 @@ pub(crate) fn findings(mut walker: Walker, session_fuel: u64, finer: &[Precision
     let Turn { outcome: any, may_refuse } = walker.turn(Shape::ANY, Inputs::Any)?;
     let valid_input = walker.valid_among(Shape::ANY)?;
     let mut findings = Findings {
+        has_totals: walker.shapes.keeps_totals,
         any: any.cost.into(),
         valid: (!valid.is_never()).then(|| valid.cost.into()),
         valid_input_size: known(walker.shapes.size(valid_input)).filter(|_| !valid.is_never()),

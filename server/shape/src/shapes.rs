@@ -132,7 +132,7 @@ pub(crate) struct Shapes {
     meets: FxHashMap<(Shape, Shape), Shape>,
     mapped: FxHashMap<(Shape, maps::Map), Shape>,
     /// Without totals no pair is counted, and there are fewer shapes.
-    keeps_totals: bool,
+    pub keeps_totals: bool,
     pub fuel: Fuel,
 }
 
