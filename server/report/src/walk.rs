@@ -30,6 +30,13 @@ pub(crate) fn no_safe_caps(compiled: &Compiled, source: &SourceProgram) -> Optio
 pub(crate) fn no_bound(source: &SourceProgram, measured: &Measured) -> Option<Diagnostic> {
     let (place, why) = match &measured.walk {
         Ok(walk) if !walk.any.steps.overflowed() && !walk.any.cells.overflowed() => return None,
+        Ok(_)
+            if measured
+                .session_bounds()
+                .is_some_and(|it| !it.steps.overflowed() && !it.cells.overflowed()) =>
+        {
+            return None;
+        }
         Ok(_) => (None, "the analysis finds no figure small enough to count".to_owned()),
         Err(gave_up) => {
             let (place, call) =

@@ -4,8 +4,9 @@ use telomare_base::{Cancel, Cancelled};
 use telomare_term::core::{NodeId, SiteId};
 
 use crate::code::Code;
-use crate::findings::{FUEL, Findings, GaveUp, SESSION_FUEL, findings, first_walks, walk};
+use crate::findings::{FUEL, Findings, GaveUp, findings, first_walks, walk};
 use crate::fuel::Stop;
+use crate::session::Depth;
 use crate::shapes::Shape;
 use crate::unbounded::{UnboundedPart, unbounded_parts};
 use crate::walker::{Inputs, OnStall, Precision, Walker};
@@ -15,7 +16,9 @@ const NO_CAP: u32 = 1 << 24;
 /// Where every walk with no caps runs out of fuel, a site gets at most this many tests, or twice the
 /// largest numeral.
 const LEAST_CEILING: u32 = 256;
-/// What a second try at a proof may take, when there are caps to fall back on.
+/// A recursion this deep counts a number, and does not walk a list.
+const LARGE_NUMBER: u32 = 5_000;
+/// What a try value by value may take.
 const ARITHMETIC_FUEL: u64 = 200_000;
 
 pub enum SafeCaps {
@@ -36,6 +39,7 @@ pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
     let mut search = Search { code, cancel, has_named_parts: false };
     let uncapped = first_walks(code).into_iter().map(|(precision, fuel)| (precision, NO_CAP, fuel));
     let ceiling = code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP);
+    let mut has_tried_values = false;
     for (precision, ceiling, fuel) in uncapped.chain([(Precision::PLAIN, ceiling, FUEL)]) {
         match search.attempt(precision, ceiling, fuel, true)? {
             Attempt::Proved(walker) => return search.costs(*walker),
@@ -44,7 +48,17 @@ pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
                 let finer = search.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL, false)?;
                 return search.costs(*if let Attempt::Proved(finer) = finer { finer } else { walker });
             }
-            Attempt::Failed(SafeCaps::GaveUp(GaveUp::OutOfFuel)) => {}
+            // A remainder, for one, seems as large as what was divided.
+            Attempt::OutOfFuel { deepest }
+                if deepest > LARGE_NUMBER && !std::mem::replace(&mut has_tried_values, true) =>
+            {
+                if let Attempt::Proved(walker) | Attempt::Guessed(walker) =
+                    search.attempt(Precision::ARITHMETIC, NO_CAP, 3 * ARITHMETIC_FUEL, true)?
+                {
+                    return search.costs(*walker);
+                }
+            }
+            Attempt::OutOfFuel { .. } => {}
             Attempt::Failed(answer) => return Ok(answer),
         }
     }
@@ -61,6 +75,10 @@ enum Attempt<'a> {
     /// On valid input no recursion stalls.
     Proved(Box<Walker<'a>>),
     Guessed(Box<Walker<'a>>),
+    /// With the deepest level that it had reached.
+    OutOfFuel {
+        deepest: u32,
+    },
     Failed(SafeCaps),
 }
 
@@ -110,7 +128,13 @@ impl<'a> Search<'a> {
                 (_, Err(stop)) => {
                     let gave_up = GaveUp::sort_out::<()>(Err(stop))?.expect_err("it has stopped");
                     let unbounded = if precision == Precision::TOTALS { self.unbounded()? } else { None };
-                    return Ok(Attempt::Failed(unbounded.unwrap_or(SafeCaps::GaveUp(gave_up))));
+                    return Ok(match (unbounded, gave_up) {
+                        (Some(unbounded), _) => Attempt::Failed(unbounded),
+                        (None, GaveUp::OutOfFuel) => Attempt::OutOfFuel {
+                            deepest: walker.towers.reached.iter().copied().max().unwrap_or(0),
+                        },
+                        (None, gave_up) => Attempt::Failed(SafeCaps::GaveUp(gave_up)),
+                    });
                 }
             }
         }
@@ -131,7 +155,7 @@ impl<'a> Search<'a> {
         let caps: Vec<_> = tests.iter().map(|tests| tests.checked_sub(1)).collect();
         walker.recap(tests.iter().map(|&tests| tests.max(1)).collect());
         walker.shapes.fuel.allow(walker.shapes.fuel.spent + FUEL);
-        let findings = match GaveUp::sort_out(findings(walker, SESSION_FUEL, &[]))? {
+        let findings = match GaveUp::sort_out(findings(walker, Depth::Quick))? {
             Err(_) => walk(self.code, &caps, self.cancel)?,
             found => found,
         };

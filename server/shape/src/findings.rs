@@ -7,15 +7,12 @@ use telomare_term::costs::tests_allowed;
 use crate::code::Code;
 use crate::cost::Cost;
 use crate::fuel::Stop;
-use crate::session::{self, Session};
-use crate::shapes::{Abort, Shape, UNBOUNDED};
+use crate::session::{self, Depth, Session};
+use crate::shapes::{Abort, Count, Shape, UNBOUNDED};
 use crate::walker::{Inputs, Precision, Turn, Walker};
 
 /// What one walk may spend: about a third of a second.
 pub(crate) const FUEL: u64 = 3_000_000;
-
-/// What sessions may take on top.
-pub(crate) const SESSION_FUEL: u64 = 300_000;
 
 /// Bounds that hold for every input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +76,7 @@ pub fn walk(
 /// them: the halves of a divided list, or the words of a line, may then each be as long as the whole.
 pub(crate) fn first_walks(code: &Code) -> Vec<(Precision, u64)> {
     if !code.divides {
-        return vec![(Precision::PLAIN, FUEL / 16), (Precision::TOTALS, 2 * FUEL), (Precision::PLAIN, FUEL)];
+        return vec![(Precision::FIRST_TRY, FUEL), (Precision::TOTALS, 2 * FUEL), (Precision::PLAIN, FUEL)];
     }
     // The ways to share out each total up to `n` grow as its square, like the worst turn of a sort.
     let longest = u64::from(code.largest_numeral.min(1000));
@@ -94,11 +91,7 @@ pub fn walk_with(
     fuel: u64,
     cancel: &Cancel,
 ) -> Result<Result<Findings, GaveUp>, Cancelled> {
-    GaveUp::sort_out(findings(
-        Walker::new(code, allowed(caps), precision, fuel, cancel),
-        fuel.min(SESSION_FUEL),
-        &[],
-    ))
+    GaveUp::sort_out(findings(Walker::new(code, allowed(caps), precision, fuel, cancel), Depth::Quick))
 }
 
 /// A second walk, with totals, that also tries harder to prove the sessions.
@@ -108,15 +101,14 @@ pub fn walk_closely(
     cancel: &Cancel,
 ) -> Result<Result<Findings, GaveUp>, Cancelled> {
     let walker = Walker::new(code, allowed(caps), Precision::TOTALS, 2 * FUEL / 3, cancel);
-    GaveUp::sort_out(findings(walker, FUEL / 4, &[Precision::SMALL_NUMBERS, Precision::ARITHMETIC]))
+    GaveUp::sort_out(findings(walker, Depth::Close))
 }
 
 fn allowed(caps: &[Option<u32>]) -> Vec<u32> {
     caps.iter().map(|&cap| tests_allowed(cap)).collect()
 }
 
-/// The sessions get fuel of their own.
-pub(crate) fn findings(mut walker: Walker, session_fuel: u64, finer: &[Precision]) -> Result<Findings, Stop> {
+pub(crate) fn findings(mut walker: Walker, depth: Depth) -> Result<Findings, Stop> {
     let valid = walker.turn(Shape::ANY, Inputs::Valid)?.outcome;
     let Turn { outcome: any, may_refuse } = walker.turn(Shape::ANY, Inputs::Any)?;
     let valid_input = walker.valid_among(Shape::ANY)?;
@@ -129,7 +121,7 @@ pub(crate) fn findings(mut walker: Walker, session_fuel: u64, finer: &[Precision
         reached: walker.towers.tests(),
         suspects: suspects(&mut walker, any.shape),
         valid_suspects: suspects(&mut walker, valid.shape),
-        session: session::find(&mut walker, valid_input, session_fuel, finer)?,
+        session: session::find(&mut walker, valid_input, any.cost, depth)?,
     };
     findings.session.is_accepted |= !may_refuse;
     Ok(findings)
@@ -146,7 +138,7 @@ pub(crate) fn suspects(walker: &mut Walker, result: Shape) -> Vec<SiteId> {
     }
 }
 
-pub(crate) fn known(figure: crate::shapes::Count) -> Option<u64> {
+pub(crate) fn known(figure: Count) -> Option<u64> {
     // A sum that has saturated stays near the top, whatever is then taken from it.
     (figure.0 < UNBOUNDED.0 / 2).then_some(figure.0)
 }

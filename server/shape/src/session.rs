@@ -13,6 +13,11 @@ use crate::walker::{Inputs, Precision, Walker};
 /// The most items of the largest line or state that is written out.
 const MOST_ITEMS: usize = 100_000;
 const MOST_EXCESSES: usize = 32;
+const QUICK_FUEL: u64 = 300_000;
+const CLOSE_FUEL: u64 = 750_000;
+const FINER: [Precision; 3] = [Precision::SMALL_NUMBERS, Precision::ARITHMETIC, Precision::CHARACTERS];
+/// What each of those may take.
+const FINER_FUEL: u64 = 400_000;
 /// The turns that each larger guess at the states is given to settle.
 const TURNS_PER_GUESS: u32 = 4;
 
@@ -72,14 +77,29 @@ impl Session {
     }
 }
 
+/// How hard the sessions are worked at. They get fuel of their own.
+#[derive(Clone, Copy)]
+pub(crate) enum Depth {
+    Quick,
+    /// Finer walks then try to shrink the states, while anything is not proved.
+    Close,
+}
+
 /// Running out of fuel here leaves the session unknown, and the walk's other findings as they are.
-/// Each `finer` precision in turn tries to shrink the states, while they are not proved to be accepted.
 pub(crate) fn find(
     walker: &mut Walker,
     valid_input: Shape,
-    allowance: u64,
-    finer: &[Precision],
+    on_any_input: Cost,
+    depth: Depth,
 ) -> Result<Session, Stop> {
+    let (allowance, finer) = match depth {
+        Depth::Quick => (QUICK_FUEL, &[][..]),
+        // A state that keeps text makes each call new, at least once.
+        Depth::Close => (CLOSE_FUEL.max(walker.shapes.fuel.spent * 2), &FINER[..]),
+    };
+    // A recursion on the whole of a tree may have a bound only where the tree is text.
+    let is_bounded = known(on_any_input.work.steps).and(known(on_any_input.peak)).is_some();
+    let first_line = if is_bounded { Shape::ANY } else { Shape::ANY_STRING };
     let mut session = Session::default();
     let mut fill = || {
         walker.shapes.fuel.allow(allowance);
@@ -88,14 +108,17 @@ pub(crate) fn find(
         walker.finish(())?;
         session.largest_line = walker.shapes.largest(valid.text, MOST_ITEMS);
         session.valid_line_cells = known(walker.shapes.size(valid.text));
-        let Some(mut reach) = Reach::find(walker, valid.state, allowance / 4)? else { return Ok(()) };
+        let Some(mut reach) = Reach::find(walker, first_line, valid.state, QUICK_FUEL.min(allowance / 4))?
+        else {
+            return Ok(());
+        };
         session = describe(walker, &reach, &valid, &session)?;
         for &precision in finer {
             if session.is_accepted && session.suspects.as_ref().is_some_and(Vec::is_empty) {
                 break;
             }
             walker.set_precision(precision);
-            walker.shapes.fuel.allow(allowance);
+            walker.shapes.fuel.allow(FINER_FUEL);
             reach.shrink(walker)?;
             session = session.clone().tightened_by(&describe(walker, &reach, &valid, &session)?);
         }
@@ -167,9 +190,9 @@ impl Reach {
     /// Any set that holds the opening turn's states, and the next states of all that it holds, will
     /// do. So when finding them turn by turn takes more than `patience`, it guesses those that the
     /// refinements allow.
-    fn find(walker: &mut Walker, valid: Shape, patience: u64) -> Result<Option<Self>, Stop> {
+    fn find(walker: &mut Walker, line: Shape, valid: Shape, patience: u64) -> Result<Option<Self>, Stop> {
         let deadline = walker.shapes.fuel.spent + patience;
-        let mut reach = Self { line: Shape::ANY, states: next_states(walker, Shape::INPUT_ZERO)? };
+        let mut reach = Self { line, states: next_states(walker, Shape::INPUT_ZERO)? };
         while walker.shapes.fuel.spent < deadline {
             if reach.settles(walker)? {
                 return Ok(Some(reach));

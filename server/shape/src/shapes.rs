@@ -110,6 +110,8 @@ struct Facts {
     least_total: u32,
     /// The nodes on the way down the left.
     runs: u32,
+    /// The most pairs on the way down the right, short of an endless part.
+    length: u32,
     /// If it is every list of up to this many like items, that number.
     like_items: u32,
     has_closure: bool,
@@ -133,6 +135,9 @@ pub(crate) struct Shapes {
     mapped: FxHashMap<(Shape, maps::Map), Shape>,
     /// Without totals no pair is counted, and there are fewer shapes.
     pub keeps_totals: bool,
+    /// A walk that passes either runs out of fuel.
+    pub longest_list: u32,
+    pub longest_run: u32,
     pub fuel: Fuel,
 }
 
@@ -192,6 +197,8 @@ impl Shapes {
             meets: FxHashMap::default(),
             mapped: FxHashMap::default(),
             keeps_totals,
+            longest_list: u32::MAX,
+            longest_run: u32::MAX - 1,
             fuel,
         };
         for zero in [Source::Absent, Source::Built, Source::Input] {
@@ -308,15 +315,16 @@ impl Shapes {
     }
 
     fn intern(&mut self, layer: Layer, run: u32, below: Shape, total: u32) -> Shape {
-        if run == u32::MAX {
-            self.fuel.stop(Stop::OutOfFuel);
-        }
         let node = Node { layer, run, below, total, places: Places::NONE };
         let (index, is_new) = self.nodes.insert_full(node);
         if is_new {
             self.fuel.spend();
             self.fuel.kept += 1;
-            self.facts.push(self.facts_of(node));
+            let facts = self.facts_of(node);
+            if run > self.longest_run || facts.length > self.longest_list {
+                self.fuel.stop(Stop::OutOfFuel);
+            }
+            self.facts.push(facts);
         }
         Shape::new(index)
     }
@@ -373,7 +381,7 @@ impl Shapes {
             let own = u32::from(layer.counted == Counted::Always);
             facts.least_total = left.least_total.saturating_add(right.least_total).saturating_add(own);
         }
-        facts.runs = left.runs + 1;
+        (facts.runs, facts.length) = (left.runs + 1, right.length + 1);
         let tail = self.nodes[layer.right.index()];
         let continues = tail.below == below && tail.layer == Layer { right: tail.layer.right, ..layer };
         let ends = tail.layer == layer.without_pair();

@@ -26,6 +26,9 @@ use crate::cost::{Cost, Outcome};
 use crate::fuel::{Fuel, Stop};
 use crate::shapes::{Callee, Shape, Shapes};
 
+const SWOLLEN_LIST: u32 = 600;
+const SWOLLEN_NUMBER: u32 = 1_000_000;
+
 /// How much a walk keeps apart. Every choice is sound, and none is always the tightest or the fastest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Precision {
@@ -33,15 +36,27 @@ pub struct Precision {
     totals: bool,
     /// A number that is read twice is tried value by value, up to this many cases.
     values: u32,
+    /// Whether that is done only in functions on numbers alone, where the cases do not multiply other work.
+    only_arithmetic: bool,
+    /// Whether to give up once a list or a number is far larger than programs really make them.
+    stops_at_swelling: bool,
     /// The distinct calls of one lambda after which the data of its arguments is forgotten.
     patience: u32,
 }
 
 impl Precision {
-    pub const PLAIN: Self = Self { totals: false, values: 0, patience: u32::MAX };
+    pub const PLAIN: Self = Self {
+        totals: false,
+        values: 0,
+        only_arithmetic: false,
+        stops_at_swelling: false,
+        patience: u32::MAX,
+    };
+    pub(crate) const FIRST_TRY: Self = Self { stops_at_swelling: true, ..Self::PLAIN };
     pub const TOTALS: Self = Self { totals: true, ..Self::PLAIN };
     pub const SMALL_NUMBERS: Self = Self { values: 12, ..Self::TOTALS };
-    pub const ARITHMETIC: Self = Self { values: 10_000, ..Self::PLAIN };
+    pub const CHARACTERS: Self = Self { values: 256, ..Self::TOTALS };
+    pub const ARITHMETIC: Self = Self { values: 10_000, only_arithmetic: true, ..Self::PLAIN };
 
     /// The work then follows the caps and the closures, whatever the data.
     pub const fn blurred_after(patience: u32) -> Self {
@@ -126,9 +141,14 @@ pub(crate) struct Turn {
 impl<'a> Walker<'a> {
     /// `allowed` is by site: the tests that it can run before it overflows.
     pub fn new(code: &'a Code, allowed: Vec<u32>, precision: Precision, fuel: u64, cancel: &Cancel) -> Self {
+        let mut shapes = Shapes::new(precision.totals, Fuel::new(fuel, cancel));
+        if precision.stops_at_swelling {
+            shapes.longest_list = code.largest_numeral.saturating_mul(2).max(SWOLLEN_LIST);
+            shapes.longest_run = SWOLLEN_NUMBER;
+        }
         Self {
             code,
-            shapes: Shapes::new(precision.totals, Fuel::new(fuel, cancel)),
+            shapes,
             towers: Towers::new(allowed),
             stages: Stages::new(&code.arities),
             precision,
@@ -151,7 +171,7 @@ impl<'a> Walker<'a> {
     /// Goes on with the same shapes, trying as many values of each number as `precision` does.
     pub fn set_precision(&mut self, precision: Precision) {
         self.memo = memo::Memo::default();
-        self.precision.values = precision.values;
+        self.precision = Precision { totals: self.precision.totals, ..precision };
     }
 
     pub fn turn(&mut self, input: Shape, inputs: Inputs) -> Result<Turn, Stop> {

@@ -63,8 +63,10 @@ impl History {
         let before = self.bounded.as_ref().and_then(|view| view.program().program.as_ref());
         if let Some(before) = before.filter(|_| view.has_failed()) {
             use Code::{BoundUnknown, OverBudget, ReferenceCrash, UnboundedInput};
-            let note =
-                format!("\nBefore the edit, a turn took {}.", ShownBounds::of_turn(&before.any).exact());
+            let note = format!(
+                "\nBefore the edit, a turn took {}.",
+                ShownBounds::of_turn(before.headline()).exact()
+            );
             for (diagnostic, _) in &mut diagnostics {
                 if matches!(diagnostic.code, UnboundedInput | OverBudget | ReferenceCrash | BoundUnknown) {
                     diagnostic.message += &note;

@@ -43,7 +43,8 @@ impl View {
 }
 
 pub(super) fn describe(text: &mut Markup, report: &Report) {
-    let Some(program) = report.program.as_ref().filter(|program| program.any.cells.known().is_some()) else {
+    let Some(program) = report.program.as_ref().filter(|program| program.headline().cells.known().is_some())
+    else {
         return;
     };
     let (session, caps) = (&program.session, whose_caps(report));

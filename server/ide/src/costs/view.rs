@@ -110,7 +110,8 @@ impl View {
 
     /// Whether a fault keeps the program from having `called` bounds.
     pub(super) fn has_failed(&self) -> bool {
-        let unbounded = self.program.program.as_ref().is_some_and(|cost| cost.any.cells.known().is_none());
+        let unbounded =
+            self.program.program.as_ref().is_some_and(|cost| cost.headline().cells.known().is_none());
         !self.program.compiles || unbounded
     }
 

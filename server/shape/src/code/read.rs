@@ -254,9 +254,10 @@ impl Reader<'_> {
         let parameter = self.bindings.pop().expect("it was pushed above");
         let Frame { captured, .. } = self.frames.pop().expect("it was pushed above");
         if role == Role::Step && parameter.mentions > 1 {
-            self.code.divides = true;
+            let known = self.code.partitions.len();
             (first_inner..self.code.lambdas.len())
                 .for_each(|inner| self.find_partition(LambdaId::new(inner)));
+            self.code.divides |= self.code.partitions.len() == known;
         }
 
         let reads = captured.iter().map(|&(_, reads)| reads).chain([parameter.reads]);

@@ -66,17 +66,11 @@ impl Shapes {
 
     /// The longest list or the largest number in it, without its endless parts.
     pub fn extent(&self, shape: Shape) -> u32 {
-        let mut parts = self.reachable(shape);
-        parts.retain(|&part| !self.is_endless(part) && self.top(part).has_pair());
-        // A node is made after its parts.
-        parts.sort();
-        let mut extents = FxHashMap::<Shape, (u32, u32)>::default();
-        for part in parts {
-            let node = self.nodes[part.index()];
-            let of = |part| extents.get(&part).copied().unwrap_or_default();
-            extents.insert(part, (of(node.below).0.saturating_add(node.run), of(node.layer.right).1 + 1));
-        }
-        extents.into_values().map(|(value, length)| value.max(length)).max().unwrap_or(0)
+        let extent = |part: Shape| {
+            let value = self.range(part).filter(|range| !range.is_endless()).map_or(0, |range| range.most);
+            value.max(self.facts[part.index()].length)
+        };
+        self.reachable(shape).into_iter().map(extent).max().unwrap_or(0)
     }
 
     /// Works up from the leaves. A run of pairs is given the measures of its parts, and its length.

@@ -69,6 +69,14 @@ impl Shapes {
         layers.all(|node| node.layer.right <= Shape::ANY).then_some(range)
     }
 
+    /// Whether it is numbers, or pairs of numbers.
+    pub fn is_numeric(&self, shape: Shape) -> bool {
+        let node = self.nodes[shape.index()];
+        let is_pair = node.run == 1 && node.layer.without_pair() == Layer::NOTHING;
+        let are_numbers = |part| self.as_numbers(part).is_some();
+        are_numbers(shape) || (is_pair && are_numbers(node.below) && are_numbers(node.layer.right))
+    }
+
     /// Its values that are in a range.
     pub fn within(&mut self, shape: Shape, range: Range) -> Shape {
         if range.least > range.most {

@@ -79,7 +79,7 @@ impl Walker<'_> {
             self.globals.push(value.shape);
             return visit(self, value, frame);
         }
-        let cases = if binding.is_read_twice { self.cases(value.shape, self.precision.values) } else { None };
+        let cases = if binding.is_read_twice { self.cases(value.shape, self.values_in(frame)) } else { None };
         for &shape in cases.as_deref().unwrap_or(&[value.shape]) {
             frame.slots.push(shape);
             visit(self, Outcome::new(shape, value.cost, &self.shapes), frame);
@@ -126,7 +126,15 @@ impl Walker<'_> {
         visit: &mut impl FnMut(&mut Self, &mut Frame),
     ) {
         frame.owner = FrameOwner::Lambda(lambda);
-        self.split_slots(&self.code[lambda].read_twice, self.precision.values, frame, visit);
+        self.split_slots(&self.code[lambda].read_twice, self.values_in(frame), frame, visit);
+    }
+
+    /// How many cases of its numbers a frame may be parted into.
+    #[inline]
+    fn values_in(&self, frame: &Frame) -> u32 {
+        let is_arithmetic = |&slot: &Shape| self.shapes.has_closure(slot) || self.shapes.is_numeric(slot);
+        let is_left_whole = self.precision.only_arithmetic && !frame.slots.iter().all(is_arithmetic);
+        if is_left_whole { 0 } else { self.precision.values }
     }
 
     fn split_slots(

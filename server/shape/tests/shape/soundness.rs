@@ -9,10 +9,11 @@ use telomare_term::{Data, turn};
 
 use crate::{Program, run};
 
-const PRECISIONS: [Precision; 5] = [
+const PRECISIONS: [Precision; 6] = [
     Precision::PLAIN,
     Precision::TOTALS,
     Precision::SMALL_NUMBERS,
+    Precision::CHARACTERS,
     Precision::ARITHMETIC,
     Precision::blurred_after(2),
 ];
