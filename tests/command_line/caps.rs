@@ -91,7 +91,10 @@ fn an_overflow_in_place_of_a_refinements_message_is_a_note() {
                   main = \\input -> let n : (\\x -> assert (not ($2 left x)) \"too big\") = left input\n                 \
                                    in (d2c (left (left input)) (pair 97) n, 1)\n";
     let checked = on(source, "check app.tel --json --deny-warnings", "");
-    expect![[""]].assert_eq(&checked.diagnostics());
+    expect![[r#"
+        app:1 embedded-prelude: This uses the analyzer's own Prelude. The compiler needs a `Prelude.tel` beside the file, and the figures depend on which one it is.
+        app:3 cap-unproved: The compiler caps this recursion at 2, which is enough for valid input. But the line `"1"` fails a refinement and still reaches it, so the run prints a recursion overflow in place of the refinement's message. Pass the refined name here, and not the raw input.
+    "#]].assert_eq(&checked.diagnostics());
     assert_eq!(checked.code, 0);
 }
 

@@ -18,6 +18,7 @@ fn only_the_mistakes_have_errors() {
             .then(|| format!("{} {} {}\n", report["file"], report["verdict"], faults.join(" ")))
     };
     expect![[r#"
+        corpus/applications/ledger/ledger.tel ok state-refused@34
         corpus/mistakes/bar_chart.tel unbounded-input unbounded-input@9
         corpus/mistakes/default_width.tel ok cap-too-small@8
         corpus/mistakes/dice_or_max.tel ok cap-too-small@12 loose-refinement@14

@@ -45,7 +45,11 @@ fn a_state_that_wraps_around_is_proved() {
 #[test]
 fn a_state_that_grows_meets_no_budget() {
     let source = "-- @budget cells 300\nmain = \\input -> (\"k\", (left input, right input))\n";
-    expect![[""]].assert_eq(&on(source, "check app.tel --json", "").diagnostics());
+    let checked = on(source, "check app.tel", "");
+    let headings =
+        checked.stdout.lines().filter(|line| line.starts_with("error") || line.starts_with("warning"));
+    expect![[""]].assert_eq(&headings.collect::<Vec<_>>().join("\n"));
+    assert_eq!(checked.code, 1);
 }
 
 #[test]

@@ -15,7 +15,7 @@ const MOST_KEPT: u64 = 3_000_000;
 /// walk has found or remembered may be used.
 pub(crate) struct Fuel {
     pub spent: u64,
-    limit: u64,
+    pub limit: u64,
     /// The nodes and calls that are remembered.
     pub kept: u64,
     pub stop: Option<Stop>,

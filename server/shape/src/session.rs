@@ -93,7 +93,7 @@ pub(crate) fn find(
     depth: Depth,
 ) -> Result<Session, Stop> {
     let (allowance, finer) = match depth {
-        Depth::Quick => (QUICK_FUEL, &[][..]),
+        Depth::Quick => (QUICK_FUEL.min(walker.shapes.fuel.limit), &[][..]),
         // A state that keeps text makes each call new, at least once.
         Depth::Close => (CLOSE_FUEL.max(walker.shapes.fuel.spent * 2), &FINER[..]),
     };

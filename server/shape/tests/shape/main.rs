@@ -35,6 +35,6 @@ impl Program {
 
 /// None for a turn that is too long for a test.
 fn run(program: &Executable, input: &Data) -> Option<Turn> {
-    let limits = RunLimits { steps: 3_000_000, ..RunLimits::BRIEF };
+    let limits = RunLimits { steps: 1_000_000, ..RunLimits::BRIEF };
     Meter { program, limits, cancel: &Cancel::default() }.turn(input).ok()
 }

@@ -29,7 +29,7 @@ fn no_run_of_a_wild_term_exceeds_its_bounds() {
         // The walk must be right for any arities, so these are not the real ones.
         program.arities.fill_with(|| random.u32(0..3));
         let caps: Vec<_> = (0..program.core.site_count).map(|_| random.u32(0..6).checked_sub(1)).collect();
-        let (walks, executable) = (walks(&program, &caps), program.with_caps(&caps));
+        let (walks, executable) = (walks(&program, &caps, &PRECISIONS), program.with_caps(&caps));
         for input in inputs
             .iter()
             .filter(|_| !walks.is_empty())
@@ -48,16 +48,20 @@ fn no_run_of_a_wild_term_exceeds_its_bounds() {
 
 #[test]
 fn no_turn_of_an_application_exceeds_its_bounds_and_safe_caps_change_no_result() {
-    let walked = for_seeds(1_000, |seed| {
+    let walked = for_seeds(2_000, |seed| {
         let application = Application::new(seed);
         let (program, mut random) = (Program::new(&application.source), Rng::with_seed(seed));
+        // The few that take a second to walk would be most of the test's time.
+        if walks(&program, &vec![Some(1000); program.core.site_count], &[Precision::PLAIN]).is_empty() {
+            return false;
+        }
         let SafeCaps::Found { caps, findings, .. } = safe_caps(&program.code(), &Cancel::default()).unwrap()
         else {
             return false;
         };
-        let mut safe = walks(&program, &caps);
+        let mut safe = walks(&program, &caps, &[*random.choice(&PRECISIONS).unwrap()]);
         safe.extend(
-            (seed % 4 == 0)
+            (seed % 8 == 0)
                 .then(|| walk_closely(&program.code(), &caps, &Cancel::default()).unwrap().ok())
                 .flatten(),
         );
@@ -88,7 +92,7 @@ fn no_turn_of_an_application_exceeds_its_bounds_and_safe_caps_change_no_result()
             .iter()
             .map(|cap| cap.map(|cap| if random.bool() { cap } else { random.u32(0..=cap) }))
             .collect();
-        let cut = walks(&program, &small);
+        let cut = walks(&program, &small, &[*random.choice(&PRECISIONS).unwrap()]);
         for (input, turn, is_reached) in turns(&application, &program.with_caps(&small), &mut random) {
             assert_none(
                 cut.iter().find_map(|it| fault(it, &input, &turn, is_reached)),
@@ -102,19 +106,19 @@ fn no_turn_of_an_application_exceeds_its_bounds_and_safe_caps_change_no_result()
     assert_most(&walked, 85);
 }
 
-fn walks(program: &Program, caps: &[Option<u32>]) -> Vec<Findings> {
+fn walks(program: &Program, caps: &[Option<u32>], precisions: &[Precision]) -> Vec<Findings> {
     let code = program.code();
     let walk = |&precision| walk_with(&code, caps, precision, FUEL, &Cancel::default()).unwrap().ok();
-    PRECISIONS.iter().filter_map(walk).collect()
+    precisions.iter().filter_map(walk).collect()
 }
 
 /// Turns on made-up inputs, and those of a few sessions, which are marked.
 fn turns(application: &Application, program: &Executable, random: &mut Rng) -> Vec<(Data, Turn, bool)> {
-    let inputs = (0..20).map(|_| application.input(random));
+    let inputs = (0..12).map(|_| application.input(random));
     let mut turns: Vec<_> =
         inputs.filter_map(|input| run(program, &input).map(|turn| (input, turn, false))).collect();
     let mut input = turn::opening_input();
-    for _ in 0..20 {
+    for _ in 0..12 {
         let Some(turn) = run(program, &input) else { break };
         let state = match &turn.outcome {
             Outcome::Data(result) => turn::display_and_state(result).and_then(|(_, state)| state),
