@@ -48,7 +48,9 @@ fn a_state_that_grows_meets_no_budget() {
     let checked = on(source, "check app.tel", "");
     let headings =
         checked.stdout.lines().filter(|line| line.starts_with("error") || line.starts_with("warning"));
-    expect![[""]].assert_eq(&headings.collect::<Vec<_>>().join("\n"));
+    expect![[r#"
+        error[budget-exceeded]: `main` has a budget of 300 cells, but no bound: the state grows without end.
+        warning[state-grows]: The state grows without end, so no session bound exists: the state gains about 470 cells a turn, as when the line `"é"` comes again and again. Keep only a fixed amount of it, with `take` for instance."#]].assert_eq(&headings.collect::<Vec<_>>().join("\n"));
     assert_eq!(checked.code, 1);
 }
 
