@@ -161,7 +161,7 @@ impl Run<'_> {
     fn hold(&self, what: &str, measured: u64, estimate: &Estimate, arguments: &[(&str, &Data)]) {
         let size = |factor: &Factor| {
             let (_, value) = arguments.iter().find(|(name, _)| **name == *factor.of).unwrap();
-            measure(value, &factor.path, factor.measure)
+            measure(value, &factor.path, &factor.measure)
         };
         let (input, source) = (self.input, self.report.modules.entry().text());
         let holds = estimate.evaluate(size).is_none_or(|bound| measured <= bound);

@@ -58,7 +58,7 @@ impl Cache {
                 let term = draft.indexed();
                 let arities = Arities::of(&term, draft.definitions.len());
                 send_arities.send(arities_by_function(draft, &arities)).ok();
-                self.formulas(draft, term, &arities, cancel)
+                self.formulas(draft, term, &arities, tier, cancel)
             });
             let checked = draft.check(cancel)?;
             // Without arities the other thread has panicked, which joining it passes on.
@@ -103,6 +103,7 @@ impl Cache {
         draft: &Draft,
         term: Indexed,
         arities: &Arities,
+        tier: Tier,
         cancel: &Cancel,
     ) -> Result<Formulas, Cancelled> {
         let mut wanted = draft.used.clone();
@@ -116,6 +117,7 @@ impl Cache {
             Some(known) => known.formulas.moved_to(&term),
             None => Formulas::of(&term, arities, |it| wanted[it.index()], cancel)?,
         };
+        let formulas = if tier == Tier::Thorough { formulas.deepened(&term, cancel)? } else { formulas };
         // Hundreds of libraries can be open at once, each with all its imports in its term.
         *lock(&self.formulas) =
             draft.main.map(|_| KnownFormulas { term, wanted, formulas: formulas.clone() });

@@ -1,8 +1,8 @@
-use std::ops::{Add, Mul};
+use std::ops::Add;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Factor, Sum};
+use crate::{Coefficient, Factor, Sum};
 
 /// More sums than this are merged, to keep both the text and the arithmetic short.
 const MAX_SUMS: usize = 4;
@@ -12,8 +12,20 @@ const MAX_SUMS: usize = 4;
 /// Arithmetic never wraps: a figure too large to hold marks the bound as overflowed, and
 /// [`Estimate::from`](crate::Estimate) makes such a bound unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Bound<A = Factor> {
-    sums: SmallVec<[Sum<A>; 1]>,
+pub struct Bound {
+    sums: SmallVec<[Sum; 1]>,
+}
+
+impl Default for Bound {
+    fn default() -> Self {
+        Self::from(Sum::default())
+    }
+}
+
+impl From<Sum> for Bound {
+    fn from(sum: Sum) -> Self {
+        Self { sums: smallvec![sum] }
+    }
 }
 
 impl Bound {
@@ -21,43 +33,29 @@ impl Bound {
     pub fn of_input(per_cell: u64, constant: u64) -> Self {
         Self::from(Sum::atom(Factor::input_size()) * per_cell + constant)
     }
-}
 
-impl<A> Default for Bound<A> {
-    fn default() -> Self {
-        Self::from(Sum::default())
-    }
-}
-
-impl<A> From<Sum<A>> for Bound<A> {
-    fn from(sum: Sum<A>) -> Self {
-        Self { sums: smallvec![sum] }
-    }
-}
-
-impl<A: Clone + Ord> Bound<A> {
     pub fn constant(figure: u64) -> Self {
         Self::from(Sum::from(figure))
     }
 
-    pub fn atom(atom: A) -> Self {
-        Self::from(Sum::atom(atom))
+    pub fn atom(factor: Factor) -> Self {
+        Self::from(Sum::atom(factor))
     }
 
     /// The largest of these sums, or zero if there is none.
-    pub fn largest(sums: impl IntoIterator<Item = Sum<A>>) -> Self {
+    pub fn largest(sums: impl IntoIterator<Item = Sum>) -> Self {
         let mut bound = Self::default();
         sums.into_iter().for_each(|sum| bound.include(sum));
         bound
     }
 
     /// There is always at least one.
-    pub fn sums(&self) -> &[Sum<A>] {
+    pub fn sums(&self) -> &[Sum] {
         &self.sums
     }
 
-    /// Every factor of every sum, repeats included.
-    pub fn atoms(&self) -> impl Iterator<Item = &A> {
+    /// Every measure that it mentions, repeats included.
+    pub fn atoms(&self) -> impl Iterator<Item = &Factor> {
         self.sums.iter().flat_map(Sum::atoms)
     }
 
@@ -67,7 +65,7 @@ impl<A: Clone + Ord> Bound<A> {
     }
 
     /// Makes the bound at least this sum.
-    pub fn include(&mut self, sum: Sum<A>) {
+    pub fn include(&mut self, sum: Sum) {
         if self.sums.iter().any(|ours| ours.covers(&sum)) {
             return;
         }
@@ -79,7 +77,7 @@ impl<A: Clone + Ord> Bound<A> {
     }
 
     /// One sum that is at least the bound.
-    pub fn joined(&self) -> Sum<A> {
+    pub fn joined(&self) -> Sum {
         let mut joined = self.sums[0].clone();
         self.sums[1..].iter().for_each(|sum| joined.join(sum));
         joined
@@ -109,28 +107,8 @@ impl<A: Clone + Ord> Bound<A> {
     }
 
     /// Its figure for these sizes, or none if that is too large to hold.
-    pub fn evaluate(&self, mut size: impl FnMut(&A) -> u64) -> Option<u64> {
+    pub fn evaluate(&self, mut size: impl FnMut(&Factor) -> u64) -> Option<u64> {
         self.sums.iter().try_fold(0, |largest, sum| Some(sum.evaluate(&mut size)?.max(largest)))
-    }
-
-    /// Puts a bound in the place of each atom.
-    pub fn substitute<B: Clone + Ord, E>(
-        &self,
-        mut replace: impl FnMut(&A) -> Result<Bound<B>, E>,
-    ) -> Result<Bound<B>, E> {
-        let mut largest = Bound::default();
-        for sum in &self.sums {
-            let mut total = Bound::constant(sum.constant);
-            for term in sum.terms() {
-                let mut product = Bound::constant(term.coefficient);
-                for factor in &term.factors {
-                    product = &product * &replace(factor)?;
-                }
-                total = &total + &product;
-            }
-            total.sums.into_iter().for_each(|sum| largest.include(sum));
-        }
-        Ok(largest)
     }
 
     /// Joins the two sums that differ in the fewest terms.
@@ -139,7 +117,7 @@ impl<A: Clone + Ord> Bound<A> {
             self.sums[from]
                 .terms()
                 .iter()
-                .filter(|term| self.sums[to].coefficient(&term.factors) == 0)
+                .filter(|term| self.sums[to].coefficient(&term.factors) == Coefficient::ZERO)
                 .count()
         };
         let pairs = (0..self.sums.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
@@ -149,34 +127,23 @@ impl<A: Clone + Ord> Bound<A> {
             self.include(merged);
         }
     }
+}
 
-    fn pairwise(&self, other: &Self, operation: impl Fn(&Sum<A>, &Sum<A>) -> Sum<A>) -> Self {
-        let pairs = self.sums.iter().flat_map(|ours| other.sums.iter().map(move |theirs| (ours, theirs)));
-        Self::largest(pairs.map(|(ours, theirs)| operation(ours, theirs)))
+impl Add for &Bound {
+    type Output = Bound;
+
+    fn add(self, other: Self) -> Bound {
+        Bound::largest(
+            self.sums.iter().flat_map(|ours| other.sums.iter().map(|theirs| ours.clone() + theirs)),
+        )
     }
 }
 
-impl<A: Clone + Ord> Add for &Bound<A> {
-    type Output = Bound<A>;
-
-    fn add(self, other: Self) -> Bound<A> {
-        self.pairwise(other, |ours, theirs| ours.clone() + theirs)
-    }
-}
-
-impl<A> Add<u64> for Bound<A> {
+impl Add<u64> for Bound {
     type Output = Self;
 
     fn add(mut self, constant: u64) -> Self {
         self.sums.iter_mut().for_each(|sum| *sum += constant);
         self
-    }
-}
-
-impl<A: Clone + Ord> Mul for &Bound<A> {
-    type Output = Bound<A>;
-
-    fn mul(self, other: Self) -> Bound<A> {
-        self.pairwise(other, |ours, theirs| ours * theirs)
     }
 }

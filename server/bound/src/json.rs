@@ -1,9 +1,9 @@
 //! The JSON form: `{"text", "max": [{"constant", "terms"}]}`, or `{"unknown": "why"}`.
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
 use crate::estimate::TOO_LARGE;
-use crate::{Bound, Estimate, Factor, PathStep, Sum, Term};
+use crate::{Bound, Coefficient, Each, Estimate, Factor, Measure, PathStep, Quantity, Sum, Term};
 
 /// Serialises the given fields as one object.
 macro_rules! object {
@@ -44,14 +44,65 @@ impl Serialize for Term {
     }
 }
 
+/// A whole coefficient is written as an integer, and any other as a decimal.
+impl Serialize for Coefficient {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.as_whole() {
+            Some(whole) => whole.serialize(serializer),
+            None => self.as_f64().serialize(serializer),
+        }
+    }
+}
+
+impl Serialize for Quantity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Measured(factor) => factor.serialize(serializer),
+            Self::Computed(operation, operands) => {
+                object!(serializer, "function": operation, "arguments": &operands[..])
+            }
+        }
+    }
+}
+
 impl Serialize for Factor {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let letter = |step: &PathStep| match step {
-            PathStep::Left => 'l',
-            PathStep::Right => 'r',
-            PathStep::Element => '*',
-        };
-        let path: String = self.path.iter().map(letter).collect();
-        object!(serializer, "measure": &self.measure, "of": &self.of, "path": &path)
+        measured(serializer, &self.measure, Some(&self.of), &self.path)
     }
+}
+
+impl Serialize for Each {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        measured(serializer, &self.measure, None, &self.path)
+    }
+}
+
+fn measured<S: Serializer>(
+    serializer: S,
+    measure: &Measure,
+    of: Option<&str>,
+    path: &[PathStep],
+) -> Result<S::Ok, S::Error> {
+    let mut object = serializer.serialize_map(None)?;
+    object.serialize_entry("measure", measure.name())?;
+    if let Some(of) = of {
+        object.serialize_entry("of", of)?;
+    }
+    object.serialize_entry("path", &letters(path))?;
+    if let Some(follows) = measure.follows() {
+        object.serialize_entry("follows", &Vec::from_iter(follows.iter().map(|path| letters(path))))?;
+    }
+    if let Some(each) = measure.each() {
+        object.serialize_entry("each", each)?;
+    }
+    object.end()
+}
+
+fn letters(path: &[PathStep]) -> String {
+    let letter = |step: &PathStep| match step {
+        PathStep::Left => 'l',
+        PathStep::Right => 'r',
+        PathStep::Element => '*',
+    };
+    path.iter().map(letter).collect()
 }

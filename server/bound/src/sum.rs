@@ -1,81 +1,80 @@
 use std::ops::{Add, AddAssign, Mul};
 
-use smallvec::{SmallVec, smallvec};
-
-use crate::Factor;
+use crate::{Coefficient, Factor, Quantity};
 
 /// Stands for every figure too large to hold. Saturating arithmetic keeps it once it appears.
-const OVERFLOW: u64 = u64::MAX;
+pub(crate) const OVERFLOW: u64 = u64::MAX;
 
-/// A polynomial with natural coefficients over atoms of type `A`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sum<A = Factor> {
-    pub constant: u64,
+/// A polynomial with no negative coefficient.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sum {
     /// Sorted by their factors, which differ. No coefficient is zero.
-    terms: Vec<Term<A>>,
+    terms: Vec<Term>,
+    pub constant: u64,
 }
 
 /// A coefficient times a product of one or more factors.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Term<A = Factor> {
-    pub coefficient: u64,
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term {
     /// Sorted; a power repeats its factor.
-    pub factors: SmallVec<[A; 2]>,
+    pub factors: Vec<Quantity>,
+    pub coefficient: Coefficient,
 }
 
-impl<A> Default for Sum<A> {
-    fn default() -> Self {
-        Self::from(0)
-    }
-}
-
-impl<A> From<u64> for Sum<A> {
+impl From<u64> for Sum {
     fn from(constant: u64) -> Self {
         Self { constant, terms: Vec::new() }
     }
 }
 
-impl<A: Clone + Ord> Sum<A> {
-    pub fn atom(atom: A) -> Self {
-        Self { constant: 0, terms: vec![Term { coefficient: 1, factors: smallvec![atom] }] }
+impl Sum {
+    pub fn atom(factor: impl Into<Quantity>) -> Self {
+        Self {
+            constant: 0,
+            terms: vec![Term { coefficient: Coefficient::ONE, factors: vec![factor.into()] }],
+        }
     }
 
-    pub fn terms(&self) -> &[Term<A>] {
+    pub fn terms(&self) -> &[Term] {
         &self.terms
     }
 
-    /// Every factor of every term, repeats included.
-    pub fn atoms(&self) -> impl Iterator<Item = &A> {
-        self.terms.iter().flat_map(|term| &term.factors)
+    /// Every measure that it mentions, repeats included.
+    pub fn atoms(&self) -> impl Iterator<Item = &Factor> {
+        let mut factors = Vec::new();
+        self.terms.iter().flat_map(|term| &term.factors).for_each(|it| it.collect_factors(&mut factors));
+        factors.into_iter()
     }
 
-    pub fn is_zero(&self) -> bool {
-        self.constant == 0 && self.terms.is_empty()
-    }
-
+    /// The most factors that a term has.
     pub fn degree(&self) -> usize {
         self.terms.iter().map(|term| term.factors.len()).max().unwrap_or(0)
     }
 
     pub fn overflowed(&self) -> bool {
-        self.constant == OVERFLOW || self.terms.iter().any(|term| term.coefficient == OVERFLOW)
+        self.constant == OVERFLOW || self.terms.iter().any(|term| term.coefficient.overflowed())
     }
 
     /// The coefficient of the term with exactly these sorted factors.
-    pub fn coefficient(&self, factors: &[A]) -> u64 {
-        self.position(factors).map_or(0, |index| self.terms[index].coefficient)
+    pub fn coefficient(&self, factors: &[Quantity]) -> Coefficient {
+        self.position(factors).map_or(Coefficient::ZERO, |index| self.terms[index].coefficient)
     }
 
     /// Adds a coefficient times the product of any factors.
-    pub fn add_term(&mut self, coefficient: u64, factors: impl IntoIterator<Item = A>) {
-        let mut factors: SmallVec<[A; 2]> = factors.into_iter().collect();
+    pub fn add_term(&mut self, coefficient: Coefficient, factors: impl IntoIterator<Item = Quantity>) {
+        let mut factors = Vec::from_iter(factors);
         factors.sort_unstable();
-        self.combine(coefficient, &factors, u64::saturating_add);
+        if !factors.is_empty() {
+            self.combine(coefficient, &factors, Coefficient::add);
+        } else {
+            *self += if coefficient.overflowed() { OVERFLOW } else { coefficient.rounded_up() };
+        }
     }
 
     /// Raises each coefficient to the other's, which gives a sum that is at least both.
     pub fn join(&mut self, other: &Self) {
-        self.combine_all(other, u64::max);
+        self.constant = self.constant.max(other.constant);
+        other.terms.iter().for_each(|term| self.combine(term.coefficient, &term.factors, Coefficient::max));
     }
 
     /// Whether no coefficient is below the other's, so that it is never the smaller.
@@ -84,92 +83,76 @@ impl<A: Clone + Ord> Sum<A> {
             && other.terms.iter().all(|term| self.coefficient(&term.factors) >= term.coefficient)
     }
 
-    /// What each coefficient has over the other's, so that `other + excess` covers this sum.
-    pub fn excess_over(&self, other: &Self) -> Self {
-        let less = |ours: u64, theirs| if ours == OVERFLOW { ours } else { ours.saturating_sub(theirs) };
-        let mut excess = Self::from(less(self.constant, other.constant));
-        for term in &self.terms {
-            excess.combine(less(term.coefficient, other.coefficient(&term.factors)), &term.factors, u64::max);
-        }
-        excess
+    /// Puts a measure in the place of each measure.
+    pub fn map(&self, replace: impl Fn(&Factor) -> Factor) -> Self {
+        self.mapped(&replace)
     }
 
-    /// Puts an atom in the place of each atom.
-    pub fn map<B: Clone + Ord>(&self, mut replace: impl FnMut(&A) -> B) -> Sum<B> {
-        let mut mapped = Sum::from(self.constant);
-        for term in &self.terms {
-            mapped.add_term(term.coefficient, term.factors.iter().map(&mut replace));
-        }
+    fn mapped(&self, replace: &dyn Fn(&Factor) -> Factor) -> Self {
+        let quantity = |quantity: &Quantity| match quantity {
+            Quantity::Measured(factor) => replace(factor).into(),
+            Quantity::Computed(operation, sums) => {
+                Quantity::Computed(*operation, sums.each_ref().map(|sum| sum.mapped(replace)).into())
+            }
+        };
+        let mut mapped = Self::from(self.constant);
+        self.terms
+            .iter()
+            .for_each(|term| mapped.add_term(term.coefficient, term.factors.iter().map(quantity)));
         mapped
     }
 
-    /// The constant and the terms that pass the test.
-    pub fn filter(&self, mut keep: impl FnMut(&Term<A>) -> bool) -> Self {
-        Self {
-            constant: self.constant,
-            terms: self.terms.iter().filter(|term| keep(term)).cloned().collect(),
-        }
+    /// Its figure for these sizes, rounded up, or none if that is too large to hold.
+    pub fn evaluate(&self, mut size: impl FnMut(&Factor) -> u64) -> Option<u64> {
+        Some(self.figure(&mut size)).filter(|figure| *figure != OVERFLOW)
     }
 
-    /// Puts a sum in the place of each atom.
-    pub fn substitute<B: Clone + Ord, E>(
-        &self,
-        mut replace: impl FnMut(&A) -> Result<Sum<B>, E>,
-    ) -> Result<Sum<B>, E> {
-        let mut total = Sum::from(self.constant);
+    pub(crate) fn figure(&self, size: &mut dyn FnMut(&Factor) -> u64) -> u64 {
+        let mut thousandths = 0u128;
         for term in &self.terms {
-            let mut product = Sum::from(term.coefficient);
-            for factor in &term.factors {
-                product = &product * &replace(factor)?;
+            let product = term.factors.iter().map(|it| it.evaluate(size)).fold(1, u64::saturating_mul);
+            if product == OVERFLOW || term.coefficient.overflowed() {
+                return OVERFLOW;
             }
-            total += &product;
+            let scaled = u128::from(product) * u128::from(term.coefficient.thousandths());
+            thousandths = thousandths.saturating_add(scaled);
         }
-        Ok(total)
+        u64::try_from(thousandths.div_ceil(1000))
+            .map_or(OVERFLOW, |terms| terms.saturating_add(self.constant))
     }
 
-    /// Its figure for these sizes, or none if that is too large to hold.
-    pub fn evaluate(&self, mut size: impl FnMut(&A) -> u64) -> Option<u64> {
-        let products = (self.terms.iter())
-            .map(|term| term.factors.iter().map(&mut size).fold(term.coefficient, u64::saturating_mul));
-        Some(products.fold(self.constant, u64::saturating_add)).filter(|total| *total != OVERFLOW)
-    }
-
-    fn position(&self, factors: &[A]) -> Result<usize, usize> {
+    fn position(&self, factors: &[Quantity]) -> Result<usize, usize> {
         self.terms.binary_search_by(|term| term.factors[..].cmp(factors))
     }
 
-    fn combine_all(&mut self, other: &Self, operation: impl Fn(u64, u64) -> u64 + Copy) {
-        self.constant = operation(self.constant, other.constant);
-        for term in &other.terms {
-            self.combine(term.coefficient, &term.factors, operation);
-        }
-    }
-
-    fn combine(&mut self, coefficient: u64, factors: &[A], operation: impl Fn(u64, u64) -> u64) {
-        if factors.is_empty() {
-            self.constant = operation(self.constant, coefficient);
-        } else if coefficient > 0 {
-            match self.position(factors) {
-                Ok(at) => self.terms[at].coefficient = operation(self.terms[at].coefficient, coefficient),
-                Err(at) => self.terms.insert(at, Term { coefficient, factors: factors.into() }),
-            }
+    fn combine(
+        &mut self,
+        coefficient: Coefficient,
+        factors: &[Quantity],
+        operation: fn(Coefficient, Coefficient) -> Coefficient,
+    ) {
+        match self.position(factors) {
+            _ if coefficient == Coefficient::ZERO => {}
+            Ok(at) => self.terms[at].coefficient = operation(self.terms[at].coefficient, coefficient),
+            Err(at) => self.terms.insert(at, Term { coefficient, factors: factors.into() }),
         }
     }
 }
 
-impl<A: Clone + Ord> AddAssign<&Sum<A>> for Sum<A> {
+impl AddAssign<&Sum> for Sum {
     fn add_assign(&mut self, other: &Self) {
-        self.combine_all(other, u64::saturating_add);
+        *self += other.constant;
+        other.terms.iter().for_each(|term| self.combine(term.coefficient, &term.factors, Coefficient::add));
     }
 }
 
-impl<A> AddAssign<u64> for Sum<A> {
+impl AddAssign<u64> for Sum {
     fn add_assign(&mut self, constant: u64) {
         self.constant = self.constant.saturating_add(constant);
     }
 }
 
-impl<A: Clone + Ord> Add<&Sum<A>> for Sum<A> {
+impl Add<&Sum> for Sum {
     type Output = Self;
 
     fn add(mut self, other: &Self) -> Self {
@@ -178,7 +161,7 @@ impl<A: Clone + Ord> Add<&Sum<A>> for Sum<A> {
     }
 }
 
-impl<A> Add<u64> for Sum<A> {
+impl Add<u64> for Sum {
     type Output = Self;
 
     fn add(mut self, constant: u64) -> Self {
@@ -187,7 +170,7 @@ impl<A> Add<u64> for Sum<A> {
     }
 }
 
-impl<A> Mul<u64> for Sum<A> {
+impl Mul<u64> for Sum {
     type Output = Self;
 
     fn mul(mut self, scale: u64) -> Self {
@@ -195,29 +178,7 @@ impl<A> Mul<u64> for Sum<A> {
             return Self::default();
         }
         self.constant = self.constant.saturating_mul(scale);
-        for term in &mut self.terms {
-            term.coefficient = term.coefficient.saturating_mul(scale);
-        }
+        self.terms.iter_mut().for_each(|term| term.coefficient = term.coefficient * scale);
         self
-    }
-}
-
-impl<A: Clone + Ord> Mul for &Sum<A> {
-    type Output = Sum<A>;
-
-    fn mul(self, other: Self) -> Sum<A> {
-        if self.terms.is_empty() {
-            return other.clone() * self.constant;
-        }
-        let mut product = self.clone() * other.constant;
-        for theirs in &other.terms {
-            let scaled = |coefficient: u64| coefficient.saturating_mul(theirs.coefficient);
-            product.combine(scaled(self.constant), &theirs.factors, u64::saturating_add);
-            for ours in &self.terms {
-                product
-                    .add_term(scaled(ours.coefficient), ours.factors.iter().chain(&theirs.factors).cloned());
-            }
-        }
-        product
     }
 }

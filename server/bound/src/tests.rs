@@ -1,23 +1,58 @@
+use std::sync::Arc;
+
 use expect_test::expect;
 
-use crate::{Bound, Estimate, Factor, Measure, PathStep, Sum, rounded_figure};
+use crate::{
+    Bound, Coefficient, Each, Estimate, Factor, Growth, Measure, Operation, PathStep, Quantity, Sum,
+    rounded_figure,
+};
 
-fn atom(measure: Measure, of: &str) -> Sum {
-    Sum::atom(Factor::new(measure, of))
+fn measured(measure: Measure, of: &str) -> Quantity {
+    Factor::new(measure, of).into()
+}
+
+fn computed(operation: Operation, first: &Quantity, second: u64) -> Quantity {
+    Quantity::Computed(operation, Arc::new([Sum::atom(first.clone()), second.into()]))
+}
+
+fn bound(terms: &[(u64, &[&Quantity])]) -> Bound {
+    let mut sum = Sum::default();
+    terms.iter().for_each(|(coefficient, factors)| {
+        sum.add_term((*coefficient).into(), factors.iter().copied().cloned())
+    });
+    sum.into()
+}
+
+fn total_of_labels() -> Quantity {
+    let follows = [vec![PathStep::Right, PathStep::Left], vec![PathStep::Right, PathStep::Right]];
+    measured(
+        Measure::Total(
+            follows.into(),
+            Arc::new(Each { path: vec![PathStep::Left], measure: Measure::Value }),
+        ),
+        "t",
+    )
 }
 
 #[test]
 fn bounds_read_as_a_person_writes_them() {
-    let (a, b) = (atom(Measure::Value, "a"), atom(Measure::Value, "b"));
-    let length = atom(Measure::Length, "l");
-    let element = Sum::atom(Factor { path: vec![PathStep::Element], ..Factor::new(Measure::Value, "l") });
+    let (a, b, length) =
+        (&measured(Measure::Value, "a"), &measured(Measure::Value, "b"), &measured(Measure::Length, "l"));
+    let element = &Factor { path: vec![PathStep::Element], ..Factor::new(Measure::Value, "l") }.into();
+    let [steps, cells, result] =
+        &[Measure::Steps, Measure::Cells, Measure::Result].map(|it| measured(it, "f"));
     let bounds = [
         Bound::constant(0),
         Bound::of_input(1, 20_905),
         Bound::of_input(2, 7).max(&Bound::constant(1_000_001)),
-        (&length * &(atom(Measure::Steps, "f") + 141) + 308).into(),
-        (&(&a * &b) * &b * 157 + &(b * 562) + 394).into(),
-        (&length * &element * 9 + &atom(Measure::Cells, "f") + &atom(Measure::Result, "f")).into(),
+        bound(&[(1, &[length, steps]), (141, &[length]), (308, &[])]),
+        bound(&[(157, &[a, b, b]), (562, &[b]), (394, &[])]),
+        bound(&[(9, &[length, element]), (1, &[cells]), (1, &[result])]),
+        bound(&[
+            (3, &[a, &computed(Operation::Digits, a, 10)]),
+            (2, &[&computed(Operation::Geometric, b, 2)]),
+        ]),
+        bound(&[(1, &[&total_of_labels()]), (5, &[&computed(Operation::Minus, a, 48)])]),
     ];
     expect![[r#"
         0
@@ -25,8 +60,12 @@ fn bounds_read_as_a_person_writes_them() {
         max(2·|input| + 7, 1,000,001)
         length(l)·(steps(f) + 141) + 308
         157·a·b² + 562·b + 394
-        9·length(l)·value(l.*) + cells(f) + result(f)"#]]
-    .assert_eq(&bounds.map(|bound| bound.to_string()).join("\n"));
+        9·length(l)·value(l.*) + cells(f) + result(f)
+        2·(2^b − 1) + 3·a·digits(a)
+        Σvalue(t.*) + 5·(a ∸ 48)"#]]
+    .assert_eq(&bounds.each_ref().map(Bound::to_string).join("\n"));
+    expect!["constant linear linear linear cubic quadratic exponential quadratic"]
+        .assert_eq(&bounds.map(|bound| Growth::of(&bound).to_string()).join(" "));
 }
 
 #[test]
@@ -56,8 +95,26 @@ fn a_covered_sum_is_dropped() {
 fn an_overflow_is_unknown() {
     let huge = Bound::of_input(1 << 40, 1);
     assert_eq!(huge.evaluate(|_| 1 << 40), None);
-    assert_eq!(Estimate::from(&huge * &huge).reason(), Some("the figure is too large to count"));
+    assert_eq!(
+        Estimate::from(Bound::from(huge.joined() * (1 << 40))).reason(),
+        Some("the figure is too large to count")
+    );
     assert_eq!(Estimate::from(Bound::constant(u64::MAX - 1) + 7).known(), None);
+}
+
+#[test]
+fn fractions_and_operations_are_written_and_evaluated() {
+    let mut sum = Sum::default();
+    sum.add_term(Coefficient::at_least(1, 3), [computed(Operation::Max, &total_of_labels(), 2)]);
+    expect![[r#"{"constant":0,"terms":[{"coefficient":0.334,"factors":[{"function":"max","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"total","of":"t","path":"","follows":["rl","rr"],"each":{"measure":"value","path":"l"}}]}]},{"constant":2,"terms":[]}]}]}]}"#]]
+        .assert_eq(&serde_json::to_string(&sum).unwrap());
+    assert_eq!([0, 30].map(|size| sum.evaluate(|_| size)), [Some(1), Some(11)]);
+    let at = |operation, second, size| {
+        Sum::atom(computed(operation, &measured(Measure::Value, "n"), second)).evaluate(|_| size)
+    };
+    assert_eq!([0, 9, 10].map(|n| at(Operation::Digits, 10, n)), [Some(0), Some(1), Some(2)]);
+    assert_eq!([0, 4, 99].map(|n| at(Operation::Geometric, 3, n)), [Some(0), Some(40), None]);
+    assert_eq!([3, 9].map(|n| at(Operation::Minus, 5, n)), [Some(0), Some(4)]);
 }
 
 #[test]
@@ -65,12 +122,16 @@ fn arithmetic_never_loses_height() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
         let sizes = [(); 4].map(|()| random.u64(..9));
-        let at = |bound: &Bound<usize>| bound.evaluate(|atom| sizes[*atom]).unwrap();
+        let at = |bound: &Bound| bound.evaluate(|factor| sizes[factor.of.len()]).unwrap();
         let [a, b] = [(); 2].map(|()| {
             let mut bound = Bound::default();
             for _ in 0..random.usize(..9) {
                 let mut sum = Sum::from(random.u64(..20));
-                sum.add_term(random.u64(..5), (0..random.usize(..3)).map(|_| random.usize(..4)));
+                let coefficient = random.u64(..5).into();
+                sum.add_term(
+                    coefficient,
+                    (0..random.usize(..3)).map(|_| measured(Measure::Value, &"xxx"[random.usize(..4)..])),
+                );
                 let least = at(&bound).max(at(&sum.clone().into()));
                 bound.include(sum);
                 assert!(at(&bound) >= least && bound.sums().len() <= 4);
@@ -78,9 +139,6 @@ fn arithmetic_never_loses_height() {
             bound
         });
         assert!(at(&(&a + &b)) >= at(&a) + at(&b));
-        assert!(at(&(&a * &b)) >= at(&a) * at(&b));
         assert!(at(&a.joined().into()) >= at(&a));
-        let composed = a.substitute(|_| Ok::<_, ()>(b.clone())).unwrap();
-        assert!(at(&composed) >= a.evaluate(|_| at(&b)).unwrap());
     }
 }

@@ -35,6 +35,9 @@ struct Term {
 /// A size, or else a function of sums.
 #[derive(Deserialize)]
 struct Factor {
+    measure: Option<String>,
+    /// What a total or a largest reads at each node.
+    each: Option<Box<Factor>>,
     function: Option<String>,
     #[serde(default)]
     arguments: Vec<Sum>,
@@ -118,7 +121,10 @@ impl Sum {
 
 impl Factor {
     fn at(&self, size: f64) -> f64 {
-        let [first, second] = &self.arguments[..] else { return size };
+        let [first, second] = &self.arguments[..] else {
+            let nodes = if self.measure.as_deref() == Some("total") { size } else { 1.0 };
+            return self.each.as_ref().map_or(size, |each| nodes * each.at(size));
+        };
         let (first, second) = (first.at(size), second.at(size));
         match self.function.as_deref() {
             // Two equal sizes would cancel, and hide whatever multiplies their difference.

@@ -1,71 +1,89 @@
-//! Walks a file's term, and runs one symbolic call of each definition that is wanted.
+//! Walks a file's term, and bounds one call of each definition that is wanted.
 
 use std::collections::BTreeMap;
 
-use smallvec::SmallVec;
 use telomare_base::{Cancel, Cancelled};
 use telomare_term::indexed::{Indexed, Term, TermId};
 use telomare_term::{Arities, Arity, DefinitionId};
 
-use crate::Kind;
-use crate::atom::{Count, Subject};
-use crate::code::Code;
-use crate::gauge::Gauge;
-use crate::heap::{Env, Function, NodeId, Times, Value};
-use crate::interpreter::{Attempt, Interpreter};
-use crate::stop::{Outcome, Reason, Stop};
-use crate::tally::{Live, Pending, Tally};
+use crate::algebra::Atom;
+use crate::extract::{self, Code, Env, Extracted, Inlining, Input, Interpreter, NodeId};
+use crate::fuel::Fuel;
+use crate::solve::{Solution, Solver};
+use crate::stop::{Progress, Reason, Stop};
+use crate::{Effort, Kind};
 
 /// Inlining can take exponential time, so each definition has a ration of the file's fuel.
 const DEFINITION_FUEL: u64 = 600_000;
+/// A call that has failed once seldom does better with more inlined, and all its callers fail in their turn.
+const RETRY_FUEL: u64 = 75_000;
 const FILE_FUEL: u64 = 8_000_000;
 /// The last of the file's fuel is dealt out in small rations, so that simple definitions still get some.
 const RESERVE_FUEL: u64 = 2_000_000;
 const RESERVE_RATION: u64 = 2000;
+/// The thorough tier has this many times the fuel.
+const THOROUGH_SCALE: u64 = 8;
 
-/// What the analysis finds for one definition.
-#[derive(Clone, Debug)]
-pub(crate) struct Finding {
-    pub(crate) kinds: Vec<Kind>,
-    pub(crate) call: Result<CallCost, Reason>,
+/// What the analysis finds for a file.
+#[derive(Debug)]
+pub(crate) struct Analysed {
+    pub(crate) findings: BTreeMap<DefinitionId, Finding>,
+    /// By id: the atoms that the findings mention.
+    pub(crate) atoms: Vec<Atom>,
+    /// Whether more effort could find more.
+    pub(crate) held_back: bool,
 }
 
-/// The costs of a call, with its caps still open and its paths not yet closed.
-#[derive(Clone, Debug)]
+/// What it finds for one definition.
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub(crate) kinds: Vec<Kind>,
+    /// One for each copy of the definition, as list definitions and qualified imports make.
+    pub(crate) calls: Result<Vec<CallCost>, Reason>,
+}
+
+#[derive(Debug)]
 pub(crate) struct CallCost {
-    pub(crate) tally: Tally,
-    /// The pairs of the result.
-    pub(crate) result: Option<Count>,
+    pub(crate) solution: Solution,
+    /// By parameter of the solution: what it stands for.
+    pub(crate) inputs: Vec<Input>,
     /// By function argument: how many arguments it is called with.
     pub(crate) call_lengths: BTreeMap<u32, usize>,
 }
 
 struct Analysis<'t> {
     interpreter: Interpreter<'t>,
-    fuel: u64,
+    solver: Solver<'t>,
+    fuel: &'t Fuel<'t>,
+    /// What is left of the file's fuel, and how many times the quick tier's it began with.
+    left: u64,
+    scale: u64,
 }
 
 pub(crate) fn analyse(
     term: &Indexed,
     arities: &Arities,
     wanted: impl Fn(DefinitionId) -> bool,
+    effort: Effort,
     cancel: &Cancel,
-) -> Result<BTreeMap<DefinitionId, Finding>, Cancelled> {
+) -> Result<Analysed, Cancelled> {
     let mut findings = BTreeMap::new();
     let mut holds_wanted: Vec<bool> = Vec::with_capacity(term.terms.len());
     for node in &term.terms {
         let is_wanted = matches!(node, Term::Let { definition: Some(definition), .. } if wanted(*definition));
         holds_wanted.push(is_wanted || node.children().any(|child| holds_wanted[child.index()]));
     }
-    let code = Code::new(term);
-    let mut analysis = Analysis { interpreter: Interpreter::new(&code, cancel), fuel: FILE_FUEL };
+    let (code, fuel) = (Code::new(term), &Fuel::new(cancel));
+    let scale = if effort == Effort::Thorough { THOROUGH_SCALE } else { 1 };
+    let (interpreter, solver) = (Interpreter::new(&code, fuel), Solver::new(fuel, effort));
+    let mut analysis = Analysis { interpreter, solver, fuel, left: scale * FILE_FUEL, scale };
     let outermost = analysis.interpreter.empty_env();
     let mut pending = Vec::from_iter((!term.terms.is_empty()).then(|| (term.root(), outermost)));
     while let Some((id, env)) = pending.pop() {
         match term[id] {
             _ if !holds_wanted[id.index()] => {}
             Term::Lambda { body, .. } => {
-                let parameter = analysis.interpreter.heap.add(Value::Unknown(Subject::Enclosing(id)), 0, &[]);
+                let parameter = extract::enclosing(&mut analysis.interpreter, id);
                 pending.push((body, analysis.interpreter.bind(env, parameter)));
             }
             // A module that is imported twice is bound twice, side by side. Only the inner copy can be
@@ -88,109 +106,127 @@ pub(crate) fn analyse(
         }
         cancel.check()?;
     }
-    Ok(findings)
+    let held_back = analysis.solver.held_back.get();
+    Ok(Analysed { findings, atoms: analysis.solver.algebra.into_atoms(), held_back })
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// Only the value is needed, for other definitions to use.
+    Binding,
+    /// The costs of a value are wanted.
+    Value,
+    Call,
+}
+
+/// A value, and what making it costs if that was asked for.
+type Attempted = (NodeId, Option<Result<CallCost, Reason>>);
 
 impl Analysis<'_> {
     /// Evaluates a right side, and analyses a call of it if an arity is given.
     fn binding(&mut self, right_side: TermId, env: Env, arity: Option<Arity>) -> (NodeId, Option<Finding>) {
-        let evaluated = self.attempts(|interpreter| interpreter.evaluate(right_side, env, Live::default()));
-        let mut kinds = vec![Kind::Data; arity.map_or(0, |arity| arity.parameters as usize)];
-        let call = arity.map(|arity| {
-            let value = evaluated?;
-            let result = if arity.total() == 0 { value } else { self.call(value, arity.sites, &mut kinds)? };
-            Ok(self.finish(result))
+        let is_value = arity.is_some_and(|arity| arity.total() == 0);
+        let evaluated = self.attempts(
+            if is_value { Purpose::Value } else { Purpose::Binding },
+            |interpreter, inlining| {
+                extract::begin(interpreter, inlining);
+                extract::evaluate(interpreter, right_side, env)
+            },
+        );
+        let (value, made) = match evaluated {
+            Ok((value, cost)) => (value, Ok(cost)),
+            Err(reason) => (extract::opaque(&mut self.interpreter, reason), Err(reason)),
+        };
+        let finding = arity.map(|arity| {
+            let mut kinds = vec![Kind::Data; arity.parameters as usize];
+            let call = made.and_then(|cost| {
+                if is_value { Ok(cost) } else { Ok(self.call(value, arity.sites, &mut kinds)?.1) }
+            });
+            Finding { kinds, calls: call.and_then(|cost| Vec::from_iter(cost).into_iter().collect()) }
         });
-        let value =
-            evaluated.unwrap_or_else(|reason| self.interpreter.heap.add(Value::Opaque(reason), 0, &[]));
-        (value, call.map(|call| Finding { kinds, call }))
+        (value, finding)
     }
 
     /// Each argument is taken for data until the definition applies it.
-    fn call(&mut self, function: NodeId, sites: u32, kinds: &mut [Kind]) -> Result<NodeId, Reason> {
-        self.attempts(|interpreter| {
+    fn call(&mut self, function: NodeId, sites: u32, kinds: &mut [Kind]) -> Result<Attempted, Reason> {
+        self.attempts(Purpose::Call, |interpreter, inlining| {
             loop {
-                match interpreter.call_definition(function, sites, kinds) {
+                extract::begin(interpreter, inlining);
+                match extract::call(interpreter, function, sites, kinds) {
                     Err(Stop::Restart(index, kind)) => kinds[index as usize] = kind,
                     outcome => return outcome,
                 }
-                interpreter.attempt = Attempt::new(interpreter.attempt.fuel, interpreter.attempt.unroll);
             }
         })
     }
 
-    /// Solves loops first, as that is quick, and unrolls those on known data only if that fails.
+    /// Inlines little at first, as that is quick. More is inlined only if that gives no bound, or one that had
+    /// to multiply.
     fn attempts(
         &mut self,
-        mut work: impl FnMut(&mut Interpreter) -> Outcome<NodeId>,
-    ) -> Result<NodeId, Reason> {
-        self.interpreter.attempt = Attempt::default();
-        let outcome = self.rationed(&mut work);
-        if matches!(outcome, Err(Stop::Unknown(_))) && self.interpreter.attempt.could_unroll {
-            self.interpreter.attempt = Attempt::new(0, true);
-            if let Ok(result) = self.rationed(&mut work) {
-                return Ok(result);
+        purpose: Purpose,
+        mut work: impl FnMut(&mut Interpreter, Inlining) -> Progress<NodeId>,
+    ) -> Result<Attempted, Reason> {
+        let mut attempt = |this: &mut Self, inlining| -> Progress<Attempted> {
+            this.solver.multiplied.set(false);
+            let most = if inlining == Inlining::Small || purpose != Purpose::Call {
+                DEFINITION_FUEL
+            } else {
+                RETRY_FUEL
+            };
+            let value = this.rationed(most, |this| work(&mut this.interpreter, inlining))?;
+            let is_needed = purpose != Purpose::Binding
+                || inlining != Inlining::KnownLoops && this.interpreter.could_unroll();
+            Ok((value, is_needed.then(|| this.solve(value).map_err(Stop::reason))))
+        };
+        let mut best = attempt(self, Inlining::Small);
+        let retries = [
+            (Inlining::Functions, self.interpreter.has_reused()),
+            (Inlining::KnownLoops, self.interpreter.could_unroll()),
+        ];
+        for (inlining, _) in retries.into_iter().filter(|(_, may_differ)| *may_differ) {
+            let has_failed = matches!(best, Err(Stop::Unknown(_)) | Ok((_, Some(Err(_)))));
+            if (has_failed || self.solver.multiplied.get())
+                && let Ok(found @ (_, None | Some(Ok(_)))) = attempt(self, inlining)
+            {
+                best = Ok(found);
             }
         }
-        outcome.map_err(Stop::reason)
+        best.map_err(Stop::reason)
     }
 
-    /// Collects the costs of the attempt that gave this result.
-    fn finish(&mut self, result: NodeId) -> CallCost {
-        let Attempt { tally, call_lengths, .. } = std::mem::take(&mut self.interpreter.attempt);
-        let result = self.rationed(|interpreter| interpreter.measure(result, Gauge::PAIRS)).ok();
-        CallCost { tally, result, call_lengths }
+    /// Bounds all that has run since the attempt began. The size of the result has its own ration, so that
+    /// it cannot take the costs down with it.
+    fn solve(&mut self, result: NodeId) -> Progress<CallCost> {
+        let (problem, mut cost) = self.rationed(DEFINITION_FUEL, |this| {
+            let Extracted { routine, inputs, call_lengths } = extract::finish(&mut this.interpreter, result)?;
+            let problem = this.solver.pose(routine)?;
+            let solution = this.solver.costs(&problem)?;
+            Ok((problem, CallCost { solution, inputs, call_lengths }))
+        })?;
+        cost.solution.result = self.rationed(DEFINITION_FUEL, |this| this.solver.result_pairs(&problem)).ok();
+        Ok(cost)
     }
 
-    fn rationed<T>(&mut self, work: impl FnOnce(&mut Interpreter) -> Outcome<T>) -> Outcome<T> {
-        let ration =
-            self.fuel.saturating_sub(RESERVE_FUEL).clamp(RESERVE_RATION, DEFINITION_FUEL).min(self.fuel);
-        self.interpreter.attempt.fuel = ration;
-        let outcome = work(&mut self.interpreter);
-        self.fuel -= ration - self.interpreter.attempt.fuel;
+    fn rationed<T>(&mut self, most: u64, work: impl FnOnce(&mut Self) -> Progress<T>) -> Progress<T> {
+        let ration = self.left.saturating_sub(RESERVE_FUEL).clamp(RESERVE_RATION, self.scale * most);
+        let (outcome, used) = self.fuel.ration(ration.min(self.left), || work(self));
+        self.left -= used;
+        if matches!(outcome, Err(Stop::Fuel)) {
+            self.solver.held_back.set(true);
+        }
         outcome
     }
 }
 
-impl Interpreter<'_> {
-    /// Each application is a stage of the call, and runs on top of all that the earlier ones kept.
-    fn call_definition(&mut self, mut function: NodeId, sites: u32, kinds: &[Kind]) -> Outcome<NodeId> {
-        let parameters = kinds.iter().zip(0..).map(|(kind, index)| match kind {
-            Kind::Data => Value::Unknown(Subject::Argument(index)),
-            Kind::Function => Value::Function(Function::Argument(index)),
-            Kind::Church => Value::Function(Function::Numeral(Times::Argument(index))),
-        });
-        let values = (0..sites).map(|_| Value::Site(None)).chain(parameters);
-        let arguments: Vec<NodeId> = values.map(|value| self.heap.add(value, 0, &[])).collect();
-        let (mut arguments, mut live) = (&arguments[..], Live::default());
-        while !arguments.is_empty() {
-            let since = self.heap.now();
-            let (stage, later) = arguments.split_at(self.appetite(function).min(arguments.len()));
-            let stage: SmallVec<[Pending; 4]> =
-                stage.iter().map(|&value| Pending { value, since, live }).collect();
-            function = self.apply(function, &stage)?;
-            live = self.hold(live, &[function], since);
-            arguments = later;
-        }
-        Ok(function)
-    }
-}
-
 impl Finding {
-    /// Covers two copies of one definition, as list definitions and qualified imports make.
     fn merged(self, other: Self) -> Self {
-        let call = self.call.and_then(|mut ours| {
-            let theirs = other.call?;
-            if self.kinds != other.kinds || ours.call_lengths != theirs.call_lengths {
-                return Err(Reason::UnevenCalls);
-            }
-            ours.tally.path.steps.join(&theirs.tally.path.steps);
-            ours.tally.path.leak.join(&theirs.tally.path.leak);
-            ours.tally.peak.join(&theirs.tally.peak);
-            theirs.tally.demands.iter().for_each(|(site, cap)| ours.tally.demand(*site, cap));
-            ours.result = ours.result.zip(theirs.result).map(|(ours, theirs)| ours.max(&theirs));
-            Ok(ours)
+        let calls = self.calls.and_then(|mut ours| {
+            ours.extend(other.calls?);
+            let are_alike =
+                self.kinds == other.kinds && ours.iter().all(|it| it.call_lengths == ours[0].call_lengths);
+            if are_alike { Ok(ours) } else { Err(Reason::UnevenCalls) }
         });
-        Self { kinds: self.kinds, call }
+        Self { kinds: self.kinds, calls }
     }
 }

@@ -1,170 +1,189 @@
-//! Ways to measure a tree, and closing: replacing a measure by a simpler one that is never less.
+//! Ways to measure a tree, and which of them are never less than which.
 
-use smallvec::SmallVec;
-use telomare_bound::PathStep::{self, Element, Left, Right};
+use crate::path::{Links, Path, Side};
 
-/// Counts the pairs of one part of a tree. Every gauge reads 0 on zero, and on any part of zero.
+/// A measure of one part of a tree. Every gauge reads 0 on zero, and so on any part of zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Gauge {
-    pub(crate) path: Path,
-    pub(crate) along: Along,
+    /// The outermost first. Those after a count or a depth are unused.
+    layers: [Layer; 3],
 }
 
-/// Which pairs count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Along {
-    /// A number's value.
-    Left,
-    /// A list's length.
-    Right,
-    /// All of them. The size in cells is twice this, plus one.
-    Both,
+struct Layer {
+    path: Path,
+    fold: Fold,
+    links: Links,
 }
 
-/// Up to 16 steps down a tree, two bits each, with the first step lowest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Path(u32);
+/// What a gauge reads on a pair `x`, where `r` runs over its links.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Fold {
+    /// `1 + Σ count(x.r)`.
+    Count,
+    /// `1 + max depth(x.r)`.
+    Depth,
+    /// `max(inner(x), max largest(x.r))`.
+    Largest,
+    /// `inner(x) + Σ total(x.r)`.
+    Total,
+    /// `Σ inner(x.r)`: like fields of a tuple, together.
+    Fields,
+}
 
-type Steps = SmallVec<[PathStep; Path::LIMIT]>;
+const UNUSED: Layer = Layer { path: Path::EMPTY, fold: Fold::Count, links: Links::LEFT };
 
 impl Gauge {
-    pub(crate) const VALUE: Self = Self { path: Path(0), along: Along::Left };
-    pub(crate) const PAIRS: Self = Self { path: Path(0), along: Along::Both };
+    pub(crate) const VALUE: Self = Self::count(Links::LEFT);
+    pub(crate) const LENGTH: Self = Self::count(Links::RIGHT);
+    /// The size in cells is twice this, plus one.
+    pub(crate) const PAIRS: Self = Self::count(Links::BOTH);
 
-    /// A gauge on a tree that is at least this gauge on its part at `step`, and exactly that while
-    /// the path has room.
-    pub(crate) fn under(self, step: PathStep) -> Self {
-        let mut gauge = self;
-        if gauge.path.len() == Path::LIMIT {
-            gauge.path = Path::of(with_elements(gauge.path));
-        }
-        if gauge.path.len() == Path::LIMIT {
-            if gauge.path.steps().last() != gauge.along.step() {
-                gauge.along = Along::Both;
-            }
-            gauge.path = gauge.path.prefix(Path::LIMIT - 1);
-        }
-        Self { path: gauge.path.under(step), ..gauge }
+    pub(crate) const fn count(links: Links) -> Self {
+        Self { layers: [Layer { links, ..UNUSED }, UNUSED, UNUSED] }
+    }
+
+    pub(crate) fn depth(links: Links) -> Self {
+        if links.len() == 1 { Self::count(links) } else { Self::count(links).folding(Fold::Depth) }
+    }
+
+    /// Gathers this gauge over a structure, unless it is nested too deeply already.
+    pub(crate) fn gathered(self, fold: Fold, links: Links) -> Option<Self> {
+        let [first, second, _] = self.layers;
+        let has_room = self.inner().and_then(Self::inner).is_none();
+        has_room.then_some(Self { layers: [Layer { path: Path::EMPTY, fold, links }, first, second] })
+    }
+
+    pub(crate) fn path(self) -> Path {
+        self.layers[0].path
+    }
+
+    pub(crate) fn fold(self) -> Fold {
+        self.layers[0].fold
+    }
+
+    pub(crate) fn links(self) -> Links {
+        self.layers[0].links
+    }
+
+    pub(crate) fn inner(self) -> Option<Self> {
+        let [_, second, third] = self.layers;
+        (!matches!(self.fold(), Fold::Count | Fold::Depth))
+            .then_some(Self { layers: [second, third, UNUSED] })
+    }
+
+    /// The same measure of another part.
+    pub(crate) fn at(mut self, path: Path) -> Self {
+        self.layers[0].path = path;
+        self
+    }
+
+    /// The same part and links, with another fold that has an inner gauge if this one does.
+    pub(crate) fn folding(mut self, fold: Fold) -> Self {
+        self.layers[0].fold = fold;
+        self
+    }
+
+    /// This gauge of the part at `prefix`, as a gauge of the whole.
+    pub(crate) fn behind(self, prefix: Path) -> Option<Self> {
+        Some(self.at(prefix.then(self.path())?))
+    }
+
+    /// The same, or one that is never less if the path has no room.
+    pub(crate) fn under(self, side: Side) -> Option<Self> {
+        self.behind(side.into()).or_else(|| {
+            let pairs = Self::PAIRS.at(self.path().prefix(self.path().len() - 1));
+            let wider = [self.trimmed(), pairs].into_iter().find(|it| *it != self && it.dominates(self));
+            wider?.behind(side.into())
+        })
+    }
+
+    /// Without the last steps that only skip nodes of the structure being measured. It is never less.
+    pub(crate) fn trimmed(self) -> Self {
+        let shorter = self.links().paths().find_map(|link| self.path().strip_suffix(link));
+        shorter.filter(|_| self.fold() != Fold::Fields).map_or(self, |path| self.at(path).trimmed())
     }
 
     /// Whether it is at least the other on every tree.
     pub(crate) fn dominates(self, other: Self) -> bool {
-        let mut theirs = other.path.steps();
-        let leads = self.path.steps().all(|step| match step {
-            Element => theirs.any(|step| step != Right),
-            _ => theirs.next() == Some(step),
-        });
-        leads
-            && (self.along == Along::Both
-                || self.along == other.along && theirs.all(|step| Some(step) == self.along.step()))
+        let Some(below) = other.path().strip_prefix(self.path()) else { return false };
+        let (links, inner) = (self.links(), self.inner());
+        let same_nodes = links.spell(below) && links.includes(other.links());
+        match (self.fold(), other.fold()) {
+            _ if self == other => true,
+            (Fold::Count, _) if links == Links::BOTH => other.counts_each_pair_once(),
+            (Fold::Count, Fold::Count | Fold::Depth) | (Fold::Depth, Fold::Depth) => same_nodes,
+            (Fold::Depth, Fold::Count) => same_nodes && other.links().len() == 1,
+            (Fold::Count | Fold::Depth, _) => false,
+            (Fold::Fields, _) => {
+                let mut rests = links.paths().filter_map(|link| below.strip_prefix(link));
+                inner.is_some_and(|inner| rests.any(|rest| inner.dominates(other.at(rest))))
+            }
+            (ours, theirs) => inner.is_some_and(|inner| {
+                let gathers_less = same_nodes && (theirs == ours || theirs == Fold::Largest);
+                gathers_less && other.inner().is_some_and(|theirs| inner.dominates(theirs))
+                    || links.tails(below).any(|rest| inner.dominates(other.at(rest)))
+            }),
+        }
     }
 
-    /// Closes a path that grows round a loop, so that only a few can arise. The first `fields`
-    /// steps pick a field of a tuple, and stay.
-    pub(crate) fn closed_in_loop(self, fields: usize) -> Self {
-        let rest = Path::of(self.path.steps().skip(fields));
-        let mut steps = with_elements(rest);
-        // A last `left` stays, because one more `right` before it makes it an element.
-        let head = self.along == Along::Left && steps.iter().all(|step| *step == Left) && !steps.is_empty();
-        trim(&mut steps, self.along);
-        steps.extend(head.then_some(Left));
-        let rest = match steps.len() > 3 || steps.ends_with(&[Right, Right]) {
-            true => pairs_of_elements(&steps),
-            false => Self { path: Path::of(steps), ..self },
+    /// Whether the other is a share of this sum: any shares whose paths are apart add up to at most it.
+    pub(crate) fn has_share(self, other: Self) -> bool {
+        self.is_additive() && self.dominates(other)
+    }
+
+    /// Whether it adds up what it finds, and nowhere takes a maximum.
+    pub(crate) fn is_additive(self) -> bool {
+        match self.fold() {
+            Fold::Count => true,
+            Fold::Depth | Fold::Largest => false,
+            Fold::Total | Fold::Fields => {
+                self.inner().is_some_and(|it| it.is_additive()) && self.counts_each_pair_once()
+            }
+        }
+    }
+
+    fn counts_each_pair_once(self) -> bool {
+        let Some(inner) = self.inner() else { return true };
+        let is_beside_links = self.links().paths().all(|link| link.is_apart_from(inner.path()));
+        (self.fold() != Fold::Total || is_beside_links) && inner.counts_each_pair_once()
+    }
+
+    /// The reading on a number, which is a chain of pairs down the left.
+    pub(crate) fn of_number(self, number: u32) -> u64 {
+        let follow = |number: u32, path: Path| match path.steps().all(|side| side == Side::Left) {
+            true => number.saturating_sub(path.len()),
+            false => 0,
         };
-        Self { path: Path::of(self.path.steps().take(fields).chain(rest.path.steps())), ..rest }
-    }
-
-    /// Closes a path for a reader: no chain of projections is left, and no projection under a size.
-    pub(crate) fn closed(self) -> Self {
-        let mut steps = with_elements(self.path);
-        trim(&mut steps, self.along);
-        let projections = steps.iter().filter(|step| **step != Element).count();
-        match self.along == Along::Both || steps.len() > 2 || projections > 1 {
-            true => pairs_of_elements(&steps),
-            false => Self { path: Path::of(steps), ..self },
+        let start = follow(number, self.path());
+        let next = |number: u32| self.links().paths().map(|link| follow(number, link)).max().unwrap_or(0);
+        let nodes = std::iter::successors(Some(start), |number| Some(next(*number))).take_while(|it| *it > 0);
+        match (self.fold(), self.inner()) {
+            (_, None) if self.links().includes(Links::LEFT) => start.into(),
+            (_, None) => nodes.count() as u64,
+            // A gauge never reads more on a smaller number.
+            (Fold::Largest, Some(inner)) => inner.of_number(start),
+            (Fold::Fields, Some(inner)) => {
+                self.links().paths().map(|it| inner.of_number(follow(start, it))).sum()
+            }
+            (_, Some(inner)) => nodes.map(|node| inner.of_number(node)).fold(0, u64::saturating_add),
         }
     }
-}
 
-/// Reads the head of any tail as an element, and an element of a tail as one of the whole list.
-fn with_elements(path: Path) -> Steps {
-    let mut steps = Steps::new();
-    for step in path.steps() {
-        let in_tail = step != Right && steps.last() == Some(&Right);
-        if in_tail {
-            trim(&mut steps, Along::Right);
-        }
-        steps.push(if in_tail { Element } else { step });
-    }
-    steps
-}
-
-/// Drops the last steps that only skip pairs of the kind being counted.
-fn trim(steps: &mut Steps, along: Along) {
-    while steps.last().is_some_and(|last| Some(*last) == along.step()) {
-        steps.pop();
-    }
-}
-
-fn pairs_of_elements(steps: &[PathStep]) -> Gauge {
-    let elements = steps.iter().copied().take_while(|step| *step == Element).take(2);
-    Gauge { path: Path::of(elements), along: Along::Both }
-}
-
-impl Along {
-    /// The step that leads to the next pair counted, if there is only one.
-    pub(crate) fn step(self) -> Option<PathStep> {
-        match self {
-            Self::Left => Some(Left),
-            Self::Right => Some(Right),
-            Self::Both => None,
-        }
-    }
-}
-
-impl Path {
-    pub(crate) const LIMIT: usize = 16;
-
-    /// There must be no more steps than the limit.
-    pub(crate) fn of(steps: impl IntoIterator<Item = PathStep>) -> Self {
-        Self(steps.into_iter().zip(0..).map(|(step, at)| (step as u32 + 1) << (2 * at)).sum())
-    }
-
-    pub(crate) fn len(self) -> usize {
-        (u32::BITS - self.0.leading_zeros()).div_ceil(2) as usize
-    }
-
-    /// The path with one more step at its start. It must have room.
-    pub(crate) fn under(self, step: PathStep) -> Self {
-        Self(self.0 << 2 | (step as u32 + 1))
-    }
-
-    pub(crate) fn split_first(self) -> Option<(PathStep, Self)> {
-        let step = [None, Some(Left), Some(Right), Some(Element)][self.0 as usize & 3]?;
-        Some((step, Self(self.0 >> 2)))
-    }
-
-    pub(crate) fn steps(mut self) -> impl Iterator<Item = PathStep> {
-        std::iter::from_fn(move || {
-            let (step, rest) = self.split_first()?;
-            self = rest;
-            Some(step)
-        })
-    }
-
-    pub(crate) fn starts_with(self, prefix: Self) -> bool {
-        self.prefix(prefix.len()) == prefix
-    }
-
-    /// Whether the two lead to parts that share no pair.
-    pub(crate) fn is_apart_from(self, other: Self) -> bool {
-        let fork = self.steps().zip(other.steps()).find(|(ours, theirs)| ours != theirs || *ours == Element);
-        matches!(fork, Some((Left, Right) | (Right, Left)))
-    }
-
-    fn prefix(self, length: usize) -> Self {
-        Self::of(self.steps().take(length))
+    /// The reading on a typical argument, by which one of several sound bounds is chosen. Of two gauges,
+    /// the one that is never more weighs less.
+    pub(crate) fn weight(self) -> f64 {
+        const TYPICAL: f64 = 40.0;
+        let inner = self.inner().map_or(1.0, Self::weight);
+        let whole = match self.fold() {
+            Fold::Count if self.links() == Links::BOTH => 0.9 * TYPICAL * TYPICAL,
+            Fold::Count => TYPICAL,
+            Fold::Depth => 0.8 * TYPICAL,
+            Fold::Largest => 1.02 * inner,
+            Fold::Total => 0.85 * TYPICAL * inner,
+            Fold::Fields => 1.5 * inner,
+        };
+        whole * (1.0 - 0.01 * f64::from(self.path().len()))
     }
 }
 

@@ -1,21 +1,32 @@
 //! Turns the costs of a call into a formula for a reader: caps filled in, paths closed, names given.
 
+mod closing;
+mod naming;
+mod parameters;
+mod shorten;
+
+pub(crate) use parameters::parameters;
+
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use telomare_base::Span;
-use telomare_bound::{Bound, Estimate, Factor, Measure, Sum};
+use telomare_bound::{Bound, Estimate, Sum};
 use telomare_term::SiteOrigin;
 use telomare_term::indexed::{self, Indexed, Term, TermId};
 
-use crate::atom::{Atom, Cost, Count, Subject, cancelled, pruned};
+use crate::algebra::{Algebra, Atom, Operator, Polynomial, Subject, apply, join, max};
 use crate::definitions::CallCost;
-use crate::gauge::{Along, Gauge};
-use crate::shorten::{MAX_TERMS, figure_at_middling_size, shortened, term_count};
-use crate::stop::Reason;
+use crate::equations::Symbol;
+use crate::extract::Input;
+use crate::gauge::Fold;
+use crate::solve::{Demands, Solution};
+use crate::stop::{Progress, Reason, Stop};
 use crate::{Caps, Formula, Kind, Signature, ValueSize};
+use closing::closings;
+use naming::Names;
+use shorten::{MAX_TERMS, figure_at_middling_size, shortened, term_count};
 
 /// The most cells that a small value has.
 const SMALL: u64 = 16;
@@ -56,18 +67,28 @@ impl Labels {
 pub(crate) struct Presenter<'l> {
     labels: &'l Labels,
     signature: Signature,
+    /// The atoms of the file's findings, by id.
+    solved: &'l [Atom],
+    /// One definition's atoms, and by parameter in them, what it stands for.
+    algebra: Algebra,
+    inputs: Vec<Input>,
 }
 
 impl<'l> Presenter<'l> {
-    pub(crate) fn new(labels: &'l Labels, signature: Signature) -> Self {
-        Self { labels, signature }
+    pub(crate) fn new(labels: &'l Labels, signature: Signature, solved: &'l [Atom]) -> Self {
+        Self { labels, signature, solved, algebra: Algebra::default(), inputs: Vec::new() }
     }
 
-    pub(crate) fn formula(&self, call: &CallCost, program: Option<&[(SiteOrigin, Option<u32>)]>) -> Formula {
-        let (steps, demands) = (&call.tally.path.steps, &call.tally.demands);
-        let paid_for =
-            steps.atoms().filter_map(|atom| if let Atom::Cap(site) = atom { Some(*site) } else { None });
-        let sites: Vec<TermId> = paid_for.chain(demands.keys().copied()).collect();
+    pub(crate) fn formula(
+        mut self,
+        calls: &[CallCost],
+        program: Option<&[(SiteOrigin, Option<u32>)]>,
+    ) -> Progress<Formula> {
+        self.inputs = calls.iter().flat_map(|call| call.inputs.clone()).collect();
+        let (Solution { steps, cells, demands, result }, algebra) = (self.merged(calls)?, &self.algebra);
+        let site =
+            |atom| if let Atom::Symbol(Symbol::Cap(site)) = algebra.atom(atom) { Some(site) } else { None };
+        let sites: Vec<TermId> = steps.atoms().filter_map(site).chain(demands.keys().copied()).collect();
         let real: Option<BTreeMap<TermId, u32>> = program.and_then(|caps| {
             sites.iter().map(|&site| Some((site, self.labels.real_cap(site, caps)?))).collect()
         });
@@ -76,26 +97,69 @@ impl<'l> Presenter<'l> {
             Some(_) => Caps::Program,
             None => Caps::Least,
         };
-        let cap = |site: &TermId| match real.as_ref().and_then(|real| real.get(site)) {
-            Some(&cap) => Cost::from(u64::from(cap)),
-            None => demands.get(site).map(Count::joined).unwrap_or_default(),
+        let cap = |site: TermId| match real.as_ref().and_then(|real| real.get(&site)) {
+            Some(&cap) => u64::from(cap).into(),
+            None => demands.get(&site).cloned().unwrap_or_default(),
         };
-        let estimate = |cost: &Cost| {
-            let fill = |atom: &Atom| {
-                Ok::<_, Infallible>(if let Atom::Cap(site) = atom { cap(site) } else { Cost::atom(*atom) })
-            };
-            let Ok(cost) = cost.substitute(fill);
-            self.estimate(&cost.into())
+        let estimate = |cost: &Polynomial| {
+            Ok::<_, Stop>(self.estimate(&algebra.substitute(cost, |atom| Ok(site(atom).map(cap)))?))
         };
-        Formula {
-            iterations: self
-                .estimate(&demands.values().fold(Count::default(), |all, one| pruned(all.max(one)))),
-            steps: estimate(steps),
-            cells: estimate(&(with_whole_calls(&call.tally.peak) + &call.tally.path.leak)),
-            premises: self.premises(call, caps),
+        Ok(Formula {
+            iterations: self.estimate(&max(algebra, demands.values().cloned())),
+            steps: estimate(&steps)?,
+            cells: estimate(&with_whole_calls(algebra, cells))?,
+            premises: self.premises(&calls[0], caps),
             caps,
-            value: call.result.as_ref().map_or(ValueSize::Unknown, |pairs| self.value_size(pairs)),
+            value: result.map_or(ValueSize::Unknown, |pairs| self.value_size(&pairs)),
+        })
+    }
+
+    /// One solution that covers every copy of the definition.
+    fn merged(&self, calls: &[CallCost]) -> Progress<Solution> {
+        let algebra = &self.algebra;
+        let (steps, cells, demands) = (Polynomial::ZERO, Polynomial::ZERO, Demands::new());
+        let mut merged = Solution { steps, cells, demands, result: Some(Polynomial::ZERO) };
+        for CallCost { solution, inputs, .. } in calls {
+            let import = |bound| self.import(bound, inputs);
+            merged.steps = join(algebra, &merged.steps, &import(&solution.steps)?);
+            merged.cells = join(algebra, &merged.cells, &import(&solution.cells)?);
+            for (site, bound) in &solution.demands {
+                let demand = merged.demands.entry(*site).or_default();
+                *demand = max(algebra, [std::mem::take(demand), import(bound)?]);
+            }
+            let result = solution.result.as_ref().and_then(|bound| import(bound).ok());
+            merged.result = merged.result.zip(result).map(|(ours, theirs)| max(algebra, [ours, theirs]));
         }
+        Ok(merged)
+    }
+
+    /// The same polynomial in this definition's atoms, with one parameter for each input.
+    fn import(&self, bound: &Polynomial, inputs: &[Input]) -> Progress<Polynomial> {
+        let algebra = &self.algebra;
+        algebra.substitute(bound, |atom| {
+            Ok(Some(match &self.solved[atom.index()] {
+                Atom::Reading(Subject::Parameter(index), gauge) => {
+                    let first = self.inputs.iter().position(|input| *input == inputs[*index as usize]);
+                    let reading =
+                        |gauge| algebra.reading(Subject::Parameter(first.unwrap_or_default() as u32), gauge);
+                    match gauge.inner().filter(|_| gauge.fold() == Fold::Fields) {
+                        None => reading(*gauge),
+                        Some(inner) => {
+                            let fields =
+                                gauge.links().paths().map(|field| inner.behind(gauge.path().then(field)?));
+                            let fields = fields.collect::<Option<Vec<_>>>().ok_or(Reason::TooComplex)?;
+                            fields.into_iter().fold(Polynomial::ZERO, |sum, field| sum + &reading(field))
+                        }
+                    }
+                }
+                Atom::Apply(operator, operands) => apply(
+                    algebra,
+                    *operator,
+                    operands.iter().map(|it| self.import(it, inputs)).collect::<Progress<_>>()?,
+                ),
+                other => algebra.id(other.clone()).into(),
+            }))
+        })
     }
 
     fn premises(&self, call: &CallCost, caps: Caps) -> Vec<String> {
@@ -117,24 +181,23 @@ impl<'l> Presenter<'l> {
         premises
     }
 
-    fn estimate(&self, count: &Count) -> Estimate {
-        let enclosing = |atom: &Atom| match atom {
-            Atom::Reading(Subject::Enclosing(lambda), _) => Some(Reason::Enclosing(*lambda)),
+    fn estimate(&self, bound: &Polynomial) -> Estimate {
+        let enclosing = |(subject, _): &(Subject, _)| match *subject {
+            Subject::Parameter(index) if let Input::Enclosing(lambda) = self.inputs[index as usize] => {
+                Some(Reason::Enclosing(lambda))
+            }
             _ => None,
         };
-        match count
-            .atoms()
-            .find_map(enclosing)
-            .map_or_else(|| self.bound(count).ok_or(Reason::TooComplex), Err)
-        {
+        let enclosing = self.algebra.readings(bound).iter().find_map(enclosing);
+        match enclosing.map_or_else(|| self.bound(bound).ok_or(Reason::TooComplex), Err) {
             Ok(bound) => bound.into(),
             Err(reason) => Estimate::Unknown(reason.text(self.labels)),
         }
     }
 
     /// A local's value may grow with a parameter from further out, and then names it.
-    fn value_size(&self, pairs: &Count) -> ValueSize {
-        let cells = pairs * &Count::constant(2) + 1;
+    fn value_size(&self, pairs: &Polynomial) -> ValueSize {
+        let cells = pairs.scaled(2.into()) + 1;
         match self.bound(&cells).filter(|bound| !bound.overflowed()).map(|bound| (bound.as_constant(), bound))
         {
             Some((Some(cells @ ..=SMALL), _)) => ValueSize::Small(cells),
@@ -144,113 +207,57 @@ impl<'l> Presenter<'l> {
         }
     }
 
-    /// Closes the paths, and closes further while the result is too long to read.
-    fn bound(&self, count: &Count) -> Option<Bound> {
-        let close = |atom: &Atom| match *atom {
-            Atom::Reading(subject, gauge) => Atom::Reading(subject, gauge.closed()),
-            other => other,
+    /// The first closing that is short enough to read, or an earlier one with terms merged if that is less.
+    fn bound(&self, bound: &Polynomial) -> Option<Bound> {
+        let names = Names {
+            algebra: &self.algebra,
+            labels: self.labels,
+            signature: &self.signature,
+            inputs: &self.inputs,
         };
-        let closed =
-            pruned(Count::largest(count.sums().iter().map(|sum| without_reciprocals(sum).map(close))));
-        if closed.sums().iter().map(term_count).sum::<usize>() <= MAX_TERMS {
-            let named: Option<Vec<Sum>> = closed.sums().iter().map(|sum| self.named(sum)).collect();
-            return named.map(Bound::largest);
-        }
-        // Each candidate puts one more subject's size in the place of all its measures.
-        let mut sum = closed.joined();
-        let mut candidates = Vec::new();
-        while let Some(widest) = most_measured(&sum) {
+        let mut candidates: Vec<Sum> = Vec::new();
+        let mut shortest = None;
+        for closed in closings(&self.algebra, bound) {
+            let sums: Vec<Sum> =
+                self.members(closed).iter().map(|member| names.sum(member)).collect::<Option<_>>()?;
+            let (length, whole) = (sums.iter().map(term_count).sum::<usize>(), Bound::largest(sums));
+            if length <= MAX_TERMS && candidates.is_empty() {
+                return Some(whole);
+            }
             // A long sum loses much in merging, and takes long.
-            if term_count(&sum) <= 2 * MAX_TERMS {
-                candidates.push(shortened(self.named(&sum)?));
+            candidates.extend((length <= 3 * MAX_TERMS).then(|| shortened(whole.joined())).flatten());
+            shortest = Some(whole.joined());
+            if length <= MAX_TERMS {
+                break;
             }
-            sum = sum.map(|atom| match *atom {
-                Atom::Reading(subject, _) if subject == widest => Atom::Reading(subject, Gauge::PAIRS),
-                other => other,
-            });
         }
-        candidates.push(shortened(self.named(&sum)?));
         let by_figure = |a: &Sum, b: &Sum| figure_at_middling_size(a).total_cmp(&figure_at_middling_size(b));
-        candidates.into_iter().flatten().min_by(by_figure).map(Bound::from)
+        let last_resort = || shortest.map(|sum| shortened(sum.clone()).unwrap_or(sum));
+        candidates.into_iter().min_by(by_figure).or_else(last_resort).map(Bound::from)
     }
 
-    /// Writes counts of pairs as sizes in cells, which are twice as many and one more.
-    fn named(&self, sum: &Cost) -> Option<Sum> {
-        let mut named = Sum::from(sum.constant);
-        for term in sum.terms() {
-            let factors: Vec<Factor> =
-                term.factors.iter().map(|atom| self.factor(*atom)).collect::<Option<_>>()?;
-            let sizes = factors.iter().filter(|factor| factor.measure == Measure::Size);
-            let coefficient = sizes.fold(term.coefficient, |coefficient, _| divided(coefficient, 2));
-            if let [Factor { measure: Measure::Size, path, .. }] = &factors[..]
-                && path.is_empty()
-            {
-                named = named.excess_over(&coefficient.into());
-            }
-            named.add_term(coefficient, factors);
+    /// Writes a bound that speaks of nothing but one maximum as the largest of several sums.
+    fn members(&self, bound: Polynomial) -> Vec<Polynomial> {
+        let only = bound
+            .atoms()
+            .next()
+            .filter(|first| bound.atoms().count() == 1 && bound.coefficient(&[*first]) <= 2.into());
+        match only.and_then(|atom| Some((atom, self.algebra.operands(atom, Operator::Max)?))) {
+            Some((atom, members)) => members.iter().map(|member| bound.replacing(atom, member)).collect(),
+            None => vec![bound],
         }
-        Some(named)
-    }
-
-    fn factor(&self, atom: Atom) -> Option<Factor> {
-        let argument = |index: u32| self.signature.parameters[index as usize].name.clone();
-        let (of, gauge) = match atom {
-            Atom::Call(index, measure) => return Some(Factor::new(measure, argument(index))),
-            Atom::Reading(Subject::Argument(index), gauge) => (argument(index), gauge),
-            Atom::Reading(Subject::Enclosing(lambda), gauge) => {
-                let name = self.labels.parameters.get(&lambda)?;
-                let is_hidden = self.signature.parameters.iter().any(|own| own.name == *name);
-                ((!is_hidden).then(|| name.clone())?, gauge)
-            }
-            _ => return None,
-        };
-        let measure = match gauge.along {
-            Along::Left => Measure::Value,
-            Along::Right => Measure::Length,
-            Along::Both => Measure::Size,
-        };
-        Some(Factor { of, path: gauge.path.steps().collect(), measure })
     }
 }
 
 /// A reader's `cells(f)` includes one `result(f)`.
-fn with_whole_calls(peak: &Cost) -> Cost {
-    let mut included = Cost::default();
-    for term in peak.terms() {
-        if let [Atom::Call(index, Measure::Cells)] = term.factors[..] {
-            included.add_term(term.coefficient, [Atom::Call(index, Measure::Result)]);
+fn with_whole_calls(algebra: &Algebra, mut peak: Polynomial) -> Polynomial {
+    for (monomial, times) in peak.clone().terms() {
+        if let [atom] = monomial[..]
+            && let Atom::Symbol(Symbol::Scratch(index)) = algebra.atom(atom)
+        {
+            let result = [algebra.id(Atom::Symbol(Symbol::Result(index)))];
+            peak.add_term(&result, -peak.coefficient(&result).min(*times));
         }
     }
-    peak.excess_over(&included)
-}
-
-fn without_reciprocals(sum: &Cost) -> Cost {
-    let sum = cancelled(sum, |_| true);
-    let mut result = Cost::from(sum.constant);
-    for term in sum.terms() {
-        let divisor =
-            |atom: &Atom| if let Atom::Per(divisor) = *atom { Some(u64::from(divisor)) } else { None };
-        let coefficient = term.factors.iter().filter_map(divisor).fold(term.coefficient, divided);
-        result.add_term(coefficient, term.factors.iter().copied().filter(|atom| divisor(atom).is_none()));
-    }
-    result
-}
-
-/// Rounds up, and leaves an overflow as one.
-fn divided(coefficient: u64, divisor: u64) -> u64 {
-    if Cost::from(coefficient).overflowed() { coefficient } else { coefficient.div_ceil(divisor) }
-}
-
-/// The subject with the most measures in the sum, if any has several.
-fn most_measured(sum: &Cost) -> Option<Subject> {
-    let mut readings: Vec<(Subject, Gauge)> = sum
-        .atoms()
-        .filter_map(
-            |atom| if let Atom::Reading(subject, gauge) = *atom { Some((subject, gauge)) } else { None },
-        )
-        .collect();
-    readings.sort_unstable();
-    readings.dedup();
-    let widest = readings.chunk_by(|a, b| a.0 == b.0).max_by_key(|group| group.len())?;
-    (widest.len() > 1).then_some(widest[0].0)
+    peak
 }

@@ -5,7 +5,7 @@ use telomare_term::indexed::TermId;
 use crate::Kind;
 use crate::present::Labels;
 
-pub(crate) type Outcome<T> = Result<T, Stop>;
+pub(crate) type Progress<T> = Result<T, Stop>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stop {
@@ -13,14 +13,16 @@ pub(crate) enum Stop {
     Restart(u32, Kind),
     /// The fuel is spent, or the work was cancelled.
     Fuel,
+    /// A goal needs its own answer. The failure says nothing about the goal when it is asked afresh.
+    Circular,
     Unknown(Reason),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reason {
     NothingShrinks,
-    SeveralCalls,
-    Multiplies,
+    Explodes,
+    FeedsItself,
     LoopCarriesFunction,
     RecursionEscapes,
     NotAFunction,
@@ -45,6 +47,7 @@ impl Stop {
     pub(crate) fn reason(self) -> Reason {
         match self {
             Self::Unknown(reason) => reason,
+            Self::Circular => Reason::FeedsItself,
             Self::Restart(..) | Self::Fuel => Reason::TooComplex,
         }
     }
@@ -54,8 +57,8 @@ impl Reason {
     pub(crate) fn text(self, labels: &Labels) -> String {
         let text = match self {
             Self::NothingShrinks => "no argument of a recursion is seen to shrink",
-            Self::SeveralCalls => "a recursion calls itself more than once on parts that may overlap",
-            Self::Multiplies => "a value may multiply in each round of a loop",
+            Self::Explodes => "a value may be multiplied by itself in each round of a loop",
+            Self::FeedsItself => "what a recursion gives back decides how much it does next",
             Self::LoopCarriesFunction => "it calls a function that a loop builds or passes along",
             Self::RecursionEscapes => "a recursive call is handed on, or made from an inner loop",
             Self::NotAFunction => "it calls something that is not a function",

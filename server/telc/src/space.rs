@@ -12,8 +12,8 @@ const MOST_TERMS: usize = 10_000;
 const DEEPEST_PATH_BYTES: usize = 128;
 
 pub fn write(out: &mut Writer, space: &Estimate) {
-    let whole_input = [Factor::input_size()];
-    let is_linear = |bound: &&Bound| bound.degree() <= 1 && bound.atoms().all(|atom| *atom == whole_input[0]);
+    let whole_input = Factor::input_size();
+    let is_linear = |bound: &&Bound| bound.degree() <= 1 && bound.atoms().all(|atom| *atom == whole_input);
     let Some(bound) = space.known().filter(is_linear) else {
         out.byte(0);
         return out.text(space.reason().unwrap_or("it is not linear in the size of the input"));
@@ -24,7 +24,7 @@ pub fn write(out: &mut Writer, space: &Estimate) {
         out.list(sum.terms(), |out, _| {
             out.byte(0);
             write_natural(out, 0);
-            write_natural(out, sum.coefficient(&whole_input));
+            write_natural(out, sum.coefficient(&[whole_input.clone().into()]).rounded_up());
         });
         write_natural(out, sum.constant);
     });
@@ -51,7 +51,10 @@ pub fn read(input: &mut Reader) -> Result<Estimate, Error> {
     let sums = sums.iter().map(|(terms, constant)| {
         let mut sum = Sum::from(*constant);
         for (path, coefficient) in terms {
-            sum.add_term(*coefficient, [Factor { path: steps(path), ..Factor::input_size() }]);
+            sum.add_term(
+                (*coefficient).into(),
+                [Factor { path: steps(path), ..Factor::input_size() }.into()],
+            );
         }
         sum
     });

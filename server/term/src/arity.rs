@@ -40,6 +40,8 @@ impl Arity {
 struct Heading {
     sites: u32,
     parameters: Vec<Arc<str>>,
+    /// By parameter: whether its name is written in the definition's own module.
+    is_own: Vec<bool>,
 }
 
 impl Arities {
@@ -89,6 +91,13 @@ impl Arities {
     /// Empty for a value. The names differ, and are made up where the source has none.
     pub fn parameter_names(&self, definition: DefinitionId) -> &[Arc<str>] {
         self.headings[definition.index()].as_ref().map_or(&[], |heading| &heading.parameters)
+    }
+
+    /// The same, but none for a name that is made up, or that only another module gives.
+    pub fn own_parameter_names(&self, definition: DefinitionId) -> Vec<Option<Arc<str>>> {
+        let parameters =
+            self.headings[definition.index()].iter().flat_map(|it| it.parameters.iter().zip(&it.is_own));
+        parameters.map(|(name, is_own)| is_own.then(|| name.clone())).collect()
     }
 }
 
@@ -145,9 +154,14 @@ impl LazyEvaluator<'_> {
         for _ in 0..sites {
             form = self.apply(form, ThunkId::OTHER);
         }
-        let (mut parameters, mut names) = (Vec::new(), FxHashSet::default());
+        let (mut parameters, mut is_own, mut names) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let term = self.term;
+        let module = |id: TermId| term.spans[id.index()].map(|span| span.module);
         while form.is_function() {
-            let written = self.binder(form).unwrap_or_else(|| format!("arg{}", parameters.len() + 1).into());
+            let binder = self.binder(form);
+            is_own.push(binder.as_ref().is_some_and(|(lambda, _)| module(*lambda) == module(right_side)));
+            let written =
+                binder.map_or_else(|| format!("arg{}", parameters.len() + 1).into(), |(_, name)| name);
             let mut name = written.clone();
             let mut copy = 1;
             while !names.insert(name.clone()) {
@@ -157,17 +171,17 @@ impl LazyEvaluator<'_> {
             parameters.push(name);
             form = self.apply(form, ThunkId::OTHER);
         }
-        Heading { sites, parameters }
+        Heading { sites, parameters, is_own }
     }
 
-    /// The name that receives a function's next argument.
-    fn binder(&mut self, mut function: Form) -> Option<Arc<str>> {
+    /// The lambda and the name that receive a function's next argument.
+    fn binder(&mut self, mut function: Form) -> Option<(TermId, Arc<str>)> {
         while let Form::Either(first, _) = function {
             function = self.force(first);
         }
         let (Form::Closure(lambda, _) | Form::Loop(lambda)) = function else { return None };
         match self.term.leading_lambdas(lambda).next()? {
-            (_, Parameter::Named(name)) => Some(name.clone()),
+            (_, Parameter::Named(name)) => Some((lambda, name.clone())),
             _ => None,
         }
     }

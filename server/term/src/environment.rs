@@ -43,6 +43,11 @@ impl<T: Copy> Environments<T> {
         EnvironmentId::new(self.links.len() - 1)
     }
 
+    /// The environment without its innermost bindings.
+    pub fn outside(&self, environment: EnvironmentId, bindings: u32) -> EnvironmentId {
+        (0..bindings).fold(environment, |environment, _| self.links[environment.index()].parent)
+    }
+
     /// The value of a de Bruijn index, if it is bound.
     pub fn get(&self, environment: EnvironmentId, index: u32) -> Option<T> {
         let mut link = &self.links[environment.index()];

@@ -21,8 +21,11 @@ pub fn trees(depth: u32) -> Vec<Data> {
 }
 
 /// What a factor of a bound comes to for one value.
-pub fn measure(value: &Data, path: &[PathStep], unit: Measure) -> u64 {
+pub fn measure(value: &Data, path: &[PathStep], unit: &Measure) -> u64 {
     let (left, right) = value.as_pair().unwrap_or((Data::number(0), Data::number(0)));
+    let below = || {
+        unit.follows().into_iter().flat_map(|follows| follows.iter()).map(|link| measure(value, link, unit))
+    };
     match (path, unit) {
         ([PathStep::Left, rest @ ..], _) => measure(&left, rest, unit),
         ([PathStep::Right, rest @ ..], _) => measure(&right, rest, unit),
@@ -32,7 +35,12 @@ pub fn measure(value: &Data, path: &[PathStep], unit: Measure) -> u64 {
         ([], Measure::Size) => value.size(),
         ([], Measure::Length) => value.elements().len() as u64,
         ([], Measure::Value) => value.as_number().unwrap_or_else(|| 1 + measure(&left, path, unit)),
-        ([], _) => panic!("{unit:?} is no measure of data"),
+        ([], Measure::Steps | Measure::Cells | Measure::Result) => panic!("{unit:?} is no measure of data"),
+        ([], _) if value.as_pair().is_none() => 0,
+        ([], Measure::Nodes(_)) => 1 + below().sum::<u64>(),
+        ([], Measure::Depth(_)) => 1 + below().max().unwrap_or(0),
+        ([], Measure::Total(_, each)) => measure(value, &each.path, &each.measure) + below().sum::<u64>(),
+        ([], Measure::Largest(_, each)) => below().fold(measure(value, &each.path, &each.measure), u64::max),
     }
 }
 

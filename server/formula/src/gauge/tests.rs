@@ -1,98 +1,105 @@
-//! Closing is sound if the closed gauge reads no less on any tree. These try every short path on every
-//! shallow tree, and on some deep ones.
+//! What is claimed of gauges is held against their definition, on every small tree and some larger ones.
 
-use std::rc::Rc;
+use telomare_term::Data;
 
-use super::*;
+use super::{Fold, Gauge};
+use crate::path::{Links, Path, SIDES, Side};
 
-/// None is zero.
-#[derive(Clone)]
-struct Tree(Option<Rc<(Tree, Tree)>>);
-
-fn pair(left: &Tree, right: &Tree) -> Tree {
-    Tree(Some(Rc::new((left.clone(), right.clone()))))
+fn follow(tree: &Data, path: Path) -> Data {
+    let part = |tree: Data, side| {
+        tree.as_pair().map_or(tree, |(left, right)| if side == Side::Left { left } else { right })
+    };
+    path.steps().fold(tree.clone(), part)
 }
 
-fn read(tree: &Tree, gauge: Gauge) -> u32 {
-    let Some((left, right)) = tree.0.as_deref() else { return 0 };
-    match (gauge.path.split_first(), gauge.along) {
-        (Some((Left, path)), _) => read(left, Gauge { path, ..gauge }),
-        (Some((Right, path)), _) => read(right, Gauge { path, ..gauge }),
-        (Some((Element, path)), _) => read(left, Gauge { path, ..gauge }).max(read(right, gauge)),
-        (None, Along::Left) => 1 + read(left, gauge),
-        (None, Along::Right) => 1 + read(right, gauge),
-        (None, Along::Both) => 1 + read(left, gauge) + read(right, gauge),
+fn read(gauge: Gauge, tree: &Data) -> u64 {
+    let (node, again) = (follow(tree, gauge.path()), gauge.at(Path::EMPTY));
+    if node.as_pair().is_none() {
+        return 0;
+    }
+    let each = if gauge.fold() == Fold::Fields { gauge.inner().unwrap() } else { again };
+    let below = gauge.links().paths().map(|link| read(each, &follow(&node, link)));
+    let here = || gauge.inner().map_or(1, |inner| read(inner, &node));
+    match gauge.fold() {
+        Fold::Count | Fold::Total => here() + below.sum::<u64>(),
+        Fold::Depth => 1 + below.max().unwrap(),
+        Fold::Largest => below.fold(here(), u64::max),
+        Fold::Fields => below.sum(),
     }
 }
 
-fn random_tree(random: &mut fastrand::Rng, pairs: usize) -> Tree {
-    let Some(below) = pairs.checked_sub(1) else { return Tree(None) };
-    let on_left = random.usize(..=below);
-    pair(&random_tree(random, on_left), &random_tree(random, below - on_left))
+fn path(letters: &str) -> Path {
+    letters.chars().fold(Path::EMPTY, |path, letter| path.then(SIDES[usize::from(letter == 'r')]).unwrap())
 }
 
-fn trees() -> Vec<Tree> {
-    let mut trees = vec![Tree(None)];
-    for _ in 0..4 {
-        let pairs = trees.iter().flat_map(|left| trees.iter().map(move |right| pair(left, right)));
-        trees = pairs.chain([Tree(None)]).collect();
+fn gauges() -> Vec<Gauge> {
+    let links = [Links::LEFT, Links::RIGHT, Links::BOTH, Links::of(vec![path("rl"), path("rr")]).unwrap()];
+    let plain: Vec<Gauge> =
+        links.iter().flat_map(|links| [Gauge::count(*links), Gauge::depth(*links)]).collect();
+    let mut whole = plain.clone();
+    for (fold, links) in [Fold::Largest, Fold::Total, Fold::Fields]
+        .iter()
+        .flat_map(|fold| links[1..].iter().map(move |it| (*fold, *it)))
+    {
+        let inners = plain.iter().step_by(2).flat_map(|inner| [*inner, inner.at(Path::LEFT)]);
+        whole.extend(inners.filter_map(|inner| inner.gathered(fold, links)));
     }
-    let mut random = fastrand::Rng::with_seed(1);
-    trees.extend((0..100).map(|index| random_tree(&mut random, 20 + 3 * index)));
-    trees
+    whole.iter().flat_map(|gauge| ["", "l", "r", "rl", "rr"].map(|letters| gauge.at(path(letters)))).collect()
 }
 
-fn gauges(longest: usize) -> Vec<Gauge> {
-    let mut gauges =
-        [Along::Left, Along::Right, Along::Both].map(|along| Gauge { path: Path(0), along }).to_vec();
-    let mut next = 0;
-    while gauges[next].path.len() < longest {
-        gauges.extend([Left, Right, Element].map(|step| gauges[next].under(step)));
-        next += 1;
+/// By gauge, and then by tree.
+fn readings(gauges: &[Gauge]) -> Vec<Vec<u64>> {
+    let (mut trees, mut random) = (telomare_generate::trees(4), fastrand::Rng::with_seed(1));
+    for _ in 0..300 {
+        trees.push(Data::pair(&trees[random.usize(..trees.len())], &trees[random.usize(..trees.len())]));
     }
-    gauges
-}
-
-fn assert_no_less(trees: &[Tree], wide: Gauge, narrow: Gauge) {
-    let show = |gauge: Gauge| format!("{:?} at {:?}", gauge.along, gauge.path.steps().collect::<Vec<_>>());
-    let holds = trees.iter().all(|tree| read(tree, wide) >= read(tree, narrow));
-    assert!(holds, "{} can be less than {}", show(wide), show(narrow));
+    gauges.iter().map(|gauge| trees.iter().map(|tree| read(*gauge, tree)).collect()).collect()
 }
 
 #[test]
-fn a_closed_gauge_is_no_less() {
-    let trees = trees();
-    for gauge in gauges(5) {
-        assert!(gauge.closed().path.steps().filter(|step| *step != Element).count() <= 1);
-        for closed in
-            [gauge.closed(), gauge.closed_in_loop(0), gauge.closed_in_loop(1), gauge.closed_in_loop(2)]
-        {
-            assert_no_less(&trees, closed, gauge);
+fn a_gauge_is_never_below_one_that_it_dominates_or_below_shares_that_are_apart() {
+    let gauges = gauges();
+    let measured: Vec<_> = gauges.iter().zip(readings(&gauges)).collect();
+    let (mut dominated, mut shared) = (0, 0);
+    for (wide, ours) in &measured {
+        let below: Vec<_> = measured.iter().filter(|(narrow, _)| wide.dominates(**narrow)).collect();
+        for (narrow, theirs) in &below {
+            dominated += 1;
+            assert!(
+                ours.iter().zip(theirs).all(|(ours, theirs)| ours >= theirs),
+                "{wide:?} against {narrow:?}"
+            );
+            let is_apart =
+                |other: &Gauge| wide.has_share(**narrow) && other.path().is_apart_from(narrow.path());
+            for (other, third) in below.iter().step_by(7).filter(|(other, _)| is_apart(other)) {
+                shared += 1;
+                assert!(
+                    (0..ours.len()).all(|at| ours[at] >= theirs[at] + third[at]),
+                    "{wide:?}, {narrow:?}, {other:?}"
+                );
+            }
+        }
+    }
+    assert!(dominated > 3000 && shared > 1000, "{dominated} and {shared}");
+}
+
+#[test]
+fn numbers_and_trimmed_paths_are_read_rightly() {
+    for gauge in gauges() {
+        assert!(gauge.trimmed().dominates(gauge), "{gauge:?}");
+        for number in 0..6 {
+            assert_eq!(
+                gauge.of_number(number),
+                read(gauge, &Data::number(number.into())),
+                "{gauge:?} on {number}"
+            );
         }
     }
 }
 
 #[test]
-fn a_dominant_gauge_is_no_less() {
-    let (trees, narrow) = (trees(), gauges(5));
-    for wide in gauges(3) {
-        assert!(wide.dominates(wide));
-        narrow.iter().filter(|it| wide.dominates(**it)).for_each(|it| assert_no_less(&trees, wide, *it));
-    }
-}
-
-#[test]
-fn a_path_past_the_limit_is_no_less() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for mut gauge in gauges(2).repeat(20) {
-        let mut tree = random_tree(&mut random, 30);
-        let reading = read(&tree, gauge);
-        let lefts = random.f32();
-        for _ in 0..40 {
-            let is_left = random.f32() < lefts;
-            tree = if is_left { pair(&tree, &Tree(None)) } else { pair(&Tree(None), &tree) };
-            gauge = gauge.under(if is_left { Left } else { Right });
-        }
-        assert!(read(&tree, gauge) >= reading);
-    }
+fn a_path_with_no_room_gives_way_to_a_wider_gauge() {
+    let deep = |gauge: Gauge| (0..40).try_fold(gauge, |gauge, _| gauge.under(Side::Left)).unwrap();
+    assert_eq!(deep(Gauge::VALUE).trimmed(), Gauge::VALUE);
+    assert_eq!(deep(Gauge::LENGTH).trimmed(), Gauge::PAIRS);
 }

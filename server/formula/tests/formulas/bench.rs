@@ -183,7 +183,7 @@ impl Bench {
         let index = parameters.iter().position(|parameter| parameter.name == factor.of).unwrap();
         let given = |turn| ["given1", "given2"].map(|name| self.usage(turn, find(&self.file, name)));
         let call = || turn.map(given).map_or_else(Usage::default, |[unary, binary]| unary.max(binary));
-        match (parameters[index].kind, factor.measure) {
+        match (parameters[index].kind, &factor.measure) {
             (Kind::Church, _) => numeral,
             (Kind::Function, Measure::Steps) => call().steps,
             (Kind::Function, Measure::Cells) => call().cells,

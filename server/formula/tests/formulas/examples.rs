@@ -35,7 +35,7 @@ first = \(x, y) y -> x",
             reverse list
               steps 206·length(list) + 342
               cells 7·length(list) + 53; cap length(list) + 1
-              size length(list)·|list.*| + 2·length(list) + 1
+              size |list|
             pick flag n
               steps 102
               cells 3; cap 0
@@ -85,21 +85,21 @@ merge = { id
 total = foldr dPlus 0",
         expect![[r#"
             tens n
-              steps 80·n + 599
-              cells n + 52; cap n + 1
-              size n + 1
+              steps 79.5·n + 599
+              cells 0.7·n + 55; cap 0.1·n + 1
+              size 0.2·n + 1
             mirror tree
-              steps 113·|tree| + 265
-              cells 4·|tree| + 33; cap |tree|
-              size |tree|² + 2·|tree|
+              steps 101.5·|tree| + 22·depth(tree) + 277
+              cells 0.5·|tree| + 5·depth(tree) + 37; cap depth(tree) + 1
+              size |tree|
             merge xs ys
-              steps 169·length(xs) + 169·length(ys) + 404
-              cells 9·length(xs) + 9·length(ys) + 40; cap length(xs) + length(ys) + 1
-              size |xs| + 4·length(xs) + |ys| + 4·length(ys) + 3
+              steps 169·length(xs) + 169·length(ys) + 345
+              cells 7·length(xs) + 9·length(ys) + 40; cap length(xs) + length(ys) + 1
+              size 2·length(xs) + 4·length(ys) + 2·max(0.5·|xs|, 0.5·|ys|) + 1
             total list
-              steps 157·length(list)²·value(list.*) + 545·length(list) + 323
-              cells 9·length(list)·value(list.*) + 7·length(list) + 84; cap max(length(list)·value(list.*) + 1, length(list) + 1)
-              size length(list)·|list.*| + 1
+              steps 67.5·length(list)²·value(list.*) + 22·length(list)·Σvalue(list.*) + 545·length(list) + 323
+              cells 9·Σvalue(list.*) + 7·length(list) + 84; cap max(length(list) + 1, Σvalue(list.*) + 1)
+              size 2·Σvalue(list.*) + |list|
         "#]],
     );
 }
@@ -112,12 +112,98 @@ insert = \x -> { id, \again l -> if dMinus x (left l) then (left l, again (right
 sort = foldr insert 0",
         expect![[r#"
             insert x l
-              steps 156·length(l)·value(l.*) + 606·length(l) + 348
-              cells 6·length(l) + 7·value(l.*) + 78; cap max(value(l.*) + 1, length(l) + 1)
-              size length(l)·|l.*| + |l| + 2·length(l) + |x| + 1
+              steps 22·length(l)·value(l.*) + 134·Σvalue(l.*) + 606·length(l) + 348
+              cells 6·length(l) + 7·value(l.*) + 76; cap max(length(l) + 1, value(l.*) + 1)
+              size |l| + |x| + 1
             sort list
-              steps 156·length(list)²·value(list.*) + 606·length(list)² + 473·length(list) + 323
-              cells length(list)² + 12·length(list) + 7·value(list.*) + 107; cap max(value(list.*) + 1, length(list) + 1)
+              steps 78·length(list)²·value(list.*) + 314·length(list)² + 170·length(list) + 323
+              cells 10·length(list) + 7·value(list.*) + 103; cap max(length(list) + 1, value(list.*) + 1)
+              size |list|
+        "#]],
+    );
+}
+
+#[test]
+fn growth_need_not_be_polynomial() {
+    check(
+        r"
+doubling = \n -> d2c n (\x -> dPlus x x) 1
+hanoi = { id, \again n -> (again (left n), again (left n)), id }
+digits = { id, \again n -> succ (again (dDiv n 10)), \n -> 0 }",
+        expect![[r#"
+            doubling n
+              steps 22·n·(2^((n ∸ 1)) − 1) + 135·(2^n − 1) + 621·n + 411
+              cells 3·(2^n − 1) + 3·(2^((n ∸ 1)) − 1) + 7·n + 94; cap (2^n − 1) + 2
+              size 2·(2^n − 1) + 3
+            hanoi n
+              steps 203·(2^n − 1) + 22·n + 378
+              cells (2^n − 1) + 5·n + 37; cap n + 1
+              size 2·(2^n − 1) + 1
+            digits n
+              steps 2.2·n·digits(n) + 44·max(n, 10)·digits(n) + 462.112·n + 4,661·digits(n) + 326
+              cells 0.8·n + 3·max(n, 10) + 9.75·digits(n) + 223; cap max(n, 0.1·n + 1, digits(n) + 1, 11)
+              size 2·digits(n) + 1
+        "#]],
+    );
+}
+
+#[test]
+fn trees_and_nested_lists_have_their_own_measures() {
+    check(
+        r"
+find = \key -> { id, \again t -> if dMinus (left t) key then again (left (right t)) else again (right (right t)), id }
+copy = { id, \again t -> (left t, (again (left (right t)), again (right (right t)))), id }
+joined = \sep items -> foldl (\all item -> concat [item, sep, all]) 0 items
+longest = \xs ys -> { \p -> or (left p) (right p), \again p -> again (right (left p), right (right p)), id } (xs, ys)",
+        expect![[r#"
+            find key t
+              steps 156·key·depth(t) + 603·depth(t) + 397
+              cells 7·key + 6·depth(t) + 74; cap max(depth(t) + 1, key + 1)
+              size small, 1
+            copy t
+              steps 209·nodes(t) + 22·depth(t) + 378
+              cells 2·nodes(t) + 4·depth(t) + 37; cap depth(t) + 1
+              size 0.5·|t|·nodes(t) + 0.5·|t| + 2·depth(t) + 1
+            joined sep items
+              steps 80·length(items)²·length(items.*) + 80·length(items)²·length(sep) + 88·length(items)·max(length(items)·length(sep) + Σlength(items.*), max(length(sep), 3)) + 80·length(items)·length(sep) + 80·Σlength(items.*) + 2,351·length(items) + 447
+              cells 0.5·length(items)²·length(items.*) + 0.5·length(items)²·length(sep) + 3.5·length(items)·length(sep) + 3.5·Σlength(items.*) + 6·max(length(items)·length(sep) + Σlength(items.*), max(length(sep), 3)) + 11·length(items) + 152; cap max(length(items)·length(sep) + Σlength(items.*) + 1, length(items) + 1, length(sep) + 1, 4)
+              size length(items)·|sep| + |items| + 4·length(items)
+            longest xs ys
+              steps 245·max(length(xs), length(ys)) + 480
+              cells 7·max(length(xs), length(ys)) + 47; cap max(length(xs) + 1, length(ys) + 1)
+              size |xs| + |ys| + 1
+        "#]],
+    );
+}
+
+#[test]
+fn subtraction_counts_however_it_is_written() {
+    check(
+        r"
+carried = \a k -> { id, \again k a -> again (left k) (left a), \k a -> a } k a
+together = \a k -> { \p -> and (left p) (right p), \again p -> again (left (left p), left (right p)), left } (a, k)
+first = \n k -> if k then { id, \again n -> again (carried n k), id } n else 0
+second = \n k -> if k then { id, \again n -> again (together n k), id } n else 0
+unguarded = \n k -> { id, \again n -> again (carried n k), id } n",
+        expect![[r#"
+            carried a k
+              steps 156·k + 388
+              cells 6·k + 48; cap k + 1
+              size |a|
+            together a k
+              steps 249·a + 492
+              cells 7·a + 47; cap a + 1
+              size |a|
+            first n k
+              steps 156·k·n + 537·n + 429
+              cells 6·k + 6·n + 75; cap max(n + 1, k + 1)
+              size small, 1
+            second n k
+              steps 135.5·n² + 754.5·n + 431
+              cells 10·n + 77; cap n + 1
+              size small, 1
+            unguarded n k
+              steps unknown: no argument of a recursion is seen to shrink
         "#]],
     );
 }
@@ -132,12 +218,12 @@ endless = { \b -> b, \again b a -> again (dMinus a (dTimes b (almost a b))) b, \
 wrong = { \b -> b, \again b a -> again (dMinus a (dTimes (left b) (dDiv a b))) b, \b a -> a }",
         expect![[r#"
             euclid b a
-              steps 154·a²·b + 308·a·b² + 154·b³ + 3,168·a·b + 7,440·b² + 292
-              cells 51·a + 1,909·b + 1,924; cap max(3·b + 2, 3·a + 2·b + 2)
-              size max(|a|, |b|)
+              steps 66·b²·max(a, b) + 44·b·max(a, b)² + 1272.5·b² + 198·b·max(a, b) + 2,055·a + 3825.5·b + 292
+              cells 16·b + 20·max(a, b) + 132; cap b + max(a, b) + 1
+              size max(|b|, |a|)
             almost a b
-              steps 1,446·a + 156·b + 865
-              cells 7·a + 7·b + 91; cap max(b + 1, a + 1)
+              steps 268·a·b + 1,178·a + 156·b + 865
+              cells 5·a + 7·b + 2·(a ∸ b) + 91; cap max(a + 1, b + 1)
               size 2·a + 1
             endless b a
               steps unknown: no argument of a recursion is seen to shrink
@@ -153,15 +239,15 @@ fn an_error_message_is_paid_for_once() {
         r#"digits = { id, \again l -> if left l then again (right l) else abort "not a digit", \l -> 1 }"#,
         expect![[r#"
             digits l
-              steps 138·length(l) + 2,489
-              cells 6·length(l) + 4,198; cap length(l) + 1
+              steps 138·length(l) + 2,442
+              cells 6·length(l) + 4,195; cap length(l) + 1
               size small, 3
         "#]],
     );
 }
 
 #[test]
-fn known_data_is_run_where_no_rule_fits() {
+fn known_data_is_run_where_a_bound_would_multiply() {
     check(
         "eight = dPow 2 3",
         expect![[r#"
@@ -178,8 +264,7 @@ fn what_has_no_formula_says_why() {
     check(
         r"
 stuck = { id, \again n -> again n, id }
-doubling = \n -> d2c n (\x -> dPlus x x) 1
-hanoi = { id, \again n -> (again (left n), again (left n)), id }
+squaring = \n -> d2c n (\x -> dTimes x x) 2
 inside = \pair -> (left pair) 1
 later = \f -> listLength (f 1)
 broken = \x -> missing x
@@ -187,10 +272,8 @@ fine = \x -> (broken, x)",
         expect![[r#"
             stuck n
               steps unknown: no argument of a recursion is seen to shrink
-            doubling n
-              steps unknown: a value may multiply in each round of a loop
-            hanoi n
-              steps unknown: a recursion calls itself more than once on parts that may overlap
+            squaring n
+              steps unknown: a value may be multiplied by itself in each round of a loop
             inside pair
               steps unknown: it calls a function that an argument holds or returns
             later f
@@ -238,14 +321,14 @@ greet = \name -> let hello = "hello"
 }
 
 #[test]
-fn a_long_formula_is_closed_to_six_terms() {
+fn a_long_formula_is_closed_to_twelve_terms() {
     check(
         r"all = \p q -> [dTimes (left p) (right p), dTimes (right q) (listLength p), concat q, range (right (right q)) p]",
         expect![[r#"
             all p q
-              steps 84·|p|² + 90·|p|·|q| + 51·|q|² + 1,090·|p| + 409·|q| + 1,045
-              cells |p|² + |p|·|q| + |q|² + 21·|p| + 16·|q| + 72; cap p + length(p) + value(p.*) + |q| + length(q) + value(q.right)
-              size |q|³ + |p|² + 2·|p|·|q| + |q|² + 2·|p| + 6
+              steps 22·length(p)·length(q) + 22·length(p)·max(p, value(p.right)) + 157·length(p)·max(value(q.right), value(q.right.right)) + 640·length(q)² + 182·length(q)·length(q.*) + 246·max(p, value(p.right))² + 178·max(p, value(p.right))·max(value(q.right), value(q.right.right)) + 791·length(p) + 44·length(q.*) + 1,186·max(p, value(p.right)) + 156·max(value(q.right), value(q.right.right)) + 2,544
+              cells 2·p·value(p.right) + 2·length(p)·value(q.right) + Σlength(q.*) + 20·p + 15·length(p) + 7·value(p.right) + 10·length(q) + 5·value(q.right) + 7·value(q.right.right) + 9·length(q.*) + 109; cap max(p + value(p.right) + value(q.right) + value(q.right.right) + 1, length(p) + 1, length(q) + 1, length(q.*) + 1)
+              size 2·p·value(p.right) + 2·length(p)·value(q.right) + |q|·(p ∸ value(q.right.right)) + (p ∸ value(q.right.right))² + |p| + 2·|q| + (p ∸ value(q.right.right)) + 6
         "#]],
     );
 }
@@ -263,13 +346,24 @@ fn real_caps_replace_the_least() {
 }
 
 #[test]
+fn a_large_function_is_solved_once_for_all_its_calls() {
+    let doubled: String =
+        (1..40).map(|level| format!("f{level} = \\x -> f{0} (f{0} x)\n", level - 1)).collect();
+    let file = File::new(&modules(&format!("f0 = \\x -> left x\n{doubled}")));
+    let (last, _) = file.own_definitions().last().unwrap();
+    expect!["22,539,988,369,385"].assert_eq(&file.formulas.formula(last, None).steps.to_string());
+}
+
+#[test]
 fn exponential_inlining_runs_out_of_fuel_alone() {
     let doubled: String =
-        (1..60).map(|level| format!("f{level} = \\x -> f{0} (f{0} x)\n", level - 1)).collect();
-    let file = File::new(&modules(&format!("f0 = \\x -> x\n{doubled}last = \\x -> (x, f59)\n")));
+        (1..60).map(|level| format!("f{level} = \\g -> f{0} (f{0} g)\n", level - 1)).collect();
+    let file = File::new(&modules(&format!(
+        "f0 = \\g -> (id, g)\n{doubled}id = \\x -> x\nlast = \\x -> (x, f59)\n"
+    )));
     let steps: Vec<_> = file.own_definitions().map(|(id, _)| file.formulas.formula(id, None).steps).collect();
     assert_eq!(steps[59].reason(), Some("it is too large to analyse"));
-    assert!(steps[8].known().is_some() && steps[60].known().is_some());
+    assert!(steps[8].known().is_some() && steps[61].known().is_some());
 }
 
 #[test]

@@ -30,6 +30,35 @@ fn the_prelude_keeps_to_its_formulas() {
 }
 
 #[test]
+fn textbook_algorithms_keep_to_their_formulas() {
+    let library = modules(include_str!("algorithms/Workouts.tel"));
+    let (definitions, calls) = check(&library, &mut Generator::new(4), 60);
+    assert!(definitions >= 30 && calls >= 1500, "{definitions} definitions, {calls} calls");
+}
+
+#[test]
+fn the_first_binding_is_charged_for_the_environment_that_pruning_gives_it() {
+    let source = "board = let row = [0, 0, 0] in (row, row)\nmain = \\input -> (0, board)\n";
+    let file = crate::File::new(&modules(source));
+    let (board, _) = file.own_definitions().next().unwrap();
+    assert_eq!(file.formulas.formula(board, None).cells.to_string(), "13");
+}
+
+#[test]
+fn a_round_that_adds_nothing_may_fill_what_a_later_round_adds() {
+    let source = r"
+import Prelude
+f = \items -> listLength (
+  { id
+  , \again l stack all -> if left l then again (right l) (1, stack) all else again (right l) 0 (listPlus stack all)
+  , \l stack all -> all
+  } items 0 0)";
+    let bench = Bench::new(&modules(source), || 0);
+    let items = Data::list([1; 30].into_iter().chain([0]).map(Data::number));
+    assert!(bench.check(0, &[items], &mut fastrand::Rng::with_seed(0)).is_some());
+}
+
+#[test]
 fn a_step_that_ends_its_loop_counts_toward_the_result() {
     let source = r"f = \a b -> { \x -> 1, \again x -> if x then (b, again (left x)) else b, \x -> 0 } a";
     assert_eq!(check(&modules(source), &mut Generator::new(3), 40), (1, 40));

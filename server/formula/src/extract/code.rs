@@ -7,6 +7,10 @@ pub(crate) struct Code<'t> {
     added: Vec<Term>,
     /// By source term: its pairs, if it is data that is written out in full.
     literals: Vec<Option<u64>>,
+    /// By source term: whether it lies in no lambda and has no free variable.
+    outermost: Vec<bool>,
+    /// By source lambda whose body is no lambda: the parameters of it and of those right around it.
+    parameters: Vec<u32>,
     pub(crate) level: Level,
 }
 
@@ -51,12 +55,56 @@ impl<'t> Code<'t> {
             last,
             test_wrapper: add(Term::Lambda { parameter: Parameter::Hidden, closed: false, body: wrapped }),
         };
-        Self { source, added, literals, level }
+        Self { source, added, literals, outermost: outermost(source), parameters: parameters(source), level }
     }
 
     pub(crate) fn literal_pairs(&self, id: TermId) -> Option<u64> {
         *self.literals.get(id.index())?
     }
+
+    /// How many bindings a call has made when it reaches this lambda's body; 0 if it takes more first.
+    pub(crate) fn parameters(&self, lambda: TermId) -> u32 {
+        self.parameters.get(lambda.index()).copied().unwrap_or(0)
+    }
+
+    /// The compiler drops unused bindings, and then closes every lambda and `let` that is left with
+    /// nothing around it.
+    pub(crate) fn may_become_closed(&self, id: TermId) -> bool {
+        self.outermost.get(id.index()).is_some_and(|outermost| *outermost)
+    }
+}
+
+fn parameters(source: &Indexed) -> Vec<u32> {
+    let mut counts = vec![0; source.terms.len()];
+    for (id, term) in source.terms.iter().enumerate().rev() {
+        let Term::Lambda { body, closed, .. } = *term else { continue };
+        // A closed lambda starts a new environment.
+        counts[id] = if closed { 1 } else { counts[id] + 1 };
+        if matches!(source[body], Term::Lambda { .. }) {
+            counts[body.index()] = std::mem::take(&mut counts[id]);
+        }
+    }
+    counts
+}
+
+fn outermost(source: &Indexed) -> Vec<bool> {
+    // By term: how many binders out its farthest variable reaches.
+    let mut reach: Vec<u32> = Vec::with_capacity(source.terms.len());
+    for term in &source.terms {
+        let of = |child: TermId| reach[child.index()];
+        reach.push(match *term {
+            Term::Var(index) => index + 1,
+            Term::Lambda { body, .. } => of(body).saturating_sub(1),
+            Term::Let { value, body, .. } => of(body).saturating_sub(1).max(of(value)),
+            _ => term.children().map(of).max().unwrap_or(0),
+        });
+    }
+    let mut in_lambda = vec![false; source.terms.len()];
+    for (id, term) in source.terms.iter().enumerate().rev() {
+        let inside = in_lambda[id] || matches!(term, Term::Lambda { .. });
+        term.children().for_each(|child| in_lambda[child.index()] = inside);
+    }
+    reach.iter().zip(in_lambda).map(|(reach, in_lambda)| *reach == 0 && !in_lambda).collect()
 }
 
 impl std::ops::Index<TermId> for Code<'_> {

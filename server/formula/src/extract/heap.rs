@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use telomare_base::id;
-use telomare_bound::PathStep;
 use telomare_term::environment::EnvironmentId;
 use telomare_term::indexed::TermId;
 
-use crate::atom::{Cost, Subject};
-use crate::gauge::Path;
+use super::Input;
+use crate::equations::{Cost, Fork, Guard, Item, Resource, SharedRoutine};
+use crate::path::{Path, Side};
 use crate::stop::Reason;
 
 id! {
@@ -27,7 +27,7 @@ pub(crate) enum Value {
     Literal(TermId),
     Pair(NodeId, NodeId),
     /// A projection that cannot be carried out. Each one exists once, so equal parts have equal ids.
-    Part(NodeId, PathStep),
+    Part(NodeId, Side),
     /// The result of an `if` whose condition is not known.
     Choice {
         condition: NodeId,
@@ -37,20 +37,13 @@ pub(crate) enum Value {
     /// The result of a check that always fails. It has no cost beyond that of the check.
     Aborted,
     /// An argument of the definition that is taken to be data, or a parameter from further out.
-    Unknown(Subject),
-    /// An argument of a loop in any one round. A loop is named by its first `Returned` node.
+    Input(Input),
+    /// An argument of a loop in any one round.
     Variable {
-        owner: NodeId,
         first: NodeId,
     },
-    /// What a recursive call gives back.
-    Returned {
-        owner: NodeId,
-    },
-    /// What a whole loop gives back.
-    Looped {
-        owner: NodeId,
-    },
+    /// What the call with this index gives back.
+    Result(u32),
     /// What a function argument gives back.
     CallResult,
     Function(Function),
@@ -121,13 +114,24 @@ pub(crate) struct Truth {
     pub(crate) pair: bool,
 }
 
+/// A call of a loop, or a recursive call inside one.
+pub(crate) struct LoopCall {
+    /// None for a recursive call.
+    pub(crate) callee: Option<SharedRoutine>,
+    pub(crate) arguments: Nodes,
+    pub(crate) guard: Option<u32>,
+    pub(crate) site: Option<(TermId, u32)>,
+}
+
 struct Node {
     value: Value,
     truth: Truth,
     /// Whether it is data that is known in full.
     constant: bool,
+    /// Whether it is taken to hold no function.
+    is_data: bool,
     /// The cells that it stands for, beyond those of the nodes that it holds.
-    weight: Cost,
+    weight: Cost<NodeId>,
     holds: Nodes,
     /// The last traversal that met it.
     seen: u32,
@@ -136,7 +140,10 @@ struct Node {
 #[derive(Default)]
 pub(crate) struct Heap {
     nodes: Vec<Node>,
-    parts: FxHashMap<(NodeId, PathStep), NodeId>,
+    parts: FxHashMap<(NodeId, Side), NodeId>,
+    pub(crate) calls: Vec<LoopCall>,
+    pub(crate) forks: Vec<Fork<NodeId>>,
+    pub(crate) guards: Vec<Guard<NodeId>>,
     traversals: u32,
     stack: Vec<NodeId>,
     /// Nodes visited since the interpreter last charged for them.
@@ -149,7 +156,7 @@ impl Heap {
         NodeId::new(self.nodes.len())
     }
 
-    pub(crate) fn add(&mut self, value: Value, weight: impl Into<Cost>, holds: &[NodeId]) -> NodeId {
+    pub(crate) fn add(&mut self, value: Value, weight: impl Into<Cost<NodeId>>, holds: &[NodeId]) -> NodeId {
         let truth = match value {
             Value::Number(number) => Truth { zero: number == 0, pair: number > 0 },
             Value::Literal(_) | Value::Pair(..) => Truth { zero: false, pair: true },
@@ -164,10 +171,21 @@ impl Heap {
             Value::Pair(left, right) => self.is_constant(left) && self.is_constant(right),
             _ => matches!(value, Value::Number(_) | Value::Literal(_)),
         };
+        let is_data = match value {
+            Value::Pair(first, second) | Value::Choice { then: first, otherwise: second, .. } => {
+                self.is_data(first) && self.is_data(second)
+            }
+            Value::Part(whole, _) | Value::Variable { first: whole } => self.is_data(whole),
+            Value::Function(_) | Value::Site(_) | Value::Frame | Value::Opaque(_) | Value::CallResult => {
+                false
+            }
+            _ => true,
+        };
         self.nodes.push(Node {
             value,
             truth,
             constant,
+            is_data,
             weight: weight.into(),
             holds: Nodes::from_slice(holds),
             seen: 0,
@@ -175,8 +193,42 @@ impl Heap {
         NodeId::new(self.nodes.len() - 1)
     }
 
+    /// The result of a call. It weighs what the call keeps.
+    pub(crate) fn add_call(&mut self, call: LoopCall, holds: &[NodeId]) -> NodeId {
+        self.calls.push(call);
+        let kept = Cost::of(Item::Call(self.now(), Resource::Kept), 1);
+        self.add(Value::Result(self.calls.len() as u32 - 1), kept, holds)
+    }
+
+    pub(crate) fn call_of(&self, node: NodeId) -> Option<&LoopCall> {
+        if let Value::Result(call) = self[node] { Some(&self.calls[call as usize]) } else { None }
+    }
+
+    /// The cost of whichever arm the condition takes.
+    pub(crate) fn either(
+        &mut self,
+        condition: NodeId,
+        mut then: Cost<NodeId>,
+        otherwise: Cost<NodeId>,
+    ) -> Cost<NodeId> {
+        if then.items == otherwise.items {
+            then.constant = then.constant.max(otherwise.constant);
+            return then;
+        }
+        self.forks.push(Fork { condition, then, otherwise });
+        Cost::of(Item::Fork(self.forks.len() as u32 - 1), 1)
+    }
+
+    pub(crate) fn also_hold(&mut self, holder: NodeId, held: NodeId) {
+        self.nodes[holder.index()].holds.push(held);
+    }
+
     pub(crate) fn truth(&self, node: NodeId) -> Truth {
         self.nodes[node.index()].truth
+    }
+
+    pub(crate) fn is_data(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].is_data
     }
 
     pub(crate) fn is_constant(&self, node: NodeId) -> bool {
@@ -188,9 +240,9 @@ impl Heap {
     }
 
     /// The node for a part that has no node of its own. It keeps the whole alive.
-    pub(crate) fn part(&mut self, whole: NodeId, step: PathStep, value: Value) -> NodeId {
-        if let Some(part) = self.known_part(whole, step) {
-            return part;
+    pub(crate) fn part(&mut self, whole: NodeId, step: Side, value: Value) -> NodeId {
+        if let Some(part) = self.parts.get(&(whole, step)) {
+            return *part;
         }
         let node = &self.nodes[whole.index()];
         // Skipping a whole that is itself only a part keeps long chains cheap to traverse.
@@ -203,33 +255,28 @@ impl Heap {
         part
     }
 
-    pub(crate) fn known_part(&self, whole: NodeId, step: PathStep) -> Option<NodeId> {
-        self.parts.get(&(whole, step)).copied()
-    }
-
     /// The value that a chain of projections starts from, with their path unless that is too long.
     pub(crate) fn root(&self, mut node: NodeId) -> (NodeId, Option<Path>) {
-        let mut path = Some(Path::default());
+        let mut path = Some(Path::EMPTY);
         while let Value::Part(whole, step) = self[node] {
-            path = path.filter(|path| path.len() < Path::LIMIT).map(|path| path.under(step));
+            path = path.and_then(|path| Path::from(step).then(path));
             node = whole;
         }
         (node, path)
     }
 
     /// The cells, made at `since` or later, that these values keep alive.
-    pub(crate) fn kept(&mut self, roots: &[NodeId], since: NodeId) -> Cost {
+    pub(crate) fn kept(&mut self, roots: &[NodeId], since: NodeId) -> Cost<NodeId> {
         self.traverse(roots, since, |_| ())
     }
 
-    /// The same, with the older values that they hold. Results of recursive calls count as older,
-    /// since what they keep is not yet known.
-    pub(crate) fn kept_and_held(&mut self, roots: &[NodeId], since: NodeId) -> (Cost, Nodes) {
+    /// The same, with the older values that they hold.
+    pub(crate) fn kept_and_held(&mut self, roots: &[NodeId], since: NodeId) -> (Cost<NodeId>, Nodes) {
         let mut held = Nodes::new();
         (self.traverse(roots, since, |node| held.push(node)), held)
     }
 
-    fn traverse(&mut self, roots: &[NodeId], since: NodeId, mut older: impl FnMut(NodeId)) -> Cost {
+    fn traverse(&mut self, roots: &[NodeId], since: NodeId, mut older: impl FnMut(NodeId)) -> Cost<NodeId> {
         self.traversals += 1;
         let mut total = Cost::default();
         self.stack.extend(roots);
@@ -239,7 +286,7 @@ impl Heap {
             if std::mem::replace(&mut node.seen, self.traversals) == self.traversals {
                 continue;
             }
-            if id < since || matches!(node.value, Value::Returned { .. }) {
+            if id < since {
                 older(id);
             } else {
                 total += &node.weight;

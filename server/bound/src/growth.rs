@@ -1,0 +1,96 @@
+//! How fast a bound grows when all its arguments do.
+
+use std::fmt;
+
+use crate::text::exponent;
+use crate::{Bound, Factor, Measure, Operation, Quantity, Sum};
+
+/// An order of growth in `n`, where every number, length and depth is about `n`. Faster is greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Growth {
+    exponential: bool,
+    degree: usize,
+    logarithms: usize,
+}
+
+impl Growth {
+    pub const CONSTANT: Self = Self { exponential: false, degree: 0, logarithms: 0 };
+    const EXPONENTIAL: Self = Self { exponential: true, ..Self::CONSTANT };
+    const LINEAR: Self = Self { degree: 1, ..Self::CONSTANT };
+
+    pub fn of(bound: &Bound) -> Self {
+        bound.sums().iter().map(Self::of_sum).max().unwrap_or_default()
+    }
+
+    /// Such as `n²·log n`, or `cⁿ` for any exponential.
+    pub fn order(self) -> String {
+        let (power, logarithm) =
+            (format!("n{}", exponent(self.degree)), format!("log{} n", exponent(self.logarithms)));
+        match (self.degree, self.logarithms) {
+            _ if self.exponential => "cⁿ".to_owned(),
+            (0, 0) => "1".to_owned(),
+            (0, _) => logarithm,
+            (_, 0) => power,
+            _ => format!("{power}·{logarithm}"),
+        }
+    }
+
+    fn of_sum(sum: &Sum) -> Self {
+        sum.terms().iter().map(|term| Self::of_product(&term.factors)).max().unwrap_or_default()
+    }
+
+    pub(crate) fn of_product<'a>(factors: impl IntoIterator<Item = &'a Quantity>) -> Self {
+        factors.into_iter().map(Self::of_quantity).fold(Self::CONSTANT, Self::times)
+    }
+
+    fn of_quantity(quantity: &Quantity) -> Self {
+        let (operation, operands) = match quantity {
+            Quantity::Measured(Factor { measure, .. }) => return Self::of_measure(measure),
+            Quantity::Computed(operation, operands) => (operation, operands),
+        };
+        let [first, second] = operands.each_ref().map(Self::of_sum);
+        match operation {
+            Operation::Max => first.max(second),
+            Operation::Minus => first,
+            Operation::Digits if first.exponential => Self::LINEAR,
+            Operation::Digits => Self { logarithms: 1, ..Self::CONSTANT },
+            // With a constant exponent, it is a polynomial in its base.
+            Operation::Geometric if first == Self::CONSTANT => {
+                Self { degree: second.degree * (operands[0].constant as usize).saturating_sub(1), ..second }
+            }
+            Operation::Geometric => Self::EXPONENTIAL,
+        }
+    }
+
+    fn of_measure(measure: &Measure) -> Self {
+        match measure {
+            Measure::Total(_, each) => Self::of_measure(&each.measure).times(Self::LINEAR),
+            Measure::Largest(_, each) => Self::of_measure(&each.measure),
+            _ if measure.is_of_call() => Self::CONSTANT,
+            _ => Self::LINEAR,
+        }
+    }
+
+    fn times(self, other: Self) -> Self {
+        if self.exponential || other.exponential {
+            return Self::EXPONENTIAL;
+        }
+        Self {
+            exponential: false,
+            degree: self.degree + other.degree,
+            logarithms: self.logarithms + other.logarithms,
+        }
+    }
+}
+
+/// An adjective, such as `quadratic`, or else `of order n⁴·log n`.
+impl fmt::Display for Growth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.degree, self.logarithms) {
+            _ if self.exponential => f.write_str("exponential"),
+            (0, 1) => f.write_str("logarithmic"),
+            (degree @ ..=3, 0) => f.write_str(["constant", "linear", "quadratic", "cubic"][degree]),
+            _ => write!(f, "of order {}", self.order()),
+        }
+    }
+}

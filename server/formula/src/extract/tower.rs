@@ -1,0 +1,121 @@
+//! Recursion by `{test, step, last}`. A site builds a tower of `cap + 1` levels, and a call runs down it.
+
+use telomare_term::costs::{
+    CELLS_PER_LEVEL, IF_STEPS, STEPS_PER_LEVEL, TOWER_SCAFFOLDING, TOWER_STEPS, TRIPLE_STEPS,
+};
+use telomare_term::indexed::TermId;
+
+use super::Inlining;
+use super::apply::{appetite, apply, hold_arguments, values};
+use super::heap::{Env, Function, NodeId, Value};
+use super::interpreter::Interpreter;
+use super::ledger::{Live, Pending};
+use super::round::{Round, run_arm, run_loop};
+use crate::equations::{Cost, Item, Symbol};
+use crate::stop::{Progress, Reason};
+
+/// The parts come in the order of their evaluation: last, step, test.
+pub(super) fn triple(
+    interpreter: &mut Interpreter,
+    term: TermId,
+    parts: [TermId; 3],
+    env: Env,
+    live: Live,
+) -> Progress<NodeId> {
+    let since = interpreter.heap.now();
+    let last = interpreter.evaluate(parts[0], env, live + 1)?;
+    let holding = interpreter.hold(live + 1, &[last], since);
+    let step = interpreter.evaluate(parts[1], env, holding)?;
+    let holding = interpreter.hold(live + 2, &[last, step], since);
+    let test = interpreter.evaluate(parts[2], env, holding)?;
+
+    let empty = interpreter.empty_env();
+    let inner = interpreter.bind(empty, test);
+    let wrapper = Function::Closure { lambda: interpreter.code.level.test_wrapper, env: inner };
+    let test = interpreter.heap.add(Value::Function(wrapper), 2, &[inner.frame]);
+    let empty = interpreter.empty_env();
+    let env = [test, step, last].into_iter().fold(empty, |env, part| interpreter.bind(env, part));
+    let triple = interpreter.heap.add(Value::Function(Function::Triple { term, env }), 2, &[env.frame]);
+    interpreter.ledger.step(TRIPLE_STEPS);
+    interpreter.hold(live, &[triple], since);
+    Ok(triple)
+}
+
+pub(super) fn build(
+    interpreter: &mut Interpreter,
+    triple: TermId,
+    env: Env,
+    site: Pending,
+) -> Progress<NodeId> {
+    let Value::Site(mention) = interpreter.heap[site.value] else { return Err(Reason::NotAFunction.into()) };
+    let name = mention.unwrap_or(triple);
+    let levels = |each| Cost::of(Item::Symbol(Symbol::Cap(name)), each) + each;
+    interpreter.ledger.spent.steps += &(levels(STEPS_PER_LEVEL) + TOWER_STEPS);
+    let tower = Value::Function(Function::Tower { site: name, env, depth: 0 });
+    let tower = interpreter.heap.add(tower, levels(CELLS_PER_LEVEL) + 2, &[site.value, env.frame]);
+    interpreter.hold(site.live + TOWER_SCAFFOLDING, &[tower], site.since);
+    Ok(tower)
+}
+
+/// `site` comes with the levels of it that are already used.
+pub(super) fn run(
+    interpreter: &mut Interpreter,
+    tower: NodeId,
+    site: (TermId, u32),
+    env: Env,
+    arguments: &[Pending],
+) -> Progress<NodeId> {
+    let known = interpreter.heap.is_constant(arguments[0].value);
+    interpreter.attempt.could_unroll |= known;
+    let unrolls = known
+        && interpreter.attempt.inlining == Inlining::KnownLoops
+        && test_is_decided(interpreter, env, arguments[0].value)?;
+    if unrolls || arguments.len() < appetite(interpreter, tower) {
+        let result = run_level(interpreter, tower, site, env, arguments[0])?;
+        return apply(interpreter, result, &arguments[1..]);
+    }
+    let live = hold_arguments(interpreter, arguments, Some(tower));
+    let round = Round::new(interpreter, values(arguments));
+    let recur = round.recursion(interpreter, arguments.len(), tower);
+    let variables = round.variables.clone();
+    let env = interpreter.bind(env, recur);
+    let env = interpreter.bind(env, variables[0]);
+    let level = interpreter.code.level;
+    run_loop(interpreter, round, Some(site), live, |interpreter| {
+        let test = interpreter.evaluate(level.test, env, Live::default() + variables.len() as u64)?;
+        interpreter.ledger.step(IF_STEPS);
+        interpreter.branch(test, |interpreter, taken| {
+            let arm = if taken { level.step } else { level.last };
+            run_arm(interpreter, &variables, |interpreter, live| interpreter.evaluate(arm, env, live + 1))
+        })
+    })
+}
+
+/// A loop that counts up from a constant to an unknown would be unrolled without end.
+fn test_is_decided(interpreter: &mut Interpreter, env: Env, argument: NodeId) -> Progress<bool> {
+    // The test cannot reach the next level, so any value will do in its place.
+    let env = interpreter.bind(env, argument);
+    let env = interpreter.bind(env, argument);
+    let (test, _) = interpreter.apart(|it| it.evaluate(it.code.level.test, env, Live::default()))?;
+    let truth = interpreter.heap.truth(test);
+    Ok(!(truth.zero && truth.pair))
+}
+
+/// Runs the top level as ordinary code, with the rest of the tower as its recursive call.
+fn run_level(
+    interpreter: &mut Interpreter,
+    tower: NodeId,
+    (site, depth): (TermId, u32),
+    env: Env,
+    argument: Pending,
+) -> Progress<NodeId> {
+    let levels = interpreter.ledger.unrolled.entry(site).or_default();
+    *levels = (depth + 1).max(*levels);
+    let whole = if depth == 0 { tower } else { interpreter.heap.holds(tower)[0] };
+    let rest =
+        interpreter.heap.add(Value::Function(Function::Tower { site, env, depth: depth + 1 }), 0, &[whole]);
+    let scope = interpreter.scopes.bind(env.scope, rest);
+    let env = interpreter.bind(Env { scope, frame: rest }, argument.value);
+    let live = interpreter.hold(argument.live, &[env.frame], argument.since);
+    interpreter.evaluate(interpreter.code.level.whole, env, live)
+}

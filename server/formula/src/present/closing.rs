@@ -1,0 +1,159 @@
+//! Closing: replacing what a bound speaks of by simpler things that are never less, until it can be read.
+
+use crate::algebra::{
+    Algebra, Atom, Operator, Polynomial, Subject, dominates, dropping, geometric, join, max, minus,
+};
+use crate::gauge::{Fold, Gauge};
+use crate::path::{Links, Path, Side};
+use crate::stop::Progress;
+
+/// A reader is not asked to follow more projections than this.
+const LONGEST_PATH: u32 = 3;
+
+/// Ever simpler bounds, each at least the one before. The first only tidies the paths.
+pub(super) fn closings(algebra: &Algebra, bound: &Polynomial) -> impl Iterator<Item = Polynomial> {
+    let mut stage = 0;
+    let tidy = |bound| regauged(algebra, &bound, |_, gauge| tidied(gauge));
+    let first = dropping(algebra, bound, Operator::Quotient)
+        .and_then(|it| with_exact_exponents(algebra, &it))
+        .and_then(tidy)
+        .and_then(|it| with_fewer_maxima(algebra, &it))
+        .ok();
+    std::iter::successors(first, move |bound| {
+        stage += 1;
+        match stage {
+            1 => dropping(algebra, bound, Operator::Minus).ok(),
+            2 => regauged(algebra, bound, |_, gauge| with_elements(gauge)).ok(),
+            3 => without_maxima(algebra, bound).ok(),
+            4 => without_totals(algebra, bound).ok(),
+            5 => with_largest_numbers(algebra, bound).ok(),
+            // One more subject's size takes the place of all its measures.
+            _ => {
+                let widest = most_measured(algebra, bound)?;
+                let size = |subject, gauge| {
+                    if subject == widest && Gauge::PAIRS.dominates(gauge) { Gauge::PAIRS } else { gauge }
+                };
+                regauged(algebra, bound, size).ok().filter(|closed| closed != bound)
+            }
+        }
+    })
+}
+
+/// Writes the value of `left n` in an exponent as `n ∸ 1`, which tidying leaves alone.
+fn with_exact_exponents(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    algebra.substitute(bound, |atom| {
+        let Some(operands) = algebra.operands(atom, Operator::Geometric) else { return Ok(None) };
+        let count = algebra.raise(&operands[0], &mut |subject, gauge| {
+            let whole = gauge.trimmed();
+            let skipped = u64::from(gauge.path().len() - whole.path().len());
+            let is_chain = [Gauge::VALUE, Gauge::LENGTH].contains(&gauge.at(Path::EMPTY));
+            Ok(is_chain.then(|| minus(algebra, &algebra.reading(subject, whole), &skipped.into())))
+        })?;
+        Ok(Some(geometric(algebra, &count, &operands[1])))
+    })
+}
+
+/// A maximum gives way to another that is hardly more, and `max(n, 1)` to `n + 1`.
+fn with_fewer_maxima(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    let maxima: Vec<_> =
+        bound.atoms().filter(|atom| algebra.operands(*atom, Operator::Max).is_some()).collect();
+    algebra.substitute(bound, |atom| {
+        let Some(members) = algebra.operands(atom, Operator::Max) else { return Ok(None) };
+        let weight = |atom: &_| algebra.weight_of(&[*atom]);
+        let near = maxima
+            .iter()
+            .filter(|other| dominates(algebra, **other, atom) && weight(other) <= 1.05 * weight(&atom));
+        let widest = near.clone().find(|other| near.clone().all(|it| dominates(algebra, **other, *it)));
+        Ok(match &members[..] {
+            [least, other]
+                if least.as_constant().is_some_and(|it| it <= 1.into()) && bound.atoms().count() > 1 =>
+            {
+                Some(least.clone() + other)
+            }
+            _ => widest.map(|widest| (*widest).into()),
+        })
+    })
+}
+
+fn regauged(
+    algebra: &Algebra,
+    bound: &Polynomial,
+    wider: impl Fn(Subject, Gauge) -> Gauge,
+) -> Progress<Polynomial> {
+    algebra.raise(bound, &mut |subject, gauge| {
+        Ok(Some(wider(subject, gauge))
+            .filter(|wider| *wider != gauge)
+            .map(|wider| algebra.reading(subject, wider)))
+    })
+}
+
+/// The value of `left n` becomes that of `n`, and a long chain of projections becomes an element or a size.
+fn tidied(gauge: Gauge) -> Gauge {
+    let inner = gauge.inner().map(|inner| {
+        let rest = inner
+            .path()
+            .strip_prefix(Path::LEFT)
+            .filter(|_| gauge.links().paths().all(|it| it.is_apart_from(Path::LEFT)));
+        rest.and_then(|rest| tidied(inner.at(rest)).behind(Path::LEFT)).unwrap_or(inner)
+    });
+    let whole = inner
+        .and_then(|inner| inner.gathered(gauge.fold(), gauge.links()))
+        .map_or(gauge, |it| it.at(gauge.path()));
+    let closings = [whole.trimmed(), with_elements(whole.trimmed()), Gauge::PAIRS];
+    let is_short = |it: &Gauge| {
+        std::iter::successors(Some(*it), |it| it.inner()).all(|it| it.path().len() <= LONGEST_PATH)
+    };
+    closings.into_iter().find(|closed| is_short(closed) && closed.dominates(gauge)).unwrap_or(gauge)
+}
+
+/// Reads the head of a list, or of any tail of it, as an element.
+fn with_elements(gauge: Gauge) -> Gauge {
+    let rights = gauge.path().steps().take_while(|side| *side == Side::Right).count() as u32;
+    let element = || {
+        let inside = gauge.path().skip(rights).strip_prefix(Path::LEFT)?;
+        let inner = if inside.steps().any(|side| side == Side::Left) {
+            with_elements(gauge.at(inside))
+        } else {
+            gauge.at(inside)
+        };
+        inner.behind(Path::LEFT)?.gathered(Fold::Largest, Links::RIGHT)
+    };
+    element().unwrap_or(gauge)
+}
+
+fn without_maxima(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    algebra.substitute(bound, |atom| {
+        let Some(members) = algebra.operands(atom, Operator::Max) else { return Ok(None) };
+        let joined = members.iter().try_fold(Polynomial::ZERO, |all, next| {
+            without_maxima(algebra, next).map(|next| join(algebra, &all, &next))
+        });
+        joined.map(Some)
+    })
+}
+
+/// A total is at most the count times the largest.
+fn without_totals(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    algebra.raise(bound, &mut |subject, gauge| {
+        let factors = [Gauge::count(gauge.links()).at(gauge.path()), gauge.folding(Fold::Largest)];
+        let atom = |gauge| Polynomial::from(algebra.id(Atom::Reading(subject, gauge)));
+        Ok((gauge.fold() == Fold::Total).then(|| &atom(factors[0]) * &atom(factors[1])))
+    })
+}
+
+/// The largest of a subject's numbers takes the place of each, as for the two halves of a fraction.
+fn with_largest_numbers(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    let is_number = |gauge: Gauge| gauge.inner().unwrap_or(gauge).at(Path::EMPTY) == Gauge::VALUE;
+    let numbers: Vec<_> =
+        algebra.readings(bound).into_iter().filter(|(_, gauge)| is_number(*gauge)).collect();
+    algebra.raise(bound, &mut |subject, gauge| {
+        let own = numbers.iter().filter(|(owner, _)| *owner == subject);
+        Ok(is_number(gauge).then(|| max(algebra, own.map(|(_, gauge)| algebra.reading(subject, *gauge)))))
+    })
+}
+
+/// The subject with the most measures in the bound, if any has several.
+fn most_measured(algebra: &Algebra, bound: &Polynomial) -> Option<Subject> {
+    let readings = algebra.readings(bound);
+    let count = |subject: &Subject| readings.iter().filter(|(other, _)| other == subject).count();
+    readings.iter().map(|(subject, _)| *subject).max_by_key(count).filter(|subject| count(subject) > 1)
+}

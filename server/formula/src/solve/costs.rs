@@ -1,0 +1,176 @@
+//! The steps and cells of a routine, and the caps that it needs.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Demands;
+use super::highest::highest;
+use super::induction::{Condition, Use};
+use super::instance::Loop;
+use super::kept::kept;
+use super::reader::Reader;
+use super::recurrence::{Merge, solve};
+use super::rounds::rounds;
+use crate::algebra::{Atom, Polynomial, Rational, join, max};
+use crate::equations::{Call, Cost, Item, Resource, ValueId};
+use crate::gauge::Gauge;
+use crate::stop::{Progress, Reason};
+
+/// A cost within one round, apart from the goal's own cost in these recursive calls.
+#[derive(Clone, Default)]
+pub(super) struct Charged {
+    rest: Polynomial,
+    calls: SmallVec<[ValueId; 2]>,
+}
+
+pub(super) fn cost(it: Loop, resource: Resource) -> Progress<Polynomial> {
+    it.instance.costs.get(resource, || {
+        rounds(it)?;
+        let routine = it.routine();
+        let conditions = match resource {
+            Resource::Kept => return Ok(kept(it)?.least),
+            Resource::Steps => conditions(it, &routine.steps, resource)?,
+            Resource::Leak => conditions(it, &routine.leak, resource)?,
+            Resource::Peak => peaks(it)?,
+            // Only the first round has stages.
+            Resource::Staged => conditions(it, &routine.staged, resource)?,
+        };
+        Ok(solve(it, conditions, &[], Merge::Join)?.swap_remove(0))
+    })
+}
+
+pub(super) fn conditions<'a>(
+    it: Loop<'a>,
+    cost: &Cost<ValueId>,
+    goal: Resource,
+) -> Progress<Vec<Condition<'a>>> {
+    it.readers().map(|reader| condition(reader, &charge(reader, cost, goal)?)).collect()
+}
+
+fn condition<'a>(reader: Reader<'a>, charged: &Charged) -> Progress<Condition<'a>> {
+    let uses = charged.calls.iter().copied().map(Use::once).collect();
+    Ok(Condition { reader, goal: 0, rest: reader.settle_shared(&charged.rest, &[])?, uses })
+}
+
+/// The peak is at least each sample. One that is taken during a recursive call holds that call's peak, so
+/// the frames of the waiting rounds need no rule of their own.
+fn peaks(it: Loop) -> Progress<Vec<Condition>> {
+    let mut conditions = Vec::new();
+    for reader in it.readers() {
+        // By sample: the cells of its items and of those below it, unless it is not taken.
+        let mut stacked: Vec<Option<Charged>> = Vec::new();
+        let mut others = Polynomial::ZERO;
+        for sample in &it.routine().samples {
+            let below =
+                sample.below.map_or(Some(Charged::default()), |below| stacked[below as usize].clone());
+            let Some(mut whole) = below.filter(|_| reader.scene.case.may_reach(sample.guard)) else {
+                stacked.push(None);
+                continue;
+            };
+            add_items(reader, &sample.cells, Resource::Peak, &mut whole)?;
+            stacked.push(Some(whole.clone()));
+            whole.rest += &sample.cells.constant.into();
+            let found = condition(reader, &whole)?;
+            match found.uses.is_empty() {
+                true => others = join(it.algebra(), &others, &found.rest),
+                false => conditions.push(found),
+            }
+        }
+        conditions.push(Condition { reader, goal: 0, rest: others, uses: Vec::new() });
+    }
+    Ok(conditions)
+}
+
+fn charge(reader: Reader, cost: &Cost<ValueId>, goal: Resource) -> Progress<Charged> {
+    let mut charged = Charged { rest: cost.constant.into(), calls: SmallVec::new() };
+    add_items(reader, cost, goal, &mut charged)?;
+    Ok(charged)
+}
+
+fn add_items(reader: Reader, cost: &Cost<ValueId>, goal: Resource, total: &mut Charged) -> Progress<()> {
+    reader.within.solver.spend(cost.items.len() as u64)?;
+    for &(item, times) in &cost.items {
+        let part = match item {
+            Item::Symbol(symbol) => {
+                Charged { rest: reader.algebra().id(Atom::Symbol(symbol)).into(), ..Charged::default() }
+            }
+            Item::Pairs(value) => {
+                Charged { rest: reader.measure(value, Gauge::PAIRS)?, ..Charged::default() }
+            }
+            Item::Fork(fork) => reader.scene.forks.get((fork, goal), || of_fork(reader, fork, goal))?,
+            Item::Call(result, resource) => of_call(
+                reader,
+                reader.within.routine().call_of(result).ok_or(Reason::BrokenSource)?,
+                resource,
+                goal,
+            )?,
+        };
+        total.rest.add_multiple(&part.rest, &[], Rational::from(times));
+        (0..times.min(64)).for_each(|_| total.calls.extend_from_slice(&part.calls));
+    }
+    Ok(())
+}
+
+fn of_fork(reader: Reader, index: u32, goal: Resource) -> Progress<Charged> {
+    let (fork, case) = (&reader.within.routine().forks[index as usize], &reader.scene.case);
+    if let Some(taken) = case.is_pair(case.locate(fork.condition)) {
+        return charge(reader, if taken { &fork.then } else { &fork.otherwise }, goal);
+    }
+    // A case decides every branch around a recursive call, so neither arm has one.
+    let (mut then, otherwise) = (charge(reader, &fork.then, goal)?, charge(reader, &fork.otherwise, goal)?);
+    then.calls.extend(otherwise.calls);
+    Ok(Charged {
+        rest: join(reader.algebra(), &reader.given(fork.condition, then.rest), &otherwise.rest),
+        ..then
+    })
+}
+
+fn of_call(reader: Reader, call: &Call, resource: Resource, goal: Resource) -> Progress<Charged> {
+    let mut charged = Charged::default();
+    if call.callee.is_none() && resource == goal {
+        charged.calls.push(call.result);
+    } else if call.callee.is_none() && resource == Resource::Kept {
+        charged.rest = reader.instantiate(&kept(reader.within)?.cells, call)?;
+    } else {
+        charged.rest = reader.instantiate(&reader.in_callee(call, |callee| cost(callee, resource))?, call)?;
+    }
+    if call.callee.is_none()
+        && resource == Resource::Kept
+        && (goal == resource || !kept(reader.within)?.covers_arguments)
+    {
+        charged.rest += &call.retained.constant.into();
+        add_items(reader, &call.retained, goal, &mut charged)?;
+    }
+    Ok(charged)
+}
+
+/// A site needs a level for each round that recurs, and one for the last.
+pub(super) fn demands(it: Loop) -> Progress<Rc<Demands>> {
+    it.instance.demands.get((), || {
+        let mut needs: Vec<_> =
+            it.routine().unrolled.iter().map(|(site, levels)| (*site, u64::from(*levels).into())).collect();
+        for reader in it.readers() {
+            let is_made =
+                |call: &&Call| call.runs && call.callee.is_some() && reader.scene.case.may_reach(call.guard);
+            for call in it.routine().calls.iter().filter(is_made) {
+                let (inner, rounds) =
+                    reader.in_callee(call, |callee| Ok((demands(callee)?, rounds(callee)?)))?;
+                let own = call.site.map(|(site, used)| (site, rounds.bound.clone() + (u64::from(used) + 1)));
+                for (site, bound) in inner.iter().chain(own.iter().map(|(site, bound)| (site, bound))) {
+                    let branches = it.routine().branches(call.guard).filter(|guard| guard.is_pair);
+                    let bound = branches.fold(reader.instantiate(bound, call)?, |bound, it| {
+                        reader.given(it.condition, bound)
+                    });
+                    needs.push((*site, highest(reader, &reader.settle(&bound)?)?));
+                }
+            }
+        }
+        needs.sort_unstable();
+        needs.dedup();
+        let most = |alike: &[(_, Polynomial)]| {
+            (alike[0].0, max(it.algebra(), alike.iter().map(|need| need.1.clone())))
+        };
+        Ok(Rc::new(needs.chunk_by(|a, b| a.0 == b.0).map(most).collect()))
+    })
+}

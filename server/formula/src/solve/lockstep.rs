@@ -1,0 +1,174 @@
+//! Two loops down one list, run as one.
+//!
+//! A quicksort that filters twice hands each recursive call a list that could, taken alone, be all of the
+//! items. The loop that runs both filters in step makes each test once, and so shows that the two lists
+//! together are no longer than the one.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use telomare_base::with_stack;
+
+use crate::equations::{Call, Cost, Guard, Routine, SharedRoutine, Value, ValueId};
+use crate::path::{SIDES, Side};
+
+/// Larger loops are not paired.
+const MAX_VALUES: usize = 200;
+
+/// The routine, with two recursive calls' first arguments taken from one product, if they can be.
+pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
+    let source = |call: &Call| routine.call_of(*call.arguments.first()?).filter(|it| it.callee.is_some());
+    let sources: Vec<&Call> = routine.recursive_calls().filter_map(source).collect();
+    let [first, second] = sources[..] else { return routine };
+    let Some((product, arguments)) = product([first, second]).filter(|_| first.result != second.result)
+    else {
+        return routine;
+    };
+    let mut fused = Routine::clone(&routine);
+    let result = fused.add(Value::Result(fused.calls.len() as u32));
+    let parts = SIDES.map(|side| fused.add(Value::Part(result, side)));
+    for call in fused.calls.iter_mut().filter(|call| call.callee.is_none()) {
+        if let Some(at) = [first, second].iter().position(|it| call.arguments.first() == Some(&it.result)) {
+            call.arguments[0] = parts[at];
+        }
+    }
+    let callee = Some(SharedRoutine::new(product));
+    fused.calls.push(Call {
+        callee,
+        arguments,
+        result,
+        guard: None,
+        site: None,
+        runs: false,
+        retained: Cost::default(),
+    });
+    Rc::new(fused)
+}
+
+/// A loop that costs nothing and gives the pair of both results, with its arguments. Equal arguments share a
+/// parameter, so the two loops must recur under the same test and pass the same for it.
+fn product(calls: [&Call; 2]) -> Option<(Routine, Vec<ValueId>)> {
+    let mut arguments: Vec<ValueId> = calls.iter().flat_map(|call| call.arguments.clone()).collect();
+    arguments.sort_unstable();
+    arguments.dedup();
+    let mut product = Product::default();
+    let recursive = product.routine.add(Value::Result(0));
+    let mut own = Call {
+        callee: None,
+        arguments: Vec::new(),
+        result: recursive,
+        guard: None,
+        site: None,
+        runs: true,
+        retained: Cost::default(),
+    };
+    product.routine.calls.push(own.clone());
+    let (mut passed, mut guards, mut results) = (vec![None; arguments.len()], Vec::new(), Vec::new());
+    for (call, side) in calls.into_iter().zip(SIDES) {
+        let source = call.callee.as_ref().filter(|it| it.values.len() <= MAX_VALUES)?;
+        let [recursion] = Vec::from_iter(source.recursive_calls())[..] else { return None };
+        let places: Vec<usize> =
+            call.arguments.iter().filter_map(|it| arguments.binary_search(it).ok()).collect();
+        let mut copier = Copier {
+            product: &mut product,
+            source,
+            places: &places,
+            side: None,
+            copies: FxHashMap::default(),
+        };
+        for (argument, place) in recursion.arguments.iter().zip(&places) {
+            let copy = copier.value(*argument)?;
+            (*passed[*place].get_or_insert(copy) == copy).then_some(())?;
+        }
+        guards.push(copier.guard(recursion.guard)?);
+        copier.side = Some((recursive, side));
+        results.push(copier.value(source.result?)?);
+    }
+    (own.arguments, own.guard) = (passed.into_iter().collect::<Option<_>>()?, guards[0]);
+    let mut routine = product.routine;
+    routine.calls[0] = own;
+    routine.parameters = arguments.len() as u32;
+    routine.result = Some(routine.add(Value::Pair(results[0], results[1])));
+    (guards[0] == guards[1]).then_some((routine, arguments))
+}
+
+/// Equal values and calls exist once in it.
+#[derive(Default)]
+struct Product {
+    routine: Routine,
+    values: FxHashMap<Value, ValueId>,
+}
+
+struct Copier<'a> {
+    product: &'a mut Product,
+    source: &'a Routine,
+    /// By parameter of the source: the product's.
+    places: &'a [usize],
+    /// Where the source's recursive result is. None while what the recursive call is given is being copied.
+    side: Option<(ValueId, Side)>,
+    copies: FxHashMap<ValueId, ValueId>,
+}
+
+impl Copier<'_> {
+    /// None for a value that may differ from an equal copy of it.
+    fn value(&mut self, id: ValueId) -> Option<ValueId> {
+        if let Some(known) = self.copies.get(&id) {
+            return Some(*known);
+        }
+        let value = with_stack(|| {
+            Some(match self.source[id] {
+                Value::Parameter(index) => Value::Parameter(self.places[index as usize] as u32),
+                Value::Pair(left, right) => Value::Pair(self.value(left)?, self.value(right)?),
+                Value::Part(whole, side) => Value::Part(self.value(whole)?, side),
+                Value::Choice { condition, then, otherwise } => Value::Choice {
+                    condition: self.value(condition)?,
+                    then: self.value(then)?,
+                    otherwise: self.value(otherwise)?,
+                },
+                Value::Result(call) => self.call(&self.source.calls[call as usize])?,
+                Value::Byte | Value::Opaque(_) => return None,
+                value @ (Value::Number(_) | Value::Aborted) => value,
+            })
+        })?;
+        let Product { routine, values } = &mut *self.product;
+        let copy = *values.entry(value).or_insert_with(|| routine.add(value));
+        self.copies.insert(id, copy);
+        Some(copy)
+    }
+
+    fn call(&mut self, call: &Call) -> Option<Value> {
+        if call.callee.is_none() {
+            return self.side.map(|(result, side)| Value::Part(result, side));
+        }
+        // A loop that calls a function argument may answer differently each time.
+        call.callee.as_ref().filter(|callee| callee.is_determined())?;
+        let arguments =
+            call.arguments.iter().map(|argument| self.value(*argument)).collect::<Option<Vec<_>>>()?;
+        let guard = self.guard(call.guard)?;
+        let routine = &mut self.product.routine;
+        let same = routine
+            .calls
+            .iter()
+            .position(|it| it.callee == call.callee && it.arguments == arguments && it.guard == guard);
+        let result = ValueId::new(routine.values.len());
+        routine.calls.extend(same.is_none().then(|| Call {
+            arguments,
+            guard,
+            result,
+            runs: false,
+            ..call.clone()
+        }));
+        Some(Value::Result(same.unwrap_or(routine.calls.len() - 1) as u32))
+    }
+
+    fn guard(&mut self, guard: Option<u32>) -> Option<Option<u32>> {
+        let Some(Guard { outer, condition, is_pair }) = self.source.branches(guard).next() else {
+            return Some(None);
+        };
+        let copy = Guard { outer: self.guard(outer)?, condition: self.value(condition)?, is_pair };
+        let guards = &mut self.product.routine.guards;
+        let at = guards.iter().position(|known| *known == copy).unwrap_or(guards.len());
+        guards.extend((at == guards.len()).then_some(copy));
+        Some(Some(at as u32))
+    }
+}

@@ -1,0 +1,325 @@
+//! Upper bounds on the values of one case of a round.
+//!
+//! They are polynomials in readings of the round's parameters. A reading of a recursive call's result stays
+//! as it is until it is settled, and so does one of a tuple that several recursive calls share out.
+
+use std::rc::Rc;
+
+use super::arithmetic::skipping;
+use super::case::Spot;
+use super::instance::{Instance, Loop, Scene};
+use super::results::{like_fields, result};
+use super::unfold::{refold, unfold};
+use crate::algebra::{
+    Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, apply, cancel_divisors, dropping, max,
+    minus, quotient,
+};
+use crate::equations::{Call, Value, ValueId};
+use crate::gauge::{Fold, Gauge};
+use crate::path::{Links, Path, Side};
+use crate::stop::{Progress, Reason, Stop};
+
+/// The fuel that a new measure of a value costs.
+const MEASURE_FUEL: u64 = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub(super) within: Loop<'a>,
+    pub(super) scene: &'a Scene,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn algebra(self) -> &'a Algebra {
+        self.within.algebra()
+    }
+
+    pub(super) fn measure(self, mut value: ValueId, mut gauge: Gauge) -> Progress<Polynomial> {
+        let (routine, case) = (self.within.routine(), &self.scene.case);
+        loop {
+            match (routine[value], gauge.path().split_first()) {
+                (Value::Part(whole, side), _) => {
+                    (value, gauge) = (whole, gauge.under(side).ok_or(Reason::TooComplex)?)
+                }
+                (Value::Pair(left, right), Some((side, rest))) => {
+                    (value, gauge) = (if side == Side::Left { left } else { right }, gauge.at(rest));
+                }
+                (Value::Choice { condition, then, otherwise }, _) => {
+                    match case.is_pair(case.locate(condition)) {
+                        Some(taken) => value = if taken { then } else { otherwise },
+                        None => break,
+                    }
+                }
+                _ => break,
+            }
+        }
+        match routine[value] {
+            Value::Number(number) => Ok(gauge.of_number(number).into()),
+            Value::Byte => Ok(gauge.of_number(u8::MAX.into()).into()),
+            Value::Opaque(reason) => Err(reason.into()),
+            _ if case.is_pair(Spot { root: value, path: gauge.path() }) == Some(false) => {
+                Ok(Polynomial::ZERO)
+            }
+            Value::Parameter(index) => {
+                let assumed =
+                    is_value(gauge).then(|| self.scene.exact.assumed(self.algebra(), index, gauge.path()));
+                Ok(assumed
+                    .flatten()
+                    .unwrap_or_else(|| self.algebra().reading(Subject::Parameter(index), gauge)))
+            }
+            _ => self.scene.measures.get((value, gauge), || self.measure_anew(value, gauge)),
+        }
+    }
+
+    fn measure_anew(self, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
+        self.within.solver.spend(MEASURE_FUEL)?;
+        let (routine, algebra) = (self.within.routine(), self.algebra());
+        match routine[value] {
+            Value::Choice { condition, then, otherwise } => {
+                let then = self.given(condition, self.measure(then, gauge)?);
+                Ok(max(algebra, [then, self.measure(otherwise, gauge)?]))
+            }
+            Value::Result(index) => {
+                let call = &routine.calls[index as usize];
+                let exact = is_value(gauge)
+                    .then(|| self.scene.exact.of_call(algebra, &self.scene.case, index, gauge.path()));
+                match exact.flatten() {
+                    Some(exact) => self.raise_exact(&exact),
+                    None if call.callee.is_none() || self.fields_with(call, gauge)?.is_some() => {
+                        Ok(algebra.reading(Subject::Value(value), gauge))
+                    }
+                    None => self.of_call(call, gauge),
+                }
+            }
+            _ => gauge_on_pair(gauge, |parts| max(algebra, parts), |part| self.measure(value, part)),
+        }
+    }
+
+    /// A bound from the arm in which the condition is a pair, with the pairs that this implies put back.
+    pub(super) fn given(self, condition: ValueId, bound: Polynomial) -> Polynomial {
+        let case = &self.scene.case;
+        if bound.as_constant().is_some() {
+            return bound;
+        }
+        let known = case.implications(case.locate(condition), true).unwrap_or_default();
+        refold(self, bound, &known)
+    }
+
+    /// Runs some work on the loop that a call runs.
+    pub(super) fn in_callee<T>(self, call: &Call, work: impl FnOnce(Loop) -> Progress<T>) -> Progress<T> {
+        let Some(routine) = &call.callee else { return work(self.within) };
+        let instance: Rc<Instance> = self.scene.callee(self.within.solver, call, routine)?;
+        work(Loop { instance: &instance, ..self.within })
+    }
+
+    /// The gauge that sums this field of a call's result with the like ones, if recursive calls may share them.
+    pub(super) fn fields_with(self, call: &Call, gauge: Gauge) -> Progress<Option<Gauge>> {
+        if self.within.instance.width < 2 || gauge.path().is_empty() || !gauge.is_additive() {
+            return Ok(None);
+        }
+        self.in_callee(call, |callee| Ok(like_fields(&*callee.shape()?, gauge)))
+    }
+
+    /// A measure of a call's result, by the callee's solved bound.
+    pub(super) fn of_call(self, call: &Call, gauge: Gauge) -> Progress<Polynomial> {
+        if let Some([list, count]) =
+            call.callee.as_deref().and_then(skipping).filter(|_| gauge == Gauge::LENGTH)
+        {
+            let (algebra, case) = (self.algebra(), &self.scene.case);
+            let count =
+                least(algebra, &self.scene.exact.of(algebra, case, case.locate(call.arguments[count])));
+            return Ok(minus(algebra, &self.measure(call.arguments[list], gauge)?, &count));
+        }
+        let (closed, solved) = self.in_callee(call, |callee| {
+            let shape = (callee.instance.width > 0).then(|| callee.shape()).transpose()?;
+            let closed = shape.map_or(gauge, |shape| shape.closed(shape.result, gauge));
+            Ok((closed, result(callee, closed)?))
+        })?;
+        let bound = self.instantiate(&solved, call)?;
+        // `length(x.right) = length(x) ∸ 1`, and so for any chain.
+        if let Some(skipped) = gauge.path().strip_prefix(closed.path()).filter(|path| !path.is_empty())
+            && closed == gauge.at(closed.path())
+            && [Gauge::VALUE, Gauge::LENGTH].contains(&gauge.at(Path::EMPTY))
+        {
+            let fewer = unfold(self, &bound)? - &u64::from(skipped.len()).into();
+            return Ok(if fewer.is_natural() { fewer } else { bound });
+        }
+        Ok(bound)
+    }
+
+    /// A bound in the callee's parameters, as one in this round's. Of a minimum in another
+    /// routine's bound, the lightest member is taken.
+    pub(super) fn instantiate(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
+        let algebra = self.algebra();
+        let inner = |operand: &Polynomial| self.instantiate(operand, call);
+        algebra.substitute(bound, |atom| {
+            Ok(Some(match algebra.atom(atom) {
+                Atom::Reading(Subject::Parameter(index), gauge) => {
+                    self.argument(call.arguments[index as usize], gauge)?
+                }
+                Atom::Reading(Subject::Value(_), _) => return Err(Stop::Circular),
+                Atom::Symbol(_) => return Ok(None),
+                Atom::Apply(Operator::Minus, operands) => {
+                    minus(algebra, &inner(&operands[0])?, &self.least_at_arguments(&operands[1], call)?)
+                }
+                Atom::Apply(Operator::Quotient, operands) => {
+                    let divisor = self.least_at_arguments(&operands[1], call)?;
+                    // The loop ran, so its divisor was not zero, but a lower bound on that may be.
+                    let spot = self.number_at(operands[1].as_atom(), call);
+                    let is_exact = spot
+                        .is_some_and(|spot| self.scene.exact.of(algebra, &self.scene.case, spot) == divisor);
+                    divided(algebra, &inner(&operands[0])?, &divisor, is_exact)
+                }
+                Atom::Apply(Operator::Min, members) if call.callee.is_some() => {
+                    let bounds: Vec<_> = members.iter().map(inner).collect();
+                    let lightest = algebra.lightest(bounds.iter().flatten().cloned());
+                    lightest.map_or_else(|| bounds[0].clone(), Ok)?
+                }
+                Atom::Apply(operator, operands) => {
+                    self.within.solver.multiplied.update(|so_far| so_far || operator == Operator::Geometric);
+                    apply(algebra, operator, operands.iter().map(inner).collect::<Progress<_>>()?)
+                }
+            }))
+        })
+    }
+
+    /// The total of a few items is better bounded by their largest than by the total of a longer list.
+    fn argument(self, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
+        let bound = self.measure(value, gauge)?;
+        if gauge.fold() == Fold::Total
+            && bound.as_constant().is_none()
+            && let Some(count) =
+                self.measure(value, Gauge::count(gauge.links()).at(gauge.path()))?.as_constant()
+        {
+            let by_largest = self.measure(value, gauge.folding(Fold::Largest))?.scaled(count);
+            return Ok(self.algebra().lightest([bound, by_largest]).unwrap_or_default());
+        }
+        Ok(bound)
+    }
+
+    /// A lower bound. Only a number's value is ever subtracted.
+    fn least_at_arguments(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
+        let (algebra, case) = (self.algebra(), &self.scene.case);
+        algebra.substitute(bound, |atom| {
+            let spot = self.number_at(Some(atom), call);
+            Ok(Some(
+                spot.map(|spot| least(algebra, &self.scene.exact.of(algebra, case, spot)))
+                    .unwrap_or_default(),
+            ))
+        })
+    }
+
+    /// What a call passes for an atom that is the value of a part of a parameter.
+    fn number_at(self, atom: Option<AtomId>, call: &Call) -> Option<Spot> {
+        let (Subject::Parameter(index), gauge) = self.algebra().as_reading(atom?)? else { return None };
+        self.scene.case.follow(call.arguments[index as usize], gauge.path()).filter(|_| is_value(gauge))
+    }
+
+    /// An upper bound on an exact value.
+    fn raise_exact(self, exact: &Polynomial) -> Progress<Polynomial> {
+        let algebra = self.algebra();
+        algebra.substitute(&cancel_divisors(algebra, exact), |atom| {
+            let (operator, operands) = match algebra.atom(atom) {
+                Atom::Reading(Subject::Value(value), gauge) => return self.measure(value, gauge).map(Some),
+                Atom::Apply(operator, operands) => (operator, operands),
+                _ => return Ok(None),
+            };
+            let (first, second) = (self.raise_exact(&operands[0]), least(algebra, &operands[1]));
+            Ok(Some(match operator {
+                // A quotient is left bare, to cancel against its divisor.
+                Operator::Minus
+                    if operands[0].atoms().any(|it| algebra.operands(it, Operator::Quotient).is_some()) =>
+                {
+                    first?
+                }
+                Operator::Minus => minus(algebra, &first?, &second),
+                Operator::Quotient => divided(algebra, &first?, &second, second == operands[1]),
+                // A remainder is below a divisor that is not zero, and never above the dividend.
+                _ if unfold(self, &second)?.constant() < Rational::ONE => first?,
+                _ => {
+                    let below = unfold(self, &self.raise_exact(&operands[1])?)? - &1.into();
+                    let constant = first.clone().ok().filter(|first| first.as_constant().is_some());
+                    algebra
+                        .lightest(constant.into_iter().chain(below.is_natural().then_some(below)))
+                        .map_or(first, Ok)?
+                }
+            }))
+        })
+    }
+
+    /// Puts its solved bound in the place of each reading of a recursive call's result, but for those with
+    /// the `open` gauges, which are being solved.
+    pub(super) fn settle_shared(self, bound: &Polynomial, open: &[Gauge]) -> Progress<Polynomial> {
+        self.settle_with(bound, open, true)
+    }
+
+    /// Leaves only readings of parameters.
+    pub(super) fn settle(self, bound: &Polynomial) -> Progress<Polynomial> {
+        self.settle_with(bound, &[], false)
+    }
+
+    fn settle_with(self, bound: &Polynomial, open: &[Gauge], keeps_shared: bool) -> Progress<Polynomial> {
+        let algebra = self.algebra();
+        let settled = algebra.raise(bound, &mut |subject, gauge| {
+            let Subject::Value(value) = subject else { return Ok(None) };
+            let call = self.within.routine().call_of(value).ok_or(Stop::Circular)?;
+            if call.callee.is_some() && keeps_shared {
+                return Ok(None);
+            }
+            if call.callee.is_none() && !open.is_empty() {
+                let shape = self.within.shape()?;
+                let closed = shape.closed(shape.result, gauge);
+                if open.contains(&closed) {
+                    return Ok(Some(algebra.reading(subject, closed)));
+                }
+            }
+            self.settle_with(&self.of_call(call, gauge)?, open, keeps_shared).map(Some)
+        })?;
+        // Outside loops a quotient is kept, since it may cancel against a cap.
+        if self.within.instance.width == 0 {
+            Ok(cancel_divisors(algebra, &settled))
+        } else {
+            dropping(algebra, &settled, Operator::Quotient)
+        }
+    }
+}
+
+/// At least the quotient by a divisor that is not zero, and is at least `divisor`, or exactly that.
+fn divided(algebra: &Algebra, dividend: &Polynomial, divisor: &Polynomial, is_exact: bool) -> Polynomial {
+    match divisor.as_atom().filter(|_| is_exact) {
+        Some(_) => quotient(algebra, dividend, divisor),
+        None => dividend.scaled(divisor.constant().max(Rational::ONE).reciprocal()),
+    }
+}
+
+pub(super) fn is_value(gauge: Gauge) -> bool {
+    gauge.fold() == Fold::Count && gauge.links() == Links::LEFT
+}
+
+/// The terms of an exact value that have only readings of parameters. The others are at least zero.
+pub(super) fn least(algebra: &Algebra, exact: &Polynomial) -> Polynomial {
+    let is_plain = |atom: &_| matches!(algebra.as_reading(*atom), Some((Subject::Parameter(_), _)));
+    exact.filter(|monomial, _| monomial.iter().all(is_plain))
+}
+
+/// What a gauge with an empty path reads on a pair, given what gauges read on that pair's parts.
+pub(super) fn gauge_on_pair(
+    gauge: Gauge,
+    max: impl Fn(Vec<Polynomial>) -> Polynomial,
+    read: impl Fn(Gauge) -> Progress<Polynomial>,
+) -> Progress<Polynomial> {
+    let next = |link| match (gauge.fold(), gauge.inner()) {
+        (Fold::Fields, Some(inner)) => read(inner.behind(link).ok_or(Reason::TooComplex)?),
+        _ => read(gauge.at(link)),
+    };
+    let below = gauge.links().paths().map(next).collect::<Progress<Vec<_>>>()?;
+    let here = match gauge.inner() {
+        _ if gauge.fold() == Fold::Fields => Polynomial::ZERO,
+        Some(inner) => read(inner)?,
+        None => 1.into(),
+    };
+    Ok(match gauge.fold() {
+        Fold::Largest => max([below, vec![here]].concat()),
+        Fold::Depth => max(below) + &here,
+        Fold::Count | Fold::Total | Fold::Fields => below.iter().fold(here, |sum, next| sum + next),
+    })
+}

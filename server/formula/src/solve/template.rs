@@ -1,0 +1,93 @@
+//! Guesses the monomials of a bound. A linear program then finds their coefficients, or that there are none.
+
+use std::collections::BTreeSet;
+
+use super::induction::Condition;
+use super::instance::Loop;
+use super::recurrence::Worst;
+use crate::algebra::{Atom, AtomId, Monomial, Polynomial, Subject, product, without};
+use crate::gauge::{Fold, Gauge};
+use crate::path::Links;
+use crate::stop::Progress;
+
+/// No more monomials than this are gathered. The program would be too large for any effort.
+const MAX_MONOMIALS: usize = 2000;
+
+/// What a round is charged, as it stands and at its highest; the same times each rank, where it is charged
+/// again and again; and all the divisors of those.
+pub(super) fn template(
+    it: Loop,
+    conditions: &[Condition],
+    worst: Option<&Worst>,
+    ranks: &[AtomId],
+) -> Progress<Vec<Monomial>> {
+    let algebra = it.algebra();
+    let mut found: BTreeSet<Monomial> = BTreeSet::from([Monomial::new()]);
+    let mut pending: Vec<Monomial> = ranks.iter().map(|rank| Monomial::from_slice(&[*rank])).collect();
+    pending.extend(worst.iter().flat_map(|worst| worst.last.terms()).map(|(monomial, _)| monomial.clone()));
+    for (at, condition) in conditions.iter().enumerate() {
+        let own = closed(it, &condition.reader.settle(&condition.rest)?)?;
+        let highest = worst.map_or(&own, |worst| &worst.rests[at]);
+        pending.extend(own.terms().iter().chain(highest.terms()).map(|(monomial, _)| monomial.clone()));
+        if condition.uses.is_empty() && it.instance.width < 2 {
+            continue;
+        }
+        let readings = algebra.readings(&own);
+        let widened = closed(it, highest)?;
+        for (monomial, _) in
+            highest.terms().iter().chain(widened.terms().iter().filter(|_| widened != *highest))
+        {
+            let mut variants = vec![monomial.clone()];
+            for &atom in monomial {
+                let Some((subject, gauge)) = algebra.as_reading(atom) else { continue };
+                let (rest, Subject::Parameter(index)) =
+                    (without(monomial, atom).unwrap_or_default(), subject)
+                else {
+                    continue;
+                };
+                let with = |gauges: &[Gauge]| {
+                    product(
+                        &rest,
+                        &Vec::from_iter(
+                            gauges.iter().map(|gauge| algebra.id(Atom::Reading(subject, *gauge))),
+                        ),
+                    )
+                };
+                match gauge.fold() {
+                    _ if it.instance.fixed[index as usize] => {}
+                    // Each round reads one item, so the rounds together read their total.
+                    Fold::Largest if !readings.contains(&(subject, gauge)) || worst.is_none() => {
+                        pending.push(with(&[gauge.folding(Fold::Total)]));
+                        if gauge.inner().is_some_and(|inner| inner.links() == Links::BOTH) {
+                            pending.push(with(&[Gauge::PAIRS.at(gauge.path())]));
+                        }
+                    }
+                    // A total that shrinks is better summed as its count times its largest.
+                    Fold::Total => variants.push(with(&[
+                        Gauge::count(gauge.links()).at(gauge.path()),
+                        gauge.folding(Fold::Largest),
+                    ])),
+                    _ => {}
+                }
+            }
+            pending.extend(
+                variants.iter().flat_map(|variant| ranks.iter().map(|rank| product(variant, &[*rank]))),
+            );
+        }
+    }
+    while let Some(monomial) = pending.pop().filter(|_| found.len() < MAX_MONOMIALS) {
+        if found.insert(monomial.clone()) {
+            pending.extend(monomial.iter().filter_map(|atom| without(&monomial, *atom)));
+        }
+    }
+    Ok(found.into_iter().collect())
+}
+
+/// With no path that goes round a cycle of its parameter's shape.
+fn closed(it: Loop, bound: &Polynomial) -> Progress<Polynomial> {
+    let shape = it.shape()?;
+    it.algebra().raise(bound, &mut |subject, gauge| {
+        let Subject::Parameter(index) = subject else { return Ok(None) };
+        Ok(Some(it.algebra().reading(subject, shape.closed(shape.parameters[index as usize], gauge))))
+    })
+}
