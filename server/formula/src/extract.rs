@@ -28,7 +28,7 @@ use crate::Kind;
 use crate::equations::Routine;
 use crate::stop::{Progress, Reason};
 use export::Exporter;
-use heap::{Function, Times, Value};
+use heap::{Function, Symbolic, Times};
 use interpreter::Attempt;
 use ledger::{Live, Pending};
 
@@ -70,11 +70,11 @@ pub(crate) fn call(
     kinds: &[Kind],
 ) -> Progress<NodeId> {
     let parameters = kinds.iter().zip(0..).map(|(kind, index)| match kind {
-        Kind::Data => Value::Input(Input::Argument(index)),
-        Kind::Function => Value::Function(Function::Argument(index)),
-        Kind::Church => Value::Function(Function::Numeral(Times::Argument(index))),
+        Kind::Data => Symbolic::Input(Input::Argument(index)),
+        Kind::Function => Symbolic::Function(Function::Argument(index)),
+        Kind::Church => Symbolic::Function(Function::Numeral(Times::Argument(index))),
     });
-    let values = (0..sites).map(|_| Value::Site(None)).chain(parameters);
+    let values = (0..sites).map(|_| Symbolic::Site(None)).chain(parameters);
     let arguments: Vec<NodeId> = values.map(|value| interpreter.heap.add(value, 0, &[])).collect();
     let (mut arguments, mut live) = (&arguments[..], Live::default());
     while !arguments.is_empty() {
@@ -95,7 +95,7 @@ pub(crate) fn finish(interpreter: &mut Interpreter, result: NodeId) -> Progress<
     let (routine, captured) = Exporter::new(interpreter, NodeId(0), &[]).routine(&ledger, result);
     interpreter.spend(routine.values.len() as u64)?;
     let input = |node: &NodeId| match interpreter.heap[*node] {
-        Value::Input(input) => Ok(input),
+        Symbolic::Input(input) => Ok(input),
         _ => Err(Reason::RecursionEscapes),
     };
     let inputs = captured.iter().map(input).collect::<Result<_, _>>()?;
@@ -104,10 +104,10 @@ pub(crate) fn finish(interpreter: &mut Interpreter, result: NodeId) -> Progress<
 
 /// The parameter of a lambda around the definitions being analysed.
 pub(crate) fn enclosing(interpreter: &mut Interpreter, lambda: TermId) -> NodeId {
-    interpreter.heap.add(Value::Input(Input::Enclosing(lambda)), 0, &[])
+    interpreter.heap.add(Symbolic::Input(Input::Enclosing(lambda)), 0, &[])
 }
 
 /// Stands for a binding that could not be evaluated.
 pub(crate) fn opaque(interpreter: &mut Interpreter, reason: Reason) -> NodeId {
-    interpreter.heap.add(Value::Opaque(reason), 0, &[])
+    interpreter.heap.add(Symbolic::Opaque(reason), 0, &[])
 }

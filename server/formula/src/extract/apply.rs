@@ -4,7 +4,7 @@ use telomare_base::with_stack;
 use telomare_term::costs::{APPLICATION_CELLS, APPLICATION_STEPS};
 use telomare_term::indexed::Term;
 
-use super::heap::{Function, NodeId, Nodes, Value};
+use super::heap::{Function, NodeId, Nodes, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
 use super::{Input, church, reuse, round, tower};
@@ -19,7 +19,7 @@ pub(super) fn apply(
 ) -> Progress<NodeId> {
     while let [first, ..] = arguments {
         // The measures of a function argument include its applications.
-        let taken = if let Value::Function(Function::Argument(_)) = interpreter.heap[function] {
+        let taken = if let Symbolic::Function(Function::Argument(_)) = interpreter.heap[function] {
             arguments.len()
         } else {
             interpreter.ledger.step(APPLICATION_STEPS);
@@ -36,13 +36,13 @@ pub(super) fn apply(
 /// How many arguments a function is best given at once: a loop is solved only with all of its own.
 pub(super) fn appetite(interpreter: &Interpreter, function: NodeId) -> usize {
     let step = match interpreter.heap[function] {
-        Value::Function(Function::Recur { arity, .. }) => return arity as usize,
-        Value::Function(Function::Tower { env, .. }) => interpreter.scopes.get(env.scope, 1),
-        Value::Function(Function::Wrapped { wrapper, .. }) => Some(wrapper),
+        Symbolic::Function(Function::Recur { arity, .. }) => return arity as usize,
+        Symbolic::Function(Function::Tower { env, .. }) => interpreter.scopes.get(env.scope, 1),
+        Symbolic::Function(Function::Wrapped { wrapper, .. }) => Some(wrapper),
         _ => None,
     };
     match step.map(|step| interpreter.heap[step]) {
-        Some(Value::Function(Function::Closure { lambda, .. })) => {
+        Some(Symbolic::Function(Function::Closure { lambda, .. })) => {
             interpreter.code.source.leading_lambdas(lambda).count().max(2) - 1
         }
         _ => 1,
@@ -58,8 +58,8 @@ pub(super) fn enter(
     interpreter.spend(1)?;
     let first = arguments[0];
     let known = match interpreter.heap[function] {
-        Value::Function(known) => known,
-        Value::Aborted => return Ok(function),
+        Symbolic::Function(known) => known,
+        Symbolic::Aborted => return Ok(function),
         _ => return enter_unknown(interpreter, function, first),
     };
     match known {
@@ -89,7 +89,7 @@ pub(super) fn enter(
 
 fn enter_unknown(interpreter: &mut Interpreter, function: NodeId, argument: Pending) -> Progress<NodeId> {
     let (root, path) = interpreter.heap.root(function);
-    if let (Value::Choice { condition, then, otherwise }, Some(path)) = (interpreter.heap[root], path) {
+    if let (Symbolic::Choice { condition, then, otherwise }, Some(path)) = (interpreter.heap[root], path) {
         let mut follow = |arm| path.steps().try_fold(arm, |node, side| interpreter.project(node, side));
         let (then, otherwise) = (follow(then)?, follow(otherwise)?);
         let arm = |it: &mut Interpreter, taken| enter(it, if taken { then } else { otherwise }, &[argument]);
@@ -97,19 +97,18 @@ fn enter_unknown(interpreter: &mut Interpreter, function: NodeId, argument: Pend
     }
     let heap = &interpreter.heap;
     let mut origin = function;
-    while let Value::Variable { first } = heap[origin] {
+    while let Symbolic::Variable { first } = heap[origin] {
         origin = first;
     }
-    if let Value::Input(Input::Argument(index)) = heap[origin] {
-        let repeats =
-            matches!(heap[argument.value], Value::Function(given) if !matches!(given, Function::Argument(_)));
+    if let Symbolic::Input(Input::Argument(index)) = heap[origin] {
+        let repeats = matches!(heap[argument.value], Symbolic::Function(given) if !matches!(given, Function::Argument(_)));
         return Err(Stop::Restart(index, if repeats { Kind::Church } else { Kind::Function }));
     }
     Err(Stop::Unknown(match heap[root] {
-        Value::Input(Input::Enclosing(lambda)) => Reason::Enclosing(lambda),
-        Value::Input(_) | Value::CallResult => Reason::FunctionInsideArgument,
-        Value::Variable { .. } | Value::Result(_) => Reason::LoopCarriesFunction,
-        Value::Opaque(reason) => reason,
+        Symbolic::Input(Input::Enclosing(lambda)) => Reason::Enclosing(lambda),
+        Symbolic::Input(_) | Symbolic::CallResult => Reason::FunctionInsideArgument,
+        Symbolic::Variable { .. } | Symbolic::Result(_) => Reason::LoopCarriesFunction,
+        Symbolic::Opaque(reason) => reason,
         _ => Reason::NotAFunction,
     }))
 }
@@ -119,7 +118,9 @@ fn call_argument(interpreter: &mut Interpreter, index: u32, arguments: &[Pending
         return Err(Reason::UnevenCalls.into());
     }
     let values = values(arguments);
-    if values.iter().any(|value| matches!(interpreter.heap[*value], Value::Function(Function::Recur { .. })))
+    if values
+        .iter()
+        .any(|value| matches!(interpreter.heap[*value], Symbolic::Function(Function::Recur { .. })))
     {
         return Err(Reason::RecursionEscapes.into());
     }
@@ -128,7 +129,7 @@ fn call_argument(interpreter: &mut Interpreter, index: u32, arguments: &[Pending
     interpreter.ledger.spent.steps += &steps;
     let live = hold_arguments(interpreter, arguments, None);
     interpreter.ledger.occupy(live + (arguments.len() as u64 - 1), scratch + &result);
-    Ok(interpreter.heap.add(Value::CallResult, result, &values))
+    Ok(interpreter.heap.add(Symbolic::CallResult, result, &values))
 }
 
 /// What is live throughout a call that takes all these arguments.

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use telomare_term::costs::{APPLICATION_STEPS, NUMERAL_STEPS, REPEAT_STEPS, ROUND_STEPS};
 
 use super::apply::{appetite, apply, enter, hold_arguments, values};
-use super::heap::{Function, NodeId, Nodes, Times, Value};
+use super::heap::{Function, NodeId, Nodes, Symbolic, Times};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
 use super::round::{Round, call_self, run_arm, run_loop};
@@ -27,8 +27,8 @@ const NEXT_STATE: u64 = 4;
 pub(super) fn numeral(interpreter: &mut Interpreter, count: u32, live: Live) -> NodeId {
     interpreter.ledger.step(NUMERAL_STEPS);
     interpreter.ledger.sample(live + 9);
-    let frame = interpreter.heap.add(Value::Frame, 5, &[]);
-    interpreter.heap.add(Value::Function(Function::Numeral(Times::Constant(count))), 2, &[frame])
+    let frame = interpreter.heap.add(Symbolic::Frame, 5, &[]);
+    interpreter.heap.add(Symbolic::Function(Function::Numeral(Times::Constant(count))), 2, &[frame])
 }
 
 pub(super) fn give_function(
@@ -40,7 +40,7 @@ pub(super) fn give_function(
     interpreter.ledger.step(3);
     let frame = extend_frame(interpreter, numeral, function.value);
     let repeat = Function::Repeat { times, function: function.value };
-    let repeat = interpreter.heap.add(Value::Function(repeat), 2, &[frame]);
+    let repeat = interpreter.heap.add(Symbolic::Function(repeat), 2, &[frame]);
     interpreter.hold(function.live, &[repeat], function.since);
     repeat
 }
@@ -56,7 +56,7 @@ pub(super) fn repeat(
     let frame = extend_frame(interpreter, repeat, start.value);
     let live = interpreter.hold(start.live + FIRST_STATE, &[frame], start.since);
     interpreter.ledger.sample(live + 2);
-    let wraps = matches!(interpreter.heap[start.value], Value::Function(_));
+    let wraps = matches!(interpreter.heap[start.value], Symbolic::Function(_));
     if let Times::Constant(count @ ..=UNROLL_ON_DATA) = times {
         if !wraps || count <= UNROLL_ON_FUNCTION || interpreter.attempt.inlining == Inlining::KnownLoops {
             let since = interpreter.heap.now();
@@ -83,7 +83,7 @@ pub(super) fn repeat(
         })
     })?;
     let wrapped = Function::Wrapped { times, wrapper: function, innermost: start.value };
-    Ok(if wraps { interpreter.heap.add(Value::Function(wrapped), 0, &[result]) } else { result })
+    Ok(if wraps { interpreter.heap.add(Symbolic::Function(wrapped), 0, &[result]) } else { result })
 }
 
 fn run_round(interpreter: &mut Interpreter, function: NodeId, previous: Pending) -> Progress<NodeId> {
@@ -136,8 +136,8 @@ pub(super) fn run_wrapped(
 /// A numeral's count, as a number.
 fn counter(interpreter: &mut Interpreter, times: Times) -> NodeId {
     let count = match times {
-        Times::Constant(count) => Value::Number(count),
-        Times::Argument(index) => Value::Input(Input::Argument(index)),
+        Times::Constant(count) => Symbolic::Number(count),
+        Times::Argument(index) => Symbolic::Input(Input::Argument(index)),
     };
     interpreter.heap.add(count, 0, &[])
 }
@@ -146,5 +146,5 @@ fn counter(interpreter: &mut Interpreter, times: Times) -> NodeId {
 fn extend_frame(interpreter: &mut Interpreter, closure: NodeId, argument: NodeId) -> NodeId {
     let mut holds = Nodes::from_slice(interpreter.heap.holds(closure));
     holds.push(argument);
-    interpreter.heap.add(Value::Frame, 1, &holds)
+    interpreter.heap.add(Symbolic::Frame, 1, &holds)
 }

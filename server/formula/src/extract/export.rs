@@ -5,7 +5,7 @@ use telomare_base::with_stack;
 use telomare_term::indexed::{Term, TermId};
 
 use super::code::Code;
-use super::heap::{self, Heap, NodeId};
+use super::heap::{Heap, LoopCall, NodeId, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::Ledger;
 use crate::equations::{Call, Cost, Fork, Guard, Item, Routine, Sample, Value, ValueId};
@@ -100,35 +100,35 @@ impl<'a> Exporter<'a> {
     fn copy(&mut self, node: NodeId) -> Value {
         // The start of a fold such as `listLength = foldr count 0` says more as itself than as a parameter.
         let is_tiny = match self.heap[node] {
-            heap::Value::Literal(term) => self.code.literal_pairs(term).is_some_and(|pairs| pairs <= 2),
-            value => value == heap::Value::Number(0),
+            Symbolic::Literal(term) => self.code.literal_pairs(term).is_some_and(|pairs| pairs <= 2),
+            value => value == Symbolic::Number(0),
         };
         if node < self.start && !(is_tiny && Some(node) < self.began)
-            || matches!(self.heap[node], heap::Value::Input(_) | heap::Value::Variable { .. })
+            || matches!(self.heap[node], Symbolic::Input(_) | Symbolic::Variable { .. })
         {
             self.parameters.push(node);
             return Value::Parameter(self.parameters.len() as u32 - 1);
         }
         match self.heap[node] {
-            heap::Value::Number(number) => Value::Number(number),
-            heap::Value::Byte => Value::Byte,
-            heap::Value::Literal(term) => self.literal(term),
-            heap::Value::Pair(left, right) => Value::Pair(self.value(left), self.value(right)),
-            heap::Value::Part(whole, side) => Value::Part(self.value(whole), side),
-            heap::Value::Choice { condition, then, otherwise } => Value::Choice {
+            Symbolic::Number(number) => Value::Number(number),
+            Symbolic::Byte => Value::Byte,
+            Symbolic::Literal(term) => self.literal(term),
+            Symbolic::Pair(left, right) => Value::Pair(self.value(left), self.value(right)),
+            Symbolic::Part(whole, side) => Value::Part(self.value(whole), side),
+            Symbolic::Choice { condition, then, otherwise } => Value::Choice {
                 condition: self.value(condition),
                 then: self.value(then),
                 otherwise: self.value(otherwise),
             },
-            heap::Value::Aborted => Value::Aborted,
-            heap::Value::Result(call) => self.call(&self.heap.calls[call as usize]),
-            heap::Value::CallResult => Value::Opaque(Reason::SizeOfCallResult),
-            heap::Value::Opaque(reason) => Value::Opaque(reason),
+            Symbolic::Aborted => Value::Aborted,
+            Symbolic::Result(call) => self.call(&self.heap.calls[call as usize]),
+            Symbolic::CallResult => Value::Opaque(Reason::SizeOfCallResult),
+            Symbolic::Opaque(reason) => Value::Opaque(reason),
             _ => Value::Opaque(Reason::FunctionAsData),
         }
     }
 
-    fn call(&mut self, call: &heap::LoopCall) -> Value {
+    fn call(&mut self, call: &LoopCall) -> Value {
         let call = Call {
             callee: call.callee.clone(),
             arguments: call.arguments.iter().map(|argument| self.value(*argument)).collect(),

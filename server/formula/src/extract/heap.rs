@@ -19,7 +19,7 @@ id! {
 pub(crate) type Nodes = SmallVec<[NodeId; 4]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Value {
+pub(crate) enum Symbolic {
     Number(u32),
     /// Some number up to 255.
     Byte,
@@ -124,7 +124,7 @@ pub(crate) struct LoopCall {
 }
 
 struct Node {
-    value: Value,
+    value: Symbolic,
     truth: Truth,
     /// Whether it is data that is known in full.
     constant: bool,
@@ -156,29 +156,36 @@ impl Heap {
         NodeId::new(self.nodes.len())
     }
 
-    pub(crate) fn add(&mut self, value: Value, weight: impl Into<Cost<NodeId>>, holds: &[NodeId]) -> NodeId {
+    pub(crate) fn add(
+        &mut self,
+        value: Symbolic,
+        weight: impl Into<Cost<NodeId>>,
+        holds: &[NodeId],
+    ) -> NodeId {
         let truth = match value {
-            Value::Number(number) => Truth { zero: number == 0, pair: number > 0 },
-            Value::Literal(_) | Value::Pair(..) => Truth { zero: false, pair: true },
-            Value::Aborted => Truth { zero: false, pair: false },
-            Value::Choice { then, otherwise, .. } => {
+            Symbolic::Number(number) => Truth { zero: number == 0, pair: number > 0 },
+            Symbolic::Literal(_) | Symbolic::Pair(..) => Truth { zero: false, pair: true },
+            Symbolic::Aborted => Truth { zero: false, pair: false },
+            Symbolic::Choice { then, otherwise, .. } => {
                 let (then, otherwise) = (self.truth(then), self.truth(otherwise));
                 Truth { zero: then.zero || otherwise.zero, pair: then.pair || otherwise.pair }
             }
             _ => Truth { zero: true, pair: true },
         };
         let constant = match value {
-            Value::Pair(left, right) => self.is_constant(left) && self.is_constant(right),
-            _ => matches!(value, Value::Number(_) | Value::Literal(_)),
+            Symbolic::Pair(left, right) => self.is_constant(left) && self.is_constant(right),
+            _ => matches!(value, Symbolic::Number(_) | Symbolic::Literal(_)),
         };
         let is_data = match value {
-            Value::Pair(first, second) | Value::Choice { then: first, otherwise: second, .. } => {
+            Symbolic::Pair(first, second) | Symbolic::Choice { then: first, otherwise: second, .. } => {
                 self.is_data(first) && self.is_data(second)
             }
-            Value::Part(whole, _) | Value::Variable { first: whole } => self.is_data(whole),
-            Value::Function(_) | Value::Site(_) | Value::Frame | Value::Opaque(_) | Value::CallResult => {
-                false
-            }
+            Symbolic::Part(whole, _) | Symbolic::Variable { first: whole } => self.is_data(whole),
+            Symbolic::Function(_)
+            | Symbolic::Site(_)
+            | Symbolic::Frame
+            | Symbolic::Opaque(_)
+            | Symbolic::CallResult => false,
             _ => true,
         };
         self.nodes.push(Node {
@@ -197,11 +204,11 @@ impl Heap {
     pub(crate) fn add_call(&mut self, call: LoopCall, holds: &[NodeId]) -> NodeId {
         self.calls.push(call);
         let kept = Cost::of(Item::Call(self.now(), Resource::Kept), 1);
-        self.add(Value::Result(self.calls.len() as u32 - 1), kept, holds)
+        self.add(Symbolic::Result(self.calls.len() as u32 - 1), kept, holds)
     }
 
     pub(crate) fn call_of(&self, node: NodeId) -> Option<&LoopCall> {
-        if let Value::Result(call) = self[node] { Some(&self.calls[call as usize]) } else { None }
+        if let Symbolic::Result(call) = self[node] { Some(&self.calls[call as usize]) } else { None }
     }
 
     /// The cost of whichever arm the condition takes.
@@ -240,14 +247,14 @@ impl Heap {
     }
 
     /// The node for a part that has no node of its own. It keeps the whole alive.
-    pub(crate) fn part(&mut self, whole: NodeId, step: Side, value: Value) -> NodeId {
+    pub(crate) fn part(&mut self, whole: NodeId, step: Side, value: Symbolic) -> NodeId {
         if let Some(part) = self.parts.get(&(whole, step)) {
             return *part;
         }
         let node = &self.nodes[whole.index()];
         // Skipping a whole that is itself only a part keeps long chains cheap to traverse.
         let keeper = match (node.value, &node.holds[..]) {
-            (Value::Part(..) | Value::Number(_) | Value::Literal(_), [keeper]) => *keeper,
+            (Symbolic::Part(..) | Symbolic::Number(_) | Symbolic::Literal(_), [keeper]) => *keeper,
             _ => whole,
         };
         let part = self.add(value, 0, &[keeper]);
@@ -258,7 +265,7 @@ impl Heap {
     /// The value that a chain of projections starts from, with their path unless that is too long.
     pub(crate) fn root(&self, mut node: NodeId) -> (NodeId, Option<Path>) {
         let mut path = Some(Path::EMPTY);
-        while let Value::Part(whole, step) = self[node] {
+        while let Symbolic::Part(whole, step) = self[node] {
             path = path.and_then(|path| Path::from(step).then(path));
             node = whole;
         }
@@ -298,9 +305,9 @@ impl Heap {
 }
 
 impl std::ops::Index<NodeId> for Heap {
-    type Output = Value;
+    type Output = Symbolic;
 
-    fn index(&self, id: NodeId) -> &Value {
+    fn index(&self, id: NodeId) -> &Symbolic {
         &self.nodes[id.index()].value
     }
 }

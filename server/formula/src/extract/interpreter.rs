@@ -13,7 +13,7 @@ use telomare_term::indexed::{Term, TermId};
 
 use super::apply::apply;
 use super::code::Code;
-use super::heap::{Env, Function, Heap, NodeId, Value};
+use super::heap::{Env, Function, Heap, NodeId, Symbolic};
 use super::ledger::{Ledger, Live, Pending, Spent};
 use super::reuse::Reusable;
 use super::round::Round;
@@ -91,7 +91,7 @@ impl<'t> Interpreter<'t> {
                 let holding = self.hold(live, &[left], since);
                 let right = self.evaluate(right, env, holding)?;
                 let holding = self.hold(live, &[left, right], since);
-                self.build(Value::Pair(left, right), 1, &[left, right], holding)
+                self.build(Symbolic::Pair(left, right), 1, &[left, right], holding)
             }
             Term::Lambda { closed, .. } => self.closure(id, closed, env, live),
             Term::App { .. } => self.application(id, env, live)?,
@@ -118,7 +118,7 @@ impl<'t> Interpreter<'t> {
             Term::Check { validator, value } => self.check(validator, value, env, live)?,
             Term::Church(count) => church::numeral(self, count, live),
             Term::Triple { test, step, last } => tower::triple(self, id, [last, step, test], env, live)?,
-            Term::Site(_) => self.build(Value::Site(Some(id)), SITE_CELLS, &[], live),
+            Term::Site(_) => self.build(Symbolic::Site(Some(id)), SITE_CELLS, &[], live),
             Term::Hash(bytes) => self.hash(bytes.len(), live),
             Term::Number(_) | Term::Var(_) | Term::Error => return Err(Reason::BrokenSource.into()),
         })
@@ -149,7 +149,7 @@ impl<'t> Interpreter<'t> {
             env = if closed { empty } else { Env { frame: empty.frame, ..env } };
         }
         self.build(
-            Value::Function(Function::Closure { lambda, env }),
+            Symbolic::Function(Function::Closure { lambda, env }),
             2,
             &[env.frame],
             live + u64::from(zero),
@@ -172,16 +172,16 @@ impl<'t> Interpreter<'t> {
             // One cell, and the payload's: a tree of `p` pairs has `2p + 1`.
             self.ledger.spent.leak += &(Cost::of(Item::Pairs(answer), 2) + 2);
         }
-        Ok(if truth.zero { value } else { self.heap.add(Value::Aborted, 0, &[]) })
+        Ok(if truth.zero { value } else { self.heap.add(Symbolic::Aborted, 0, &[]) })
     }
 
     /// A hash's bytes change when unused bindings are pruned, so each is taken to be any byte.
     fn hash(&mut self, length: usize, mut live: Live) -> NodeId {
-        let mut list = self.build(Value::Number(0), 1, &[], live);
+        let mut list = self.build(Symbolic::Number(0), 1, &[], live);
         for _ in 0..length {
-            let byte = self.build(Value::Byte, 511, &[], live + 1);
+            let byte = self.build(Symbolic::Byte, 511, &[], live + 1);
             live = live + 512;
-            list = self.build(Value::Pair(byte, list), 1, &[byte, list], live);
+            list = self.build(Symbolic::Pair(byte, list), 1, &[byte, list], live);
         }
         list
     }
@@ -218,30 +218,34 @@ impl<'t> Interpreter<'t> {
         }
         let kept = either(then_kept, other_kept);
         held.extend(other_held);
-        Ok(self.heap.add(Value::Choice { condition, then, otherwise }, kept, &held))
+        Ok(self.heap.add(Symbolic::Choice { condition, then, otherwise }, kept, &held))
     }
 
     pub(super) fn project(&mut self, whole: NodeId, step: Side) -> Progress<NodeId> {
         let is_left = step == Side::Left;
         let part = match self.heap[whole] {
-            Value::Pair(left, right) => return Ok(if is_left { left } else { right }),
-            Value::Number(0) | Value::Aborted => return Ok(whole),
-            Value::Number(number) => Value::Number(if is_left { number - 1 } else { 0 }),
-            Value::Literal(id) if let Term::Pair(left, right) = self.code[id] => {
+            Symbolic::Pair(left, right) => return Ok(if is_left { left } else { right }),
+            Symbolic::Number(0) | Symbolic::Aborted => return Ok(whole),
+            Symbolic::Number(number) => Symbolic::Number(if is_left { number - 1 } else { 0 }),
+            Symbolic::Literal(id) if let Term::Pair(left, right) = self.code[id] => {
                 self.literal(if is_left { left } else { right })
             }
-            Value::Function(_) => return Err(Reason::FunctionAsData.into()),
-            _ => Value::Part(whole, step),
+            Symbolic::Function(_) => return Err(Reason::FunctionAsData.into()),
+            _ => Symbolic::Part(whole, step),
         };
         Ok(self.heap.part(whole, step, part))
     }
 
-    fn literal(&self, id: TermId) -> Value {
-        if let Term::Number(number) = self.code[id] { Value::Number(number) } else { Value::Literal(id) }
+    fn literal(&self, id: TermId) -> Symbolic {
+        if let Term::Number(number) = self.code[id] {
+            Symbolic::Number(number)
+        } else {
+            Symbolic::Literal(id)
+        }
     }
 
     /// Makes a value that takes one step for each of its cells.
-    fn build(&mut self, value: Value, cells: u64, holds: &[NodeId], live: Live) -> NodeId {
+    fn build(&mut self, value: Symbolic, cells: u64, holds: &[NodeId], live: Live) -> NodeId {
         self.ledger.step(cells);
         self.ledger.sample(live + cells);
         self.heap.add(value, cells, holds)
@@ -249,11 +253,11 @@ impl<'t> Interpreter<'t> {
 
     /// The environment of a closed lambda: a new zero.
     pub(crate) fn empty_env(&mut self) -> Env {
-        Env { scope: EnvironmentId::EMPTY, frame: self.heap.add(Value::Frame, 1, &[]) }
+        Env { scope: EnvironmentId::EMPTY, frame: self.heap.add(Symbolic::Frame, 1, &[]) }
     }
 
     pub(crate) fn bind(&mut self, env: Env, value: NodeId) -> Env {
-        let frame = self.heap.add(Value::Frame, 1, &[value, env.frame]);
+        let frame = self.heap.add(Symbolic::Frame, 1, &[value, env.frame]);
         Env { scope: self.scopes.bind(env.scope, value), frame }
     }
 

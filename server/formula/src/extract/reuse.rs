@@ -10,7 +10,7 @@ use telomare_term::indexed::TermId;
 
 use super::Inlining;
 use super::export::Exporter;
-use super::heap::{Env, Function, LoopCall, NodeId, Nodes, Value};
+use super::heap::{Env, Function, LoopCall, NodeId, Nodes, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::Live;
 use crate::equations::{Resource, SharedRoutine};
@@ -73,7 +73,7 @@ pub(super) fn run_body(
 /// A `map` is large or small by the function that it is given.
 fn given_code(interpreter: &Interpreter, parameters: u32, env: Env) -> Vec<TermId> {
     let code = |index| match interpreter.heap[interpreter.scopes.get(env.scope, index)?] {
-        Value::Function(Function::Closure { lambda, .. }) => Some(lambda),
+        Symbolic::Function(Function::Closure { lambda, .. }) => Some(lambda),
         _ => None,
     };
     (0..parameters).filter_map(code).collect()
@@ -127,7 +127,7 @@ fn extract(
     let mut variables = Nodes::new();
     for &first in arguments {
         let is_data = interpreter.heap.is_data(first);
-        variables.extend(is_data.then(|| interpreter.heap.add(Value::Variable { first }, 0, &[])));
+        variables.extend(is_data.then(|| interpreter.heap.add(Symbolic::Variable { first }, 0, &[])));
         env.scope =
             interpreter.scopes.bind(env.scope, if is_data { variables[variables.len() - 1] } else { first });
     }
@@ -139,7 +139,7 @@ fn extract(
     let could_unroll = std::mem::replace(&mut interpreter.attempt.could_unroll, could_unroll);
     let heap = &mut interpreter.heap;
     let (result, ledger) = match outcome {
-        Ok((result, ledger)) if heap.is_data(result) && !matches!(heap[result], Value::Pair(..)) => {
+        Ok((result, ledger)) if heap.is_data(result) && !matches!(heap[result], Symbolic::Pair(..)) => {
             (result, ledger)
         }
         Ok(_) | Err(Stop::Unknown(_)) => return Ok(None),

@@ -4,7 +4,7 @@ use telomare_term::indexed::TermId;
 
 use super::apply::{apply, hold_arguments, values};
 use super::export::Exporter;
-use super::heap::{Function, LoopCall, NodeId, Nodes, Value};
+use super::heap::{Function, LoopCall, NodeId, Nodes, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
 use crate::equations::Resource;
@@ -24,10 +24,10 @@ pub(super) struct Round {
 impl Round {
     pub(super) fn new(interpreter: &mut Interpreter, firsts: Nodes) -> Self {
         let heap = &mut interpreter.heap;
-        let owner = heap.add(Value::Frame, 0, &[]);
+        let owner = heap.add(Symbolic::Frame, 0, &[]);
         let variable = |&first: &NodeId| match heap[first] {
-            Value::Function(_) => first,
-            _ => heap.add(Value::Variable { first }, 0, &[]),
+            Symbolic::Function(_) => first,
+            _ => heap.add(Symbolic::Variable { first }, 0, &[]),
         };
         Self { owner, variables: firsts.iter().map(variable).collect(), firsts, countdown: None }
     }
@@ -35,7 +35,7 @@ impl Round {
     /// The function that a round calls to recur. It keeps the whole loop alive.
     pub(super) fn recursion(&self, interpreter: &mut Interpreter, arity: usize, whole: NodeId) -> NodeId {
         let recur = Function::Recur { owner: self.owner, arity: arity as u32 };
-        interpreter.heap.add(Value::Function(recur), 0, &[whole])
+        interpreter.heap.add(Symbolic::Function(recur), 0, &[whole])
     }
 
     /// Of one node for each variable, those that go with data.

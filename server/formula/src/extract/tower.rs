@@ -7,7 +7,7 @@ use telomare_term::indexed::TermId;
 
 use super::Inlining;
 use super::apply::{appetite, apply, hold_arguments, values};
-use super::heap::{Env, Function, NodeId, Value};
+use super::heap::{Env, Function, NodeId, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
 use super::round::{Round, run_arm, run_loop};
@@ -32,10 +32,10 @@ pub(super) fn triple(
     let empty = interpreter.empty_env();
     let inner = interpreter.bind(empty, test);
     let wrapper = Function::Closure { lambda: interpreter.code.level.test_wrapper, env: inner };
-    let test = interpreter.heap.add(Value::Function(wrapper), 2, &[inner.frame]);
+    let test = interpreter.heap.add(Symbolic::Function(wrapper), 2, &[inner.frame]);
     let empty = interpreter.empty_env();
     let env = [test, step, last].into_iter().fold(empty, |env, part| interpreter.bind(env, part));
-    let triple = interpreter.heap.add(Value::Function(Function::Triple { term, env }), 2, &[env.frame]);
+    let triple = interpreter.heap.add(Symbolic::Function(Function::Triple { term, env }), 2, &[env.frame]);
     interpreter.ledger.step(TRIPLE_STEPS);
     interpreter.hold(live, &[triple], since);
     Ok(triple)
@@ -47,11 +47,13 @@ pub(super) fn build(
     env: Env,
     site: Pending,
 ) -> Progress<NodeId> {
-    let Value::Site(mention) = interpreter.heap[site.value] else { return Err(Reason::NotAFunction.into()) };
+    let Symbolic::Site(mention) = interpreter.heap[site.value] else {
+        return Err(Reason::NotAFunction.into());
+    };
     let name = mention.unwrap_or(triple);
     let levels = |each| Cost::of(Item::Symbol(Symbol::Cap(name)), each) + each;
     interpreter.ledger.spent.steps += &(levels(STEPS_PER_LEVEL) + TOWER_STEPS);
-    let tower = Value::Function(Function::Tower { site: name, env, depth: 0 });
+    let tower = Symbolic::Function(Function::Tower { site: name, env, depth: 0 });
     let tower = interpreter.heap.add(tower, levels(CELLS_PER_LEVEL) + 2, &[site.value, env.frame]);
     interpreter.hold(site.live + TOWER_SCAFFOLDING, &[tower], site.since);
     Ok(tower)
@@ -112,8 +114,11 @@ fn run_level(
     let levels = interpreter.ledger.unrolled.entry(site).or_default();
     *levels = (depth + 1).max(*levels);
     let whole = if depth == 0 { tower } else { interpreter.heap.holds(tower)[0] };
-    let rest =
-        interpreter.heap.add(Value::Function(Function::Tower { site, env, depth: depth + 1 }), 0, &[whole]);
+    let rest = interpreter.heap.add(
+        Symbolic::Function(Function::Tower { site, env, depth: depth + 1 }),
+        0,
+        &[whole],
+    );
     let scope = interpreter.scopes.bind(env.scope, rest);
     let env = interpreter.bind(Env { scope, frame: rest }, argument.value);
     let live = interpreter.hold(argument.live, &[env.frame], argument.since);

@@ -7,11 +7,12 @@ use telomare_bound::{Bound, Estimate, rounded_figure};
 use telomare_report::wording::{site_cap, site_name};
 use telomare_report::{Function, Site};
 
+use super::formulas::brief;
 use super::history::Standing;
 use super::layout::{self, Shown, Topic};
 use super::shift::Shift;
 use super::view::{View, called};
-use super::wording::{Cap, LONGEST_TEXT, ShownBounds, brief};
+use super::wording::{Cap, LONGEST_TEXT, ShownBounds};
 use super::{Costs, History, sites};
 
 /// A local gets hints when it takes this many steps, and a twentieth of those of its top-level definition.
@@ -144,12 +145,13 @@ impl Drafter<'_> {
         }
         let saved = self.history.saved(self.view, &function.definition.name);
         let saved = saved.filter(|saved| is_current && saved.scope == bounds.scope);
-        let cells = || bounds.cells_text(brief) + &movement(saved.as_ref().map(|it| it.cells), bounds.cells);
-        let steps = || bounds.steps_text(brief) + &movement(saved.as_ref().map(|it| it.steps), bounds.steps);
+        let brief = brief(bounds);
+        let cells = || bounds.cells_text(&brief) + &movement(saved.as_ref().map(|it| it.cells), bounds.cells);
+        let steps = || bounds.steps_text(&brief) + &movement(saved.as_ref().map(|it| it.steps), bounds.steps);
         let figures = self.settings.cells.then(cells).into_iter().chain(self.settings.steps.then(steps));
         let number =
             if let Some(Cap::Holds(cap) | Cap::Doubtful(cap)) = bounds.cap { Some(cap) } else { None };
-        let cap = bounds.cap_text(brief).filter(|_| self.settings.caps && !is_local);
+        let cap = bounds.cap_text(&brief).filter(|_| self.settings.caps && !is_local);
         Some(Shown::Definition {
             proviso: bounds.proviso,
             figures: figures.collect(),

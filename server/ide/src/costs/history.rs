@@ -7,6 +7,7 @@ use telomare_base::{Code, Diagnostic, ModuleId, Verdict};
 use telomare_formula::Formula;
 use telomare_report::{Function, Report, remove_allowed};
 
+use super::formulas::raised_order;
 use super::view::{View, called, formula};
 use super::wording::ShownBounds;
 
@@ -78,6 +79,10 @@ impl History {
             remove_allowed(&view.own().modules, &mut lost);
             diagnostics.extend(lost.into_iter().map(|diagnostic| (diagnostic, &**view.own())));
         }
+        let mut raised =
+            view.definitions().filter_map(|function| self.raised_order(view, function)).collect();
+        remove_allowed(&view.own().modules, &mut raised);
+        diagnostics.extend(raised.into_iter().map(|diagnostic| (diagnostic, &**view.own())));
         diagnostics
     }
 
@@ -126,6 +131,16 @@ impl History {
         let bounds =
             |view: &'a View| ShownBounds::of_function(view.program(), view.called_import(module, name)?);
         bounds(view).map(Standing::Current).or_else(|| bounds(self.fallback(view)?).map(Standing::Old))
+    }
+
+    /// Compares with the last save, so saving accepts the new order.
+    fn raised_order(&self, view: &View, function: &Function) -> Option<Diagnostic> {
+        let definition = Some(&function.definition).filter(|it| it.parent.is_none() && !view.is_broken())?;
+        let saved = self.saved.iter().find(|saved| saved.tier() == view.tier())?;
+        let had = saved.function(&definition.name).and_then(formula)?;
+        let change = raised_order(had, view.function(&definition.name).and_then(formula)?)?;
+        let message = format!("`{}` grows faster than when the file was saved: {change}.", definition.name);
+        Some(Diagnostic::warning(Code::BoundUnknown, definition.span, message))
     }
 
     fn lost_formula(&self, function: &Function) -> Option<Diagnostic> {

@@ -2,8 +2,6 @@
 //! since some show Markdown as plain text.
 
 use telomare_base::{ModuleId, Span, TextRange, TextSize, exact_figure};
-use telomare_bound::Bound;
-use telomare_formula::{Caps, Formula, ValueSize};
 use telomare_report::wording::{site_cap, site_use};
 use telomare_report::{Function, Report, Site};
 use telomare_syntax::SyntaxKind::{Colon, OpenBrace};
@@ -12,8 +10,8 @@ use super::history::Standing;
 use super::layout::OLD;
 use super::lookup::CostLookup;
 use super::view::formula;
-use super::wording::{Coverage, ShownBounds};
-use super::{Costs, Markup, program, sites};
+use super::wording::Coverage;
+use super::{Costs, Markup, formulas, program, sites};
 use crate::navigation::{Meaning, NameKind, name_at};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,7 +53,7 @@ impl Costs<'_> {
         let standing = lookup.zip(function).map(|(lookup, function)| lookup.standing(function));
         let key_figures = match &standing {
             Some((Standing::Current(bounds) | Standing::Old(bounds), is_old)) => {
-                format!(": {}{}", if *is_old { OLD } else { "" }, bounds.line(exact))
+                format!(": {}{}", if *is_old { OLD } else { "" }, formulas::whole(bounds))
             }
             Some((Standing::Unknown(reason), _)) => format!(" has no bound: {reason}"),
             None if meaning.binder.is_none() => " is built in".to_owned(),
@@ -118,7 +116,7 @@ impl Costs<'_> {
             Some(Coverage::General) | None => {}
         }
         if let Some(general) = &function.general {
-            describe_formula(text, general, scope, function.signature.parameters.is_empty());
+            formulas::describe(text, general, scope, function.signature.parameters.is_empty());
         }
         if !view.has_failed() {
             let module = if is_here { here } else { function.definition.span.module };
@@ -178,42 +176,6 @@ fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
         text += &format!(" Each use pays {cells} cells and {steps} steps for levels that it never reaches.");
     }
     text
-}
-
-/// `shown` is the scope of the bounds on the hover's first line.
-fn describe_formula(text: &mut Markup, formula: &Formula, shown: Option<Coverage>, is_value: bool) {
-    match (formula.steps.reason().and(formula.cells.reason()), shown) {
-        (Some(_), None) => return,
-        (Some(reason), Some(_)) => return text.paragraph(format!("It has no formula: {reason}.")),
-        (None, Some(Coverage::General)) => {}
-        (None, _) => {
-            let lead = if is_value { "As a formula" } else { "For any arguments" };
-            text.paragraph(format!("{lead}: {}.", ShownBounds::of_formula(formula).line(exact)));
-        }
-    }
-    if !formula.premises.is_empty() {
-        text.paragraph(format!("The formula holds provided that {}.", formula.premises.join(", and ")));
-    }
-    if formula.caps == Caps::Least {
-        text.paragraph("It counts the least caps that suffice. Another caller in a program can raise them.");
-    }
-    let subject = if is_value { "Its value" } else { "Its result" };
-    match &formula.value {
-        ValueSize::Small(cells) => {
-            text.paragraph(format!("{subject} is small: ≤ {} cells.", exact_figure(*cells)))
-        }
-        ValueSize::Large(cells) => {
-            text.paragraph(format!("{subject} is a large constant: ≤ {} cells.", exact_figure(*cells)));
-        }
-        ValueSize::Growing(cells) => text.paragraph(format!("{subject} grows: ≤ {} cells.", exact(cells))),
-        ValueSize::Unknown => {}
-    }
-}
-
-/// A path through list elements has a `*`. Outside code it needs a backslash, which Neovim would show.
-fn exact(bound: &Bound) -> String {
-    let text = bound.to_string();
-    if text.contains('*') { format!("`{text}`") } else { text }
 }
 
 fn sentence(clause: &str) -> String {

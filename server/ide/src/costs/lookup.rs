@@ -7,11 +7,12 @@ use telomare_base::{ModuleId, Span, TextSize};
 use telomare_formula::Formula;
 use telomare_report::{Function, Report};
 
+use super::formulas::brief;
 use super::history::Standing;
 use super::layout::OLD;
 use super::shift::Shift;
 use super::view::formula;
-use super::wording::{ShownBounds, brief};
+use super::wording::ShownBounds;
 use super::{Costs, View};
 use crate::navigation::Meaning;
 
@@ -82,12 +83,11 @@ impl<'a> CostLookup<'a> {
                 )
             }
         };
+        let line = |bounds: ShownBounds| bounds.line(brief(&bounds));
         Some(match standing {
-            Some(Standing::Current(bounds)) if self.costs.current.is_some() => bounds.line(brief),
-            Some(Standing::Current(bounds) | Standing::Old(bounds)) => format!("{OLD}{}", bounds.line(brief)),
-            Some(Standing::Unknown(_)) | None => {
-                ShownBounds::of_formula(self.imported.get(&binder)?).line(brief)
-            }
+            Some(Standing::Current(bounds)) if self.costs.current.is_some() => line(bounds),
+            Some(Standing::Current(bounds) | Standing::Old(bounds)) => format!("{OLD}{}", line(bounds)),
+            Some(Standing::Unknown(_)) | None => line(ShownBounds::of_formula(self.imported.get(&binder)?)),
         })
     }
 

@@ -93,13 +93,11 @@ impl<'a> ShownBounds<'a> {
     /// `≤ +3,120 cells`. The plus marks a call's extra cells, as opposed to a whole peak.
     pub fn cells_text(&self, write: impl Fn(&Bound) -> String) -> String {
         let plus = if self.scope == Coverage::Turn { "" } else { "+" };
-        self.cells
-            .known()
-            .map_or("cells unknown".to_owned(), |bound| format!("≤ {plus}{} cells", write(bound)))
+        self.cells.known().map_or("cells unknown".to_owned(), |bound| at_most(plus, &write(bound), "cells"))
     }
 
     pub fn steps_text(&self, write: impl Fn(&Bound) -> String) -> String {
-        self.steps.known().map_or("steps unknown".to_owned(), |bound| format!("≤ {} steps", write(bound)))
+        self.steps.known().map_or("steps unknown".to_owned(), |bound| at_most("", &write(bound), "steps"))
     }
 
     pub fn cap_text(&self, write: impl Fn(&Bound) -> String) -> Option<String> {
@@ -120,8 +118,8 @@ impl<'a> ShownBounds<'a> {
     }
 
     /// All three on one line.
-    pub fn line(&self, write: fn(&Bound) -> String) -> String {
-        let figures = [Some(self.cells_text(write)), Some(self.steps_text(write)), self.cap_text(write)];
+    pub fn line(&self, write: impl Fn(&Bound) -> String) -> String {
+        let figures = [Some(self.cells_text(&write)), Some(self.steps_text(&write)), self.cap_text(&write)];
         self.qualified(figures.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 
@@ -130,16 +128,7 @@ impl<'a> ShownBounds<'a> {
     }
 }
 
-/// A bound short enough for a hint: rounded up, and then cut after a whole term.
-pub(super) fn brief(bound: &Bound) -> String {
-    let fits = |text: &String| text.chars().count() <= LONGEST_TEXT;
-    let text = Some(bound.short()).filter(fits).unwrap_or_else(|| Bound::from(bound.joined()).short());
-    if fits(&text) {
-        return text;
-    }
-    let is_whole = |start: &&str| start.matches('(').count() == start.matches(')').count();
-    let mut starts = text.match_indices(" + ").map(|(end, _)| &text[..end]).filter(is_whole);
-    let Some(first) = starts.next() else { return text };
-    let longest = starts.take_while(|start| start.chars().count() <= LONGEST_TEXT - 4).last();
-    format!("{} + …", longest.unwrap_or(first))
+/// An order of growth, such as `≈ n⁴`, is no upper bound.
+fn at_most(sign: &str, figure: &str, unit: &str) -> String {
+    if figure.starts_with('≈') { format!("{figure} {unit}") } else { format!("≤ {sign}{figure} {unit}") }
 }

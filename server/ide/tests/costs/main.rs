@@ -1,6 +1,7 @@
 //! Hints, hovers and actions, as a user sees them.
 
 mod actions;
+mod formulas;
 mod hints;
 mod hover;
 
