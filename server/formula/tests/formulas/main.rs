@@ -6,6 +6,7 @@ mod examples;
 mod generator;
 mod prelude;
 mod soundness;
+mod tightness;
 
 use telomare_base::{Cancel, ModuleId, exact_figure};
 use telomare_formula::{Formulas, Kind, ValueSize};

@@ -1,7 +1,7 @@
 //! How a formula reads.
 
 use expect_test::expect;
-use telomare_ide::HintSettings;
+use telomare_ide::costs::HintSettings;
 
 use crate::File;
 

@@ -1,0 +1,40 @@
+//! How far the formulas of some algorithms are over the meter, on arguments that make them work hard.
+
+use expect_test::expect;
+use telomare_term::Data;
+
+use crate::bench::Bench;
+use crate::modules;
+
+#[test]
+fn formulas_stay_near_the_meter() {
+    let bench = Bench::new(&modules(include_str!("algorithms/Workouts.tel")), || 0);
+    let (number, zero) = (Data::number, Data::number(0));
+    let list = Data::list([9; 12].map(number));
+    let node = |one: &Data, other: &Data| Data::pair(&number(9), &Data::pair(one, other));
+    let spine = (0..12).fold(zero.clone(), |tree, _| node(&tree, &zero));
+    let cases = [
+        ("bubbleSort", vec![Data::list([9; 8].map(number))]),
+        ("twoFilterSort", vec![Data::list([9; 8].map(number))]),
+        ("heapSort", vec![Data::list([9; 8].map(number))]),
+        ("countUp", vec![number(32)]),
+        ("bitLength", vec![number(127)]),
+        ("triangle", vec![number(24)]),
+        ("sumTree", vec![spine.clone()]),
+        ("inOrder", vec![spine]),
+        ("fullTree", vec![number(7)]),
+        ("unzip", vec![list.clone()]),
+        ("intersect", vec![Data::list([9; 8].map(number)); 2]),
+        ("crossProduct", vec![list.clone(); 2]),
+        ("largest", vec![list]),
+    ];
+    let row = |(name, arguments): (&str, Vec<Data>)| {
+        let target = (0..bench.targets.len()).find(|target| bench.name(*target) == name).expect(name);
+        let trial = bench.check(target, &arguments, &mut fastrand::Rng::with_seed(0)).expect(name);
+        let ratio = |bound: u64, measured: u64| bound as f64 / measured as f64;
+        let (steps, cells) =
+            (ratio(trial.steps, trial.measured.steps), ratio(trial.cells, trial.measured.cells));
+        format!("{name:14} steps {steps:.2}  cells {cells:.2}\n")
+    };
+    expect![""].assert_eq(&cases.map(row).concat());
+}
