@@ -89,7 +89,7 @@ fn a_lost_bound_fails_any_tolerance() {
     assert_eq!(call(&project, "check . --baseline old.json --tolerance 9999", "").code, 1);
     assert!(reasons(&project).starts_with("main, any turn: there is no `main` any more\n"));
 
-    let project = edited("dPlus n 2", "quicksort (gcd n n)");
+    let project = edited("dPlus n 2", "dFactorial n");
     let change = &comparison(&project, "Score.tel --baseline old.json --tolerance 9999")["changes"][0];
     assert_eq!(
         [&change["name"], &change["steps"]["new"], &change["fails"]],

@@ -36,18 +36,18 @@ first = \(x, y) y -> x",
               steps 206·length(list) + 342
               cells 7·length(list) + 53; cap length(list) + 1
               size |list|
-            pick flag n
+            pick flag data
               steps 102
               cells 3; cap 0
-              size |n| + 2
-            twice arg1
+              size |data| + 2
+            twice data
               steps 89
               cells 18; cap 0
-              size |arg1| + 4
-            first arg1 y
+              size |data| + 4
+            first data y
               steps 13,399
               cells 14,592; cap 2
-              size |arg1|
+              size |data|
         "#]],
     );
 }
@@ -89,7 +89,7 @@ total = foldr dPlus 0",
               cells 0.7·n + 55; cap 0.1·n + 1
               size 0.2·n + 1
             mirror tree
-              steps 101.5·|tree| + 22·depth(tree) + 277
+              steps 102·|tree| + 22·depth(tree) + 277
               cells 0.5·|tree| + 5·depth(tree) + 37; cap depth(tree) + 1
               size |tree|
             merge xs ys
@@ -132,15 +132,15 @@ hanoi = { id, \again n -> (again (left n), again (left n)), id }
 digits = { id, \again n -> succ (again (dDiv n 10)), \n -> 0 }",
         expect![[r#"
             doubling n
-              steps 22·n·(2^((n ∸ 1)) − 1) + 135·(2^n − 1) + 621·n + 411
-              cells 3·(2^n − 1) + 3·(2^((n ∸ 1)) − 1) + 7·n + 94; cap (2^n − 1) + 2
+              steps 22·n·(2^(n ∸ 1) − 1) + 135·(2^n − 1) + 621·n + 411
+              cells 3·(2^n − 1) + 3·(2^(n ∸ 1) − 1) + 7·n + 94; cap (2^n − 1) + 2
               size 2·(2^n − 1) + 3
             hanoi n
               steps 203·(2^n − 1) + 22·n + 378
               cells (2^n − 1) + 5·n + 37; cap n + 1
               size 2·(2^n − 1) + 1
             digits n
-              steps 2.2·n·digits(n) + 44·max(n, 10)·digits(n) + 462.112·n + 4,661·digits(n) + 326
+              steps 2.2·n·digits(n) + 44·max(n, 10)·digits(n) + 463·n + 4,661·digits(n) + 326
               cells 0.8·n + 3·max(n, 10) + 9.75·digits(n) + 223; cap max(n, 0.1·n + 1, digits(n) + 1, 11)
               size 2·digits(n) + 1
         "#]],
@@ -199,7 +199,7 @@ unguarded = \n k -> { id, \again n -> again (carried n k), id } n",
               cells 6·k + 6·n + 75; cap max(n + 1, k + 1)
               size small, 1
             second n k
-              steps 135.5·n² + 754.5·n + 431
+              steps 136·n² + 755·n + 431
               cells 10·n + 77; cap n + 1
               size small, 1
             unguarded n k
@@ -218,7 +218,7 @@ endless = { \b -> b, \again b a -> again (dMinus a (dTimes b (almost a b))) b, \
 wrong = { \b -> b, \again b a -> again (dMinus a (dTimes (left b) (dDiv a b))) b, \b a -> a }",
         expect![[r#"
             euclid b a
-              steps 66·b²·max(a, b) + 44·b·max(a, b)² + 1272.5·b² + 198·b·max(a, b) + 2,055·a + 3825.5·b + 292
+              steps 66·b²·max(a, b) + 44·b·max(a, b)² + 1,273·b² + 198·b·max(a, b) + 2,055·a + 3,826·b + 292
               cells 16·b + 20·max(a, b) + 132; cap b + max(a, b) + 1
               size max(|b|, |a|)
             almost a b

@@ -36,5 +36,20 @@ fn formulas_stay_near_the_meter() {
             (ratio(trial.steps, trial.measured.steps), ratio(trial.cells, trial.measured.cells));
         format!("{name:14} steps {steps:.2}  cells {cells:.2}\n")
     };
-    expect![""].assert_eq(&cases.map(row).concat());
+    expect![[r#"
+        bubbleSort     steps 1.17  cells 1.17
+        twoFilterSort  steps 1.15  cells 1.16
+        heapSort       steps 6.44  cells 1.85
+        countUp        steps 4.26  cells 1.64
+        bitLength      steps 1.15  cells 1.03
+        triangle       steps 1.01  cells 1.01
+        sumTree        steps 4.96  cells 3.12
+        inOrder        steps 1.01  cells 1.14
+        fullTree       steps 1.00  cells 1.03
+        unzip          steps 1.01  cells 1.12
+        intersect      steps 1.04  cells 1.08
+        crossProduct   steps 1.01  cells 1.21
+        largest        steps 1.13  cells 1.08
+    "#]]
+    .assert_eq(&cases.map(row).concat());
 }

@@ -79,19 +79,17 @@ fn describe_growth(text: &mut Markup, formula: &Formula) {
         return;
     }
     let figure = |bound: &Bound, size| {
-        bound
-            .evaluate(|factor| typical(&factor.measure, size))
-            .map_or("too many".to_owned(), |it| format!("≤ {}", exact_figure(it)))
+        bound.evaluate(|factor| typical(&factor.measure, size)).map_or("too many".to_owned(), exact_figure)
     };
     let calls = steps.atoms().any(|factor| factor.measure.is_of_call());
-    let heading = format!(
-        "Its cells are {} and its steps {}. {} every number, length and size at:",
-        Growth::of(cells),
-        Growth::of(steps),
-        if calls { "Besides the calls of its arguments, and with" } else { "With" }
-    );
+    let orders = match (Growth::of(cells), Growth::of(steps)) {
+        (cells, steps) if cells == steps => format!("Its cells and steps are {cells}"),
+        (cells, steps) => format!("Its cells are {cells}, and its steps {steps}"),
+    };
+    let besides = if calls { ", besides the calls of its arguments" } else { "" };
+    let heading = format!("{orders}. With every number, length and size alike, the formula gives{besides}:");
     let row = |size| {
-        format!("{}: {} cells, {} steps", exact_figure(size), figure(cells, size), figure(steps, size))
+        format!("at {}: {} cells, {} steps", exact_figure(size), figure(cells, size), figure(steps, size))
     };
     text.list(heading, SAMPLE_SIZES.into_iter().map(row));
 }

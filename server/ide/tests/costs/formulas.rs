@@ -1,6 +1,7 @@
 //! How a formula reads.
 
 use expect_test::expect;
+use telomare_base::Code;
 use telomare_ide::costs::HintSettings;
 
 use crate::File;
@@ -16,14 +17,59 @@ add = \x y -> rPlus x y
 fn a_hint_has_the_leading_terms_in_under_45_characters() {
     let hints = File::new(&[SORTS]).costs().hints(HintSettings::default());
     let labels: Vec<&str> = hints.iter().map(|hint| &*hint.label).collect();
-    expect![""].assert_eq(&labels.join("\n"));
+    assert!(labels.iter().all(|label| label.chars().count() < 45));
+    expect![[r#"
+        (alone, least caps)
+        ≤ +6·length(l) + 7·value(l.*) + 76 cells
+        ≤ 22·length(l)·value(l.*) + … steps
+        cap max(length(l) + 1, value(l.*) + 1)
+        (alone, least caps)
+        ≤ +10·length(list) + … cells
+        ≤ 78·length(list)²·value(list.*) + … steps
+        cap length(list) + value(list.*) + 1
+        (alone, least caps)
+        ≤ +9·nodes(tree) + 4·depth(tree) + 73 cells
+        ≤ 89.5·nodes(tree)² + … steps
+        cap nodes(tree) + 1
+        (alone, least caps)
+        ≤ +26·v·z + 32·w·u + 43·w·z + 5·v + … cells
+        ≤ 660·max(v, w)³·max(u, z)³ + … steps
+        cap w·z + max(v·z + w·u, w·z) + v + …"#]]
+    .assert_eq(&labels.join("\n"));
 }
 
 #[test]
 fn a_hover_names_each_measure_once_and_works_the_formula_out() {
     let file = File::new(&[SORTS]);
     let hover = |name| file.costs().hover(file.offset(name)).unwrap().text.plain();
-    expect![""].assert_eq(&format!("{}\n\n{}", hover("sort ="), hover("count =")));
+    expect![[r#"
+        `sort list`: (alone, least caps) ≤ +10·n + 7·v + 103 cells, ≤ 78·n²·v + 314·n² + 170·n + 323 steps, cap max(n + 1, v + 1), where `n = length(list)` and `v = value(list.*)`
+
+        Its cells are linear and its steps cubic. With every number, length and size at:
+        - 10: ≤ 273 cells, ≤ 111,423 steps
+        - 100: ≤ 1,803 cells, ≤ 81,157,323 steps
+        - 1,000: ≤ 17,103 cells, ≤ 78,314,170,323 steps
+
+        The formula holds provided that variables are no farther from their definitions than in this file alone.
+
+        It counts the least caps that suffice. Another caller in a program can raise them.
+
+        Its result grows: ≤ |list| cells.
+
+        `count tree`: (alone, least caps) ≤ +9·n + 4·d + 73 cells, ≤ 89.5·n² + 517·n + 157·d + 326 steps, cap n + 1, where `n = nodes(tree)` and `d = depth(tree)`
+
+        The nodes of `tree` follow `right.left` and `right.right`.
+
+        Its cells are linear and its steps quadratic. With every number, length and size at:
+        - 10: ≤ 203 cells, ≤ 16,016 steps
+        - 100: ≤ 1,373 cells, ≤ 962,726 steps
+        - 1,000: ≤ 13,073 cells, ≤ 90,174,326 steps
+
+        The formula holds provided that variables are no farther from their definitions than in this file alone.
+
+        It counts the least caps that suffice. Another caller in a program can raise them.
+
+        Its result grows: ≤ 2·nodes(tree) + 1 cells."#]].assert_eq(&format!("{}\n\n{}", hover("sort ="), hover("count =")));
 }
 
 #[test]
@@ -35,7 +81,8 @@ fn an_edit_that_raises_the_order_of_growth_is_flagged() {
         ]);
         let costs = file.costs();
         let diagnostics = costs.history.diagnostics(costs.current.unwrap());
-        Vec::from_iter(diagnostics.into_iter().map(|(diagnostic, _)| diagnostic.message)).join("\n")
+        let flags = diagnostics.into_iter().filter(|(diagnostic, _)| diagnostic.code == Code::BoundUnknown);
+        Vec::from_iter(flags.map(|(diagnostic, _)| diagnostic.message)).join("\n")
     };
     assert_eq!(messages("map succ (map succ l)"), "");
     assert_eq!(
