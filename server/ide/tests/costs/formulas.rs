@@ -45,10 +45,10 @@ fn a_hover_names_each_measure_once_and_works_the_formula_out() {
     expect![[r#"
         `sort list`: (alone, least caps) ≤ +10·n + 7·v + 103 cells, ≤ 78·n²·v + 314·n² + 170·n + 323 steps, cap max(n + 1, v + 1), where `n = length(list)` and `v = value(list.*)`
 
-        Its cells are linear and its steps cubic. With every number, length and size at:
-        - 10: ≤ 273 cells, ≤ 111,423 steps
-        - 100: ≤ 1,803 cells, ≤ 81,157,323 steps
-        - 1,000: ≤ 17,103 cells, ≤ 78,314,170,323 steps
+        Its cells are linear, and its steps cubic. With every number, length and size alike, the formula gives:
+        - at 10: 273 cells, 111,423 steps
+        - at 100: 1,803 cells, 81,157,323 steps
+        - at 1,000: 17,103 cells, 78,314,170,323 steps
 
         The formula holds provided that variables are no farther from their definitions than in this file alone.
 
@@ -60,10 +60,10 @@ fn a_hover_names_each_measure_once_and_works_the_formula_out() {
 
         The nodes of `tree` follow `right.left` and `right.right`.
 
-        Its cells are linear and its steps quadratic. With every number, length and size at:
-        - 10: ≤ 203 cells, ≤ 16,016 steps
-        - 100: ≤ 1,373 cells, ≤ 962,726 steps
-        - 1,000: ≤ 13,073 cells, ≤ 90,174,326 steps
+        Its cells are linear, and its steps quadratic. With every number, length and size alike, the formula gives:
+        - at 10: 203 cells, 16,016 steps
+        - at 100: 1,373 cells, 962,726 steps
+        - at 1,000: 13,073 cells, 90,174,326 steps
 
         The formula holds provided that variables are no farther from their definitions than in this file alone.
 

@@ -28,10 +28,10 @@ fn a_definition() {
 
             For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
 
-            Its cells are linear and its steps linear. With every number, length and size at:
-            - 10: ≤ 133 cells, ≤ 1,843 steps
-            - 100: ≤ 403 cells, ≤ 12,013 steps
-            - 1,000: ≤ 3,103 cells, ≤ 113,713 steps
+            Its cells and steps are linear. With every number, length and size alike, the formula gives:
+            - at 10: 133 cells, 1,843 steps
+            - at 100: 403 cells, 12,013 steps
+            - at 1,000: 3,103 cells, 113,713 steps
 
             The formula holds provided that no recursion runs past its cap.
 
@@ -54,10 +54,10 @@ each = {\l -> l, \again l -> (count (left l), again (right l)), \l -> 0}
         expect![[r#"
             `each l`: (alone, least caps) ≤ +2·s + 7·n + 4·v + 73 cells, ≤ 22·n·v + 113·s + 420·n + 273 steps, cap max(n + 1, v + 1), where `n = length(l)`, `s = Σvalue(l.*)` and `v = value(l.*)`
 
-            Its cells are quadratic and its steps quadratic. With every number, length and size at:
-            - 10: ≤ 383 cells, ≤ 17,973 steps
-            - 100: ≤ 21,173 cells, ≤ 1,392,273 steps
-            - 1,000: ≤ 2,011,073 cells, ≤ 135,420,273 steps
+            Its cells and steps are quadratic. With every number, length and size alike, the formula gives:
+            - at 10: 383 cells, 17,973 steps
+            - at 100: 21,173 cells, 1,392,273 steps
+            - at 1,000: 2,011,073 cells, 135,420,273 steps
 
             The formula holds provided that variables are no farther from their definitions than in this file alone.
 
@@ -84,10 +84,10 @@ fn a_use_tells_of_its_site() {
 
             For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
 
-            Its cells are linear and its steps linear. With every number, length and size at:
-            - 10: ≤ 133 cells, ≤ 1,843 steps
-            - 100: ≤ 403 cells, ≤ 12,013 steps
-            - 1,000: ≤ 3,103 cells, ≤ 113,713 steps
+            Its cells and steps are linear. With every number, length and size alike, the formula gives:
+            - at 10: 133 cells, 1,843 steps
+            - at 100: 403 cells, 12,013 steps
+            - at 1,000: 3,103 cells, 113,713 steps
 
             The formula holds provided that no recursion runs past its cap.
 
@@ -156,10 +156,10 @@ fn a_formula_with_its_premises() {
         expect![[r#"
             `all test list`: (alone, least caps) ≤ +n·(result(test) + 11) + cells(test) + 64 cells, ≤ n·(steps(test) + 329) + 810 steps, cap n + 1, where `n = length(list)`
 
-            Its cells are linear and its steps linear. Besides the calls of its arguments, and with every number, length and size at:
-            - 10: ≤ 174 cells, ≤ 4,100 steps
-            - 100: ≤ 1,164 cells, ≤ 33,710 steps
-            - 1,000: ≤ 11,064 cells, ≤ 329,810 steps
+            Its cells and steps are linear. With every number, length and size alike, the formula gives, besides the calls of its arguments:
+            - at 10: 174 cells, 4,100 steps
+            - at 100: 1,164 cells, 33,710 steps
+            - at 1,000: 11,064 cells, 329,810 steps
 
             The formula holds provided that `test` takes 1 argument and does not abort or need a larger cap, and variables are no farther from their definitions than in this file alone.
 
