@@ -27,6 +27,8 @@ use crate::stop::{Progress, Reason};
 /// Polynomials past these limits would never be read, and are slow to multiply.
 const MAX_TERMS: usize = 1000;
 const MAX_DEGREE: usize = 24;
+/// Atoms share their operands, so one that is small here can be exponentially long when written out.
+const MAX_WRITTEN: usize = 400;
 
 id! {
     /// A place in an [`Algebra`]'s table. An atom's operands mention only lower ids.
@@ -78,6 +80,8 @@ impl Operator {
 #[derive(Default)]
 pub(crate) struct Algebra {
     atoms: RefCell<Vec<(Atom, f64)>>,
+    /// By atom: how many atoms it has when its operands are written out.
+    written: RefCell<Vec<usize>>,
     ids: RefCell<FxHashMap<Atom, AtomId>>,
     dominance: RefCell<FxHashMap<(AtomId, AtomId), bool>>,
     /// The terms handled since the solver last paid for them.
@@ -90,6 +94,11 @@ impl Algebra {
             return *id;
         }
         let weight = self.weigh(&atom);
+        let operands = if let Atom::Apply(_, operands) = &atom { &operands[..] } else { &[] };
+        let mut written = self.written.borrow_mut();
+        let inside = operands.iter().flat_map(Polynomial::atoms).map(|it| written[it.index()]);
+        let length = inside.fold(1, usize::saturating_add);
+        written.push(length);
         let mut atoms = self.atoms.borrow_mut();
         atoms.push((atom.clone(), weight));
         *self.ids.borrow_mut().entry(atom).or_insert(AtomId::new(atoms.len() - 1))
@@ -183,7 +192,8 @@ impl Algebra {
             }
         }
         self.charge(total.terms().len());
-        if total.terms().len() > MAX_TERMS { Err(Reason::TooComplex.into()) } else { Ok(total) }
+        let is_long = total.atoms().any(|atom| self.written.borrow()[atom.index()] > MAX_WRITTEN);
+        if is_long || total.terms().len() > MAX_TERMS { Err(Reason::TooComplex.into()) } else { Ok(total) }
     }
 
     /// The same for readings, inside operands too. Each must be replaced by something that is no less, and

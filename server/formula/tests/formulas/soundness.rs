@@ -84,6 +84,12 @@ fn the_corpus_keeps_to_its_formulas() {
     assert!(checked >= 500, "{checked} calls");
 }
 
+#[test]
+fn maxima_that_nest_deeply_are_not_written_out() {
+    let mut generator = Generator::new(514);
+    assert!(check(&modules(&generator.library(10)), &mut generator, 4).0 > 0);
+}
+
 /// `TELOMARE_PROGRAMS=5000` makes a longer run.
 #[test]
 fn generated_definitions_keep_to_their_formulas() {
