@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
+use crate::actions::choose;
 use crate::support::Editor;
 use crate::{NO_FAULTS, editing};
 
@@ -42,8 +43,7 @@ fn a_changed_session_file_shows_a_fault_whose_command_replays_it() {
     paste(&mut editor);
     assert_eq!(editor.faults("app.tel"), ["state-refused"]);
 
-    let options = ["--caps=none", &format!("--line={SECRET}"), "--line="];
-    editor.command("telomare.replay", json!([editor.uri("app.tel"), options])).unwrap();
+    choose(&mut editor, "(\\n -> assert", "Replay");
     let printed = paste(&mut editor);
     assert!(
         printed.contains("user abort: opened") && printed.contains(&format!("> {SECRET}\n")),

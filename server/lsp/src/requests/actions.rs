@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 use telomare_base::{Code, Fix, ModuleId, TextRange};
 use telomare_ide::costs::{budget_fix, takes_budget};
+use telomare_ide::diagnostic_replay;
 use telomare_report::{Tier, has_tried_fixes};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -101,6 +102,14 @@ async fn quick_fixes(
                 commands::WRITE_PRELUDE,
                 vec![json!(revision.uri)],
             ));
+        }
+        // A fault that an importer finds here has a session with that program, and not with this file.
+        if let Some(options) =
+            diagnostic_replay(report, &found).filter(|_| std::ptr::eq(report, &**view.own()))
+        {
+            let (title, arguments) =
+                ("Replay this session".to_owned(), vec![json!(revision.uri), json!(options)]);
+            mends.push(command(CodeActionKind::QUICKFIX, title, commands::REPLAY, arguments));
         }
         let diagnostics = Some(vec![convert::diagnostic(revision, &found, &report.modules)]);
         actions.extend(
