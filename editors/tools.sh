@@ -38,10 +38,11 @@ need_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" >/dev/null
 }
 
+# need_npm_packages FOLDER: installs the packages of that folder of editors/.
 need_npm_packages() {
-  local folder=$root/editors/vscode
+  local folder=$root/editors/$1
   if [[ $folder/package-lock.json -nt $folder/node_modules/.package-lock.json ]]; then
-    npm --prefix "$folder" ci --ignore-scripts --no-audit --no-fund --loglevel=error
+    (cd "$folder" && npm ci)
   fi
 }
 

@@ -125,7 +125,7 @@ impl Runs {
             if let Some((name, hover)) = name_at(modules, ModuleId::ENTRY, offset).zip(costs.hover(offset)) {
                 // The first line stands alone in some editors. A formula below it may have premises of its own.
                 let text = hover.text.plain();
-                let shown = if text.contains("provided that") { 1 } else { usize::MAX };
+                let shown = if text.contains("Provided that") { 1 } else { usize::MAX };
                 held += text.lines().take(shown).map(|line| hold(&name.meaning, line)).sum::<usize>();
             }
         }
@@ -135,7 +135,7 @@ impl Runs {
             held += lookup.brief(meaning).map_or(0, |detail| hold(meaning, &detail));
         }
 
-        let hints = costs.hints(HintSettings::default());
+        let hints = costs.hints(HintSettings { cheap: true, ..HintSettings::default() });
         let line = |offset| entry.position(offset).line;
         for function in &view.own().functions {
             let name = function.definition.span;
@@ -153,7 +153,7 @@ impl Runs {
     fn hold(&self, modules: &Modules, name: Span, text: &str) -> usize {
         let Some(&[cells, steps]) = self.worst.get(&key(modules, name)) else { return 0 };
         // These begin a condition, or the size of a value, which is no cost.
-        let unconditional = ["(alone", "(least caps", "With lines that pass", "Its "]
+        let unconditional = ["(alone", "(least caps", "On valid lines:", "Result:", "Value:", "State:"]
             .iter()
             .fold(text, |it, mark| it.split(mark).next().unwrap());
         let mut held = 0;

@@ -57,6 +57,12 @@ Otherwise the bracket of a pair pattern would not count as one."
     (,(rx (? "$") symbol-start (+ digit)) . 'font-lock-constant-face))
   "What `telomare-mode' colours besides strings and comments.")
 
+(defun telomare--follow-indentation ()
+  "After a line break, go to the column that the server gave the new line.
+Eglot inserts the spaces after point."
+  (when (eq last-command-event ?\n)
+    (skip-chars-forward " ")))
+
 ;;;###autoload
 (define-derived-mode telomare-mode prog-mode "Telomare"
   "Major mode for Telomare source."
@@ -64,11 +70,12 @@ Otherwise the bracket of a pair pattern would not count as one."
               comment-start-skip (rx (or (>= 2 "-") "{-") (* blank))
               font-lock-defaults '(telomare--font-lock-keywords)
               syntax-propertize-function #'telomare--mark-lambdas
-              ;; Columns carry meaning, so nothing may indent a line again.
-              electric-indent-inhibit t
               indent-tabs-mode nil
               ;; A long hint would otherwise wrap and push aligned lines apart.
-              truncate-lines t))
+              truncate-lines t)
+  ;; Columns carry meaning, so only the server may move a line.
+  (electric-indent-local-mode -1)
+  (add-hook 'post-self-insert-hook #'telomare--follow-indentation 99 t))
 
 ;;;###autoload
 (add-to-list 'auto-mode-alist '("\\.tel\\'" . telomare-mode))

@@ -1,9 +1,10 @@
 /**
- * Telomare, for highlighting.
+ * Telomare, for highlighting, and for indentation in Helix.
  *
  * The language ends an application by columns. This grammar needs no columns, and so no scanner:
  * a definition shows itself by its `=` or `:` and an alternative by its `->`, and the parser keeps
  * both readings until that token. It therefore accepts some layouts that the compiler refuses.
+ * It also accepts a construct whose end is not typed yet, since error recovery would hide the layout.
  */
 
 /** @param {RuleOrLiteral} rule */
@@ -14,6 +15,9 @@ const commaSeparated = (rule) => seq(rule, repeat(seq(",", rule)));
  * @param {string | RegExp} text
  */
 const commentPart = (text) => token(prec(1, text));
+
+/** @param {GrammarSymbols<string>} $ */
+const body = ($) => optional(field("body", $._expression));
 
 export default grammar({
   name: "telomare",
@@ -26,6 +30,11 @@ export default grammar({
     [$._expression, $.application],
     [$.application],
     [$.case],
+    [$.definition],
+    [$.let],
+    [$.if],
+    [$.lambda],
+    [$.alternative],
   ],
 
   rules: {
@@ -44,7 +53,7 @@ export default grammar({
       seq(
         choice(seq(field("name", $.name), optional($.refinement)), $.names),
         "=",
-        field("value", $._expression),
+        optional(field("value", $._expression)),
       ),
 
     names: ($) => seq("[", commaSeparated($.name), "]"),
@@ -53,16 +62,22 @@ export default grammar({
 
     _expression: ($) => choice($.let, $.if, $.lambda, $.case, $.application, $._atom),
 
-    let: ($) => seq("let", repeat($.definition), "in", field("body", $._expression)),
+    let: ($) =>
+      seq("let", repeat(prec.dynamic(1, $.definition)), optional(seq("in", body($)))),
 
-    if: ($) => seq("if", $._expression, "then", $._expression, "else", $._expression),
+    if: ($) =>
+      seq(
+        "if",
+        $._expression,
+        optional(seq("then", optional($._expression), optional(seq("else", optional($._expression))))),
+      ),
 
     lambda: ($) =>
-      seq("\\", repeat1(field("parameter", $._pattern)), "->", field("body", $._expression)),
+      seq("\\", repeat1(field("parameter", $._pattern)), "->", body($)),
 
-    case: ($) => seq("case", $._expression, "of", repeat1($.alternative)),
+    case: ($) => seq("case", $._expression, "of", repeat($.alternative)),
 
-    alternative: ($) => seq(field("pattern", $._pattern), "->", field("body", $._expression)),
+    alternative: ($) => seq(field("pattern", $._pattern), "->", body($)),
 
     application: ($) => seq(field("function", $._atom), repeat1($._atom)),
 

@@ -25,8 +25,8 @@ impl Session {
 
         let report = Arc::new(self.analyzer.analyze(modules, Tier::Quick, &Cancel::default()).unwrap());
         check_diagnostics(&report);
-        budget_fix(&report, cursor);
         let view = View::new(report.clone(), None);
+        budget_fix(&view, cursor);
         // While an analysis runs, the answers come from the one before.
         for current in [None, Some(&view)] {
             let costs = Costs { modules, current, history: &self.history };

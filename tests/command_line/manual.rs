@@ -45,6 +45,16 @@ fn follow(page: &str) -> usize {
 }
 
 #[test]
+fn the_language_guide_is_true() {
+    assert_eq!(follow(include_str!("../../docs/language.md")), 6);
+}
+
+#[test]
+fn the_page_on_making_a_program_cheaper_is_true() {
+    assert_eq!(follow(include_str!("../../docs/cheaper.md")), 4);
+}
+
+#[test]
 fn the_page_on_compiled_programs_is_true() {
     assert_eq!(follow(include_str!("../../docs/artifacts.md")), 3);
 }

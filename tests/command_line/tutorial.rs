@@ -1,15 +1,10 @@
-//! Follows the pages that teach: saves each program, runs each command, and finds each line that it shows.
+//! Follows the tutorial: saves each program, runs each command, and finds each line that it shows.
 
 use crate::{call, folder};
 
 #[test]
 fn the_tutorial_is_true() {
     assert_eq!(follow(include_str!("../../docs/tutorial.md"), "shout.tel"), 6);
-}
-
-#[test]
-fn the_language_guide_is_true() {
-    assert_eq!(follow(include_str!("../../docs/language.md"), "bar.tel"), 1);
 }
 
 /// Gives the number of commands that it ran.

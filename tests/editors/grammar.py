@@ -10,4 +10,5 @@ def test(box: Sandbox) -> None:
     box.run("tree-sitter", "test", cwd=folder)
     # This fails on any error node or missing token.
     box.run("tree-sitter", "parse", "--quiet", *programs, cwd=folder)
-    box.run("tree-sitter", "query", "--quiet", "queries/highlights.scm", *programs, cwd=folder)
+    for query in (folder / "queries").iterdir():
+        box.run("tree-sitter", "query", "--quiet", query, *programs, cwd=folder)

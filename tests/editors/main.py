@@ -17,6 +17,7 @@ def in_terminal(editor: type[Terminal]) -> Callable[[Sandbox], None]:
     def test(box: Sandbox) -> None:
         with editor(box) as window:
             story.play(window, box)
+            story.typing_gives_the_layout(window, box, window.typed)
             window.own_habits()
 
     return test

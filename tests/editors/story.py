@@ -12,6 +12,16 @@ COLUMNS = 100
 # The whole program fits, so a hint far from the cursor has no scrolling to refresh it.
 ROWS = 150
 
+# `n` ends a line while `next` and `not` are on offer, and Enter must take neither.
+TYPED = """\
+typed = \\n ->
+  let next = n
+      both =
+        (next, n)
+      pick = \\item ->
+        if item then both else n
+  in pick n"""
+
 
 class Position(NamedTuple):
     """A line and a column, from 1."""
@@ -28,6 +38,8 @@ class Editor(Protocol):
     def delete(self, count: int) -> None: ...
     def insert(self, text: str) -> None: ...
     def show_problems(self) -> None: ...
+    def append(self, lines: list[str]) -> None:
+        """Types lines without their indentation at the end of the file, and saves it."""
 
 
 def play(editor: Editor, box: Sandbox) -> None:
@@ -76,6 +88,16 @@ def edit_changes_a_distant_hint(editor: Editor, box: Sandbox, source: str) -> No
     editor.delete(len("127"))
     editor.insert("99")
     wait_for_hint(editor, "updateAt = ", f"cap {after}")
+
+
+def typing_gives_the_layout(editor: Editor, box: Sandbox, expected: str = TYPED) -> None:
+    """Types a definition without its indentation, and reads the saved file."""
+    editor.append(expected.splitlines())
+    wait_for(
+        "the typed definition in its columns",
+        lambda: box.program.read_text(encoding="utf-8")[-2 * len(expected) :],
+        lambda text: text.rstrip().endswith(f"\n{expected}"),
+    )
 
 
 def wait_for_hint(editor: Editor, line_start: str, hint: str) -> None:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Self
 
 from sandbox import EDITORS, Sandbox, wait_for
-from story import COLUMNS, ROWS, Position
+from story import COLUMNS, ROWS, TYPED, Position
 
 
 class Terminal(ABC):
+    typed = TYPED
+
     def __init__(self, box: Sandbox) -> None:
         self.box = box
 
@@ -46,6 +48,9 @@ class Terminal(ABC):
     @abstractmethod
     def show_problems(self) -> None: ...
 
+    @abstractmethod
+    def append(self, lines: list[str]) -> None: ...
+
     def own_habits(self) -> None:
         """Tests what the plug-in mends in this editor alone."""
         return
@@ -69,9 +74,9 @@ class Terminal(ABC):
     def type(self, text: str) -> None:
         self.tmux("send-keys", "-l", "--", text)
 
-    def insert_in_mode(self, text: str, indicator: str) -> None:
+    def insert_in_mode(self, text: str, indicator: str, key: str = "i") -> None:
         """Types in a modal editor, and waits, since a key right after Escape would read as Alt."""
-        self.type(f"i{text}")
+        self.type(key + text)
         wait_for("insert mode", self.screen, lambda screen: indicator in screen)
         self.press("Escape")
         wait_for("normal mode", self.screen, lambda screen: indicator not in screen)
@@ -105,6 +110,11 @@ class Neovim(Terminal):
     def show_problems(self) -> None:
         self.type(":lua vim.diagnostic.config({ virtual_lines = true })\r")
 
+    def append(self, lines: list[str]) -> None:
+        self.type("G$")
+        self.insert_in_mode("\r".join(["", "", *map(str.strip, lines)]), "-- INSERT --", key="a")
+        self.type(":write\r")
+
     def own_habits(self) -> None:
         self.write_small_project()
         self.type(":edit %:h/small.tel\r")
@@ -121,6 +131,9 @@ class Neovim(Terminal):
 
 
 class Helix(Terminal):
+    # Helix moves no line while it is typed.
+    typed = TYPED.replace("  in ", "      in ")
+
     def set_up(self) -> list[str]:
         self.box.run(EDITORS / "tree-sitter/install", "helix")
         for file in (EDITORS / "helix").glob("*.toml"):
@@ -144,6 +157,11 @@ class Helix(Terminal):
 
     def show_problems(self) -> None:
         self.type(":set inline-diagnostics.other-lines error\r")
+
+    def append(self, lines: list[str]) -> None:
+        self.type("ge")
+        self.insert_in_mode("\r".join(["", *map(str.strip, lines)]), " INS ", key="o")
+        self.type(":write\r")
 
 
 class Emacs(Terminal):
@@ -178,6 +196,11 @@ class Emacs(Terminal):
         self.press("M-:")
         # The message follows the hints, so it has to wrap.
         self.type("(setq flymake-show-diagnostics-at-end-of-line t truncate-lines nil)\r")
+
+    def append(self, lines: list[str]) -> None:
+        self.press("M->")
+        self.type("\r".join(["", *map(str.strip, lines)]))
+        self.press("C-x", "C-s")
 
     def own_habits(self) -> None:
         self.write_small_project()

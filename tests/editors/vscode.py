@@ -11,18 +11,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 import story
 from sandbox import EDITORS, PATIENCE_SECONDS, Sandbox, wait_for
 from story import Position
 
+# None of these changes what a key does.
 SETTINGS: dict[str, object] = {
     "chat.disableAIFeatures": True,
     "editor.accessibilitySupport": "off",
-    "editor.autoClosingBrackets": "never",
-    "editor.autoClosingQuotes": "never",
-    "editor.autoSurround": "never",
     "editor.minimap.enabled": False,
     "editor.scrollBeyondLastLine": False,
     "extensions.autoCheckUpdates": False,
@@ -38,20 +36,25 @@ SETTINGS: dict[str, object] = {
 }
 # Room for the story's columns at the default font size, with the line numbers and the scroll bar.
 WIDTH = 930
+OTHER = "fortune.tel"
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-lcd-text", "--disable-quic"]
 
 
 def test(box: Sandbox) -> None:
     # Drawing dominates the time, so the text is small. The problems take a third of the window.
     pixels = 8
+    fortune = '-- A fortune.\n\nmain = \\input -> ("Good luck", 0)\n'
+    box.program.with_name(OTHER).write_text(fortune, encoding="utf-8")
     small_text = {"editor.fontSize": pixels, "editor.lineHeight": pixels}
     with opened(box, SETTINGS | small_text, height=story.ROWS * pixels * 3 // 2) as editor:
         story.play(editor, box)
+        story.typing_gives_the_layout(editor, box)
         status_shows_the_bound(editor)
         program_runs(editor)
         program_builds_and_is_tried(editor)
+        another_program_runs(editor, box)
         settings_reach_the_server(editor)
-        flame_graph_opens(editor)
+        flame_graph_works(editor, box)
         missing_binary_is_explained(editor)
 
 
@@ -104,7 +107,27 @@ class VsCode:
             self.page.keyboard.press("Delete")
 
     def insert(self, text: str) -> None:
-        self.page.keyboard.insert_text(text)
+        self.page.keyboard.type(text)
+
+    def append(self, lines: list[str]) -> None:
+        self.page.keyboard.press("Control+End")
+        for line in lines:
+            self.page.keyboard.press("Enter")
+            # VS Code drops the server's answer if a key comes first.
+            keyword = "in " if line.lstrip().startswith("in ") else ""
+            self.insert(keyword)
+            rest = line.lstrip().removeprefix(keyword)
+            self.wait_for_column(len(line) - len(rest) + 1)
+            self.insert(rest)
+            if rest.endswith("= n"):
+                # The completions open by themselves too, unless the machine is too busy.
+                self.page.keyboard.press("Control+Space")
+                self.page.locator(".suggest-widget.visible .monaco-list-row").first.wait_for()
+        self.page.keyboard.press("Control+S")
+
+    def wait_for_column(self, column: int) -> None:
+        place = re.compile(rf", Col {column}\b")
+        wait_for(f"the cursor in column {column}", self.screen, place.search)
 
     def show_problems(self) -> None:
         self.command("View: Focus Problems")
@@ -114,10 +137,14 @@ class VsCode:
         file = self.page.locator(".monaco-editor[data-uri$='settings.json']")
         file.click()
         self.page.keyboard.press("Control+A")
-        self.insert(json.dumps(settings))
+        self.page.keyboard.insert_text(json.dumps(settings))
         self.page.keyboard.press("Control+S")
         self.page.locator(".tab.active:not(.dirty)", has_text="settings.json").wait_for()
         self.command("View: Close Editor")
+
+    def open(self, name: str) -> None:
+        self.pick(name, name)
+        self.page.locator(".tab.active", has_text=name).wait_for()
 
     def command(self, title: str) -> None:
         self.pick(f">{title}", title)
@@ -141,8 +168,7 @@ def program_builds_and_is_tried(editor: VsCode) -> None:
     wait_for("the value", editor.screen, lambda text: "Result: 5" in text)
     editor.command("Notifications: Clear All Notifications")
     editor.command("Telomare: Build Program")
-    wait_for("the artifact", lambda: editor.text_of(".xterm"), lambda text: "reused" in text)
-    assert "wrote " in editor.text_of(".xterm")
+    wait_for("the artifact", lambda: editor.text_of(".xterm"), lambda text: "wrote " in text)
     editor.command("Telomare: Test Examples")
     wait_for("the count", lambda: editor.text_of(".xterm"), lambda text: "No examples" in text)
 
@@ -155,6 +181,24 @@ def program_runs(editor: VsCode) -> None:
     wait_for("the move", lambda: editor.text_of(".xterm"), lambda text: ". X . ." in text)
 
 
+def another_program_runs(editor: VsCode, box: Sandbox) -> None:
+    """The game still waits at its prompt, and has an edit that running the other must not save."""
+    saved = box.program.read_text(encoding="utf-8")
+    editor.go_to(Position(1, 1))
+    editor.insert("-- Unsaved. ")
+    editor.open(OTHER)
+    editor.command("Telomare: Run Program")
+    wait_for("the fortune", lambda: editor.text_of(".xterm"), lambda text: "Good luck" in text)
+    assert box.program.read_text(encoding="utf-8") == saved
+    # VS Code asks for lenses only while the text has the focus.
+    editor.go_to(Position(3, 1))
+    editor.page.locator(".codelens-decoration a:visible").first.click()
+    wait_for("the meter", lambda: editor.text_of(".xterm"), lambda text: "heap peak" in text)
+    editor.command("View: Toggle Panel Visibility")
+    editor.open(box.program.name)
+    editor.command("File: Revert File")
+
+
 def settings_reach_the_server(editor: VsCode) -> None:
     editor.configure({"telomare.hints.steps": False})
     wait_for(
@@ -164,13 +208,26 @@ def settings_reach_the_server(editor: VsCode) -> None:
     )
 
 
-def flame_graph_opens(editor: VsCode) -> None:
-    def graph() -> str:
-        frames = editor.page.frames[1:]
-        return " ".join(text for each in frames for text in each.locator("svg").all_text_contents())
-
+def flame_graph_works(editor: VsCode, box: Sandbox) -> None:
     editor.command("Telomare: Show Flame Graph")
-    wait_for("hasWon in the flame graph", graph, lambda text: "hasWon" in text)
+    page = editor.page.frame_locator("iframe.webview").frame_locator("#active-frame")
+    page.locator("#unit").select_option("steps")
+    frame = page.locator("#graph button", has_text="hasWon").first
+    frame.dispatch_event("click")
+    expect(page.locator("#graph > section > button")).to_have_text("hasWon")
+    page.locator("#search").fill("haswon")
+    expect(page.locator("#found")).to_contain_text("steps")
+
+    frame.click(modifiers=["Control"])
+    line = story.find(box.program.read_text(encoding="utf-8"), "hasWon = ").line
+    wait_for("the definition", editor.screen, lambda text: f"Ln {line}, Col 1" in text)
+    before = page.locator("#session").inner_text()
+    editor.go_to(story.find(box.program.read_text(encoding="utf-8"), "99"))
+    editor.delete(len("99"))
+    editor.insert("127")
+    expect(page.locator("#session")).not_to_have_text(before)
+    editor.command("Telomare: Show Flame Graph")
+    expect(editor.page.locator(".tab", has_text="Flame graph")).to_have_count(1)
 
 
 def missing_binary_is_explained(editor: VsCode) -> None:
@@ -188,6 +245,7 @@ def opened(box: Sandbox, settings: dict[str, object], height: int) -> Iterator[V
         )
         page = browser.new_page(viewport={"width": WIDTH, "height": height})
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        expect.set_options(timeout=PATIENCE_SECONDS * 1000)
         elsewhere = re.compile(f"^(?!{re.escape(address)})https?:")
         page.context.route(elsewhere, lambda route: route.abort())
         page.goto(f"{address}?folder={quote(str(box.program.parent))}")

@@ -51,7 +51,7 @@ fn half_a_surrogate_pair_keeps_our_text_in_step() {
 
 #[test]
 fn a_hint_belongs_to_one_of_two_ranges_that_meet() {
-    let mut editor = editing("one = 1\ntwo = 2", &[]);
+    let mut editor = editing("a = 100\nb = 200", &[]);
     let mut lines = |from: (u32, u32), to: (u32, u32)| {
         let [start, end] = [from, to].map(|(line, character)| json!({"line": line, "character": character}));
         let params =

@@ -79,7 +79,8 @@ fn imports_in_a_cycle_are_an_error_in_each_file() {
 
 #[test]
 fn a_module_shows_its_costs_in_the_first_open_program_by_path() {
-    let mut editor = Editor::new(&[("Lib.tel", LIB)]);
+    let options = serde_json::json!({"hints": {"cheap": true}});
+    let mut editor = Editor::with(&[("Lib.tel", LIB)], Editor::full_capabilities(), options);
     editor.open("Lib.tel");
     let alone = hinted_line(&mut editor, "Lib.tel", "count");
     assert!(alone.ends_with("⟦cap n + 1⟧"), "{alone}");

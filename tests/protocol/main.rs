@@ -1,6 +1,7 @@
 //! Drives the real binary through the language server protocol.
 
 mod actions;
+mod calls;
 mod clients;
 mod examples;
 mod files;
@@ -18,6 +19,7 @@ mod settings;
 mod story;
 #[path = "../support/mod.rs"]
 mod support;
+mod typing;
 
 use support::Editor;
 

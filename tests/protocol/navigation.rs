@@ -115,7 +115,8 @@ fn a_very_long_list_of_completions_is_narrowed_by_what_is_typed() {
     let names: String = (0..600).map(|number| format!("name{number} = 0\n")).collect();
     let mut editor = editing(&format!("{names}x = name59;"), &[]);
     let list = ask(&mut editor, "completion", ";");
-    assert_eq!((&list["isIncomplete"], list["items"].as_array().unwrap().len()), (&json!(true), 11));
+    let names = list["items"].as_array().unwrap().iter().filter(|item| item["insertTextFormat"].is_null());
+    assert_eq!((&list["isIncomplete"], names.count()), (&json!(true), 11));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn bounds_appear_go_with_a_refinement_and_come_back() {
         hover.starts_with("`hasWon player board`: ≤ +") && hover.contains("holds three spots"),
         "{hover}"
     );
-    assert!(editor.hover("app.tel", "main").contains("The worst peak found: a session of"));
+    assert!(editor.hover("app.tel", "main").contains("Highest peak found"));
 
     editor.replace("app.tel", "line : oneKey = left", "line = left");
     let found = editor.next_diagnostics("app.tel");

@@ -47,12 +47,16 @@ impl Editor {
                 "didChangeWatchedFiles": {"dynamicRegistration": true},
             },
             "textDocument": {
+                "completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}},
                 "hover": {"contentFormat": ["markdown", "plaintext"]},
                 "publishDiagnostics": {"relatedInformation": true},
                 "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
                 "rename": {"prepareSupport": true},
-                "signatureHelp": {"signatureInformation": {"parameterInformation": {"labelOffsetSupport": true}}},
+                "signatureHelp": {"signatureInformation": {
+                    "documentationFormat": ["markdown"],
+                    "parameterInformation": {"labelOffsetSupport": true},
+                }},
             },
         })
     }

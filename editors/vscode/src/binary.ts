@@ -23,7 +23,7 @@ async function explainMissing(name: string): Promise<void> {
   const [retry, setPath] = ["Try Again", "Set Path"];
   const choice = await vscode.window.showErrorMessage(
     `Cannot find the Telomare server "${name}". ` +
-      `Run "cargo install --path ." in the telomare-analyzer checkout, or set ${SETTING}.`,
+      `Run "cargo install --locked --path ." in the telomare-analyzer checkout, or set ${SETTING}.`,
     retry,
     setPath,
   );

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { evaluateExpression } from "./evaluate";
-import { showFlameGraph } from "./flameGraph";
-import { buildProgram, runProgram, testExamples } from "./run";
+import { FlamePanel } from "./flame/panel";
+import { inTerminal } from "./run";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -12,14 +12,16 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const log = vscode.window.createOutputChannel("Telomare", { log: true });
   const current = new Server(status, log);
   server = current;
+  const flame = new FlamePanel(current, context.extensionUri);
   context.subscriptions.push(
     status,
     log,
-    fileCommand("telomare.runProgram", runProgram),
-    fileCommand("telomare.buildProgram", buildProgram),
-    fileCommand("telomare.testExamples", testExamples),
+    flame,
+    fileCommand("telomare.runProgram", (file) => inTerminal(current, "Run", file)),
+    fileCommand("telomare.buildProgram", (file) => inTerminal(current, "Build", file)),
+    fileCommand("telomare.testExamples", (file) => inTerminal(current, "Test", file)),
     vscode.commands.registerCommand("telomare.evaluateExpression", () => evaluateExpression(current)),
-    fileCommand("telomare.showFlameGraph", (file) => showFlameGraph(current, file)),
+    fileCommand("telomare.showFlameGraph", (file) => flame.show(file)),
     vscode.commands.registerCommand("telomare.restartServer", () => current.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("telomare.server.path")) await current.restart();

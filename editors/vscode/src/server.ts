@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type ExecuteCommandSignature, LanguageClient } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
-import { replaySession } from "./run";
+import { inTerminal } from "./run";
 import type { Status, StatusItem } from "./status";
 
 /** The server process and the client that talks to it. */
@@ -50,8 +50,8 @@ export class Server {
           { language: "telomare", scheme: "file" },
           { language: "telomare", scheme: "untitled" },
         ],
-        initializationOptions: { status: true },
-        middleware: { executeCommand },
+        initializationOptions: { status: true, terminal: true },
+        middleware: { executeCommand: executeCommand.bind(undefined, this) },
         outputChannel: this.log,
       },
     );
@@ -63,11 +63,16 @@ export class Server {
 }
 
 /** Replays sessions in a terminal, where the server could only say what to type. */
-async function executeCommand(command: string, args: unknown[], next: ExecuteCommandSignature): Promise<unknown> {
+async function executeCommand(
+  server: Server,
+  command: string,
+  args: unknown[],
+  next: ExecuteCommandSignature,
+): Promise<unknown> {
   const isReplay = command === "telomare.replay";
   const result: unknown = isReplay ? args[1] : await next(command, args);
   if ((isReplay || command === "telomare.runWorstCase") && Array.isArray(result)) {
-    await replaySession(vscode.Uri.parse(String(args[0])), result.map(String));
+    await inTerminal(server, "Run", vscode.Uri.parse(String(args[0])), result.map(String));
   }
   return result;
 }

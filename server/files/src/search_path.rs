@@ -3,10 +3,13 @@
 //! An import is looked for beside the importing file, beside the entry file, in the folders above the entry
 //! file, and last in the library folders.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::real_path;
+use telomare_lower::Module;
+
+use crate::{entries_in, is_source, module_name, real_path};
 
 /// What the user has chosen, besides the rule.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +26,14 @@ impl SearchPath {
         let near = beside(file);
         let far = near.iter().flat_map(|folder| above(folder));
         near.iter().cloned().chain(far).chain(self.libraries_for(file.parent())).collect()
+    }
+
+    /// The names that a file can import. One that has no path looks in the workspace folders.
+    pub fn module_names(&self, file: Option<&Path>) -> BTreeSet<String> {
+        let folders = file.map_or_else(|| self.all_folders().into(), |file| self.for_entry(file));
+        let files = folders.iter().flat_map(|folder| entries_in(folder)).filter(is_source);
+        let names = files.filter(|it| Some(it.path()) != file).map(|it| module_name(it.path()));
+        names.chain([Module::embedded_prelude().name().to_owned()]).collect()
     }
 
     /// The library folders for an entry file in `folder`.

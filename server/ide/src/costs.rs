@@ -1,6 +1,7 @@
 //! The features that show what code costs: hints, hovers, actions and the messages of commands.
 
 mod actions;
+mod calls;
 mod formulas;
 mod hints;
 mod history;

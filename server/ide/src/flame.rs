@@ -4,7 +4,7 @@ use inferno::flamegraph::{self, Options, Palette, color::BasicPalette};
 use telomare_base::{ModuleId, exact_figure};
 use telomare_lower::Modules;
 use telomare_machine::{Profile, ProfileEntry};
-use telomare_report::{Report, describe_session};
+use telomare_report::{Report, plain_session};
 use telomare_term::{Definition, DefinitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ fn draw(
     let mut options = Options::default();
     let module = modules.entry().name().replace(char::is_control, " ");
     options.title = format!("{module}: {total} {count_name}");
-    options.subtitle = Some(format!("on {}", describe_session(session).replace('`', "")));
+    options.subtitle = Some(format!("on {}", plain_session(session)));
     options.count_name = count_name.to_owned();
     options.colors = Palette::Basic(colors);
     options.deterministic = true;

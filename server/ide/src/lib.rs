@@ -2,6 +2,7 @@
 
 pub mod costs;
 pub mod navigation;
+pub mod typing;
 
 mod flame;
 mod replay;

@@ -4,6 +4,7 @@
 //! offset lies in the entry file of `modules` unless a module is named. A `workspace` holds the programs
 //! of the other files; a file is the same in two of them when its identity is.
 
+mod calls;
 mod completion;
 mod folding;
 mod names;
@@ -14,7 +15,8 @@ mod semantic_tokens;
 mod signature;
 mod symbols;
 
-pub use completion::{Completion, Completions, completions};
+pub use calls::{Callable, Calls, callable_at, callees, callers};
+pub use completion::{Completion, Completions, Slot, completions};
 pub use folding::{Fold, FoldKind, folds};
 pub use names::{Meaning, NameInfo, NameKind, name_at};
 pub use references::{Occurrence, definitions, highlights, references};
@@ -28,14 +30,14 @@ use telomare_lower::Module;
 use telomare_syntax::{Parse, SyntaxToken};
 
 /// The token that holds the character before the cursor.
-fn token_before(parse: &Parse, offset: TextSize) -> Option<SyntaxToken> {
+pub(crate) fn token_before(parse: &Parse, offset: TextSize) -> Option<SyntaxToken> {
     let root = parse.syntax();
     let is_inside = offset > TextSize::new(0) && offset <= root.text_range().end();
     is_inside.then(|| root.token_at_offset(offset).left_biased()).flatten()
 }
 
 /// The nearest token that is no trivia, from `token` backwards.
-fn skip_trivia_back(token: SyntaxToken) -> Option<SyntaxToken> {
+pub(crate) fn skip_trivia_back(token: SyntaxToken) -> Option<SyntaxToken> {
     std::iter::successors(Some(token), SyntaxToken::prev_token).find(|token| !token.kind().is_trivia())
 }
 

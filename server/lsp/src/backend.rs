@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use telomare_lower::Modules;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
@@ -14,7 +15,7 @@ use crate::documents::{self, Documents};
 use crate::greeting::{ClientProcess, Greeting};
 use crate::marks::{Access, Place, touch};
 use crate::publisher::Publisher;
-use crate::requests::{actions, commands, costs, formatting, navigation, outline};
+use crate::requests::{actions, calls, commands, completion, costs, formatting, navigation, outline};
 use crate::revision::Revision;
 use crate::session::Session;
 use crate::settings::{SECTION, Settings};
@@ -74,6 +75,17 @@ impl Backend {
         }
         let query = self.session().workspace_query();
         self.searcher.search(query, answer).await
+    }
+
+    /// Follows the calls to or from an item, while the document that it was asked for in is open.
+    async fn calls<T: Clone + Send + Sync + 'static>(
+        &self,
+        item: &CallHierarchyItem,
+        follow: fn(&Revision, &calls::Bookmark, &[Modules]) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let Some(bookmark) = calls::Bookmark::of(item) else { return Ok(None) };
+        let Some(origin) = self.revision(&bookmark.origin) else { return Ok(None) };
+        self.with_workspace(true, move |all| follow(&origin, &bookmark, &all.programs)).await
     }
 
     /// Answers once both tiers have finished for every open document, and their diagnostics are out.
@@ -284,7 +296,30 @@ impl LanguageServer for Backend {
         let at = params.text_document_position;
         let Some(revision) = self.revision(&at.text_document.uri) else { return Ok(None) };
         let libraries = self.session().libraries(&revision);
-        Ok(Some(navigation::completions(&revision, at.position, &libraries).into()))
+        let search_path = self.session().search_path().clone();
+        Ok(Some(completion::list(&revision, at.position, &libraries, &search_path).into()))
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        let at = params.text_document_position_params;
+        Ok(self.revision(&at.text_document.uri).and_then(|it| calls::prepare(&it, at.position)))
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        self.calls(&params.item, calls::incoming).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        self.calls(&params.item, calls::outgoing).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
@@ -308,6 +343,16 @@ impl LanguageServer for Backend {
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
         Ok(self.revision(&params.text_document.uri).and_then(|it| formatting::edits(&it, Some(params.range))))
+    }
+
+    async fn on_type_formatting(
+        &self,
+        params: DocumentOnTypeFormattingParams,
+    ) -> Result<Option<Vec<TextEdit>>> {
+        let at = params.text_document_position;
+        Ok(self
+            .revision(&at.text_document.uri)
+            .and_then(|it| formatting::on_type(&it, at.position, &params.ch)))
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {

@@ -1,6 +1,7 @@
 //! What the server tells the client that it can do.
 
 use serde_json::json;
+use telomare_ide::typing::TRIGGERS;
 use tower_lsp::lsp_types::*;
 
 use crate::greeting::Abilities;
@@ -47,6 +48,11 @@ pub fn offered(abilities: Abilities) -> ServerCapabilities {
         workspace_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
         document_range_formatting_provider: Some(OneOf::Left(true)),
+        document_on_type_formatting_provider: Some(DocumentOnTypeFormattingOptions {
+            first_trigger_character: TRIGGERS[0].into(),
+            more_trigger_character: Some(TRIGGERS[1..].iter().map(char::to_string).collect()),
+        }),
+        call_hierarchy_provider: Some(true.into()),
         folding_range_provider: Some(true.into()),
         semantic_tokens_provider: Some(SemanticTokensServerCapabilities::SemanticTokensOptions(
             SemanticTokensOptions {

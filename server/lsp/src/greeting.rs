@@ -14,6 +14,9 @@ pub struct Greeting(pub Value);
 pub struct Abilities {
     pub encoding: Encoding,
     pub markdown_hover: bool,
+    /// For the comments in signature help and completion.
+    pub markdown_documentation: bool,
+    pub snippets: bool,
     pub related_information: bool,
     pub action_literals: bool,
     pub symbol_trees: bool,
@@ -29,6 +32,8 @@ pub struct Abilities {
     /// The client asks again only for the hints near an edit, so it needs a refresh after each.
     pub needs_every_refresh: bool,
     pub status: bool,
+    /// The client replays a session in a terminal, so it needs no message about one.
+    pub terminal: bool,
 }
 
 impl Greeting {
@@ -59,10 +64,17 @@ impl Greeting {
         let has = |path: &str| offered(path) == true || offered(path).is_object();
         let names = |path: &str| offered(path).as_array().into_iter().flatten().filter_map(Value::as_str);
         let option = |name: &str| self.options()[name] == true;
-        let mut formats = names("/textDocument/hover/contentFormat");
+        let prefers_markdown =
+            |path: &str| names(path).find(|it| matches!(*it, "markdown" | "plaintext")) == Some("markdown");
         Abilities {
             encoding: Encoding::choose(names("/general/positionEncodings")),
-            markdown_hover: formats.find(|it| matches!(*it, "markdown" | "plaintext")) == Some("markdown"),
+            markdown_hover: prefers_markdown("/textDocument/hover/contentFormat"),
+            markdown_documentation: prefers_markdown(
+                "/textDocument/completion/completionItem/documentationFormat",
+            ) && prefers_markdown(
+                "/textDocument/signatureHelp/signatureInformation/documentationFormat",
+            ),
+            snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             related_information: has("/textDocument/publishDiagnostics/relatedInformation"),
             action_literals: has("/textDocument/codeAction/codeActionLiteralSupport"),
             symbol_trees: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
@@ -78,6 +90,7 @@ impl Greeting {
             refreshes_hints: has("/workspace/inlayHint/refreshSupport") || option("refreshHints"),
             needs_every_refresh: option("refreshHints"),
             status: option("status"),
+            terminal: option("terminal"),
         }
     }
 }

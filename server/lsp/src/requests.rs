@@ -1,11 +1,14 @@
 //! The requests: each converts its parameters, calls the editor features, and converts the answer back.
 
 pub mod actions;
+pub mod calls;
 pub mod commands;
+pub mod completion;
 pub mod costs;
 pub mod formatting;
 pub mod navigation;
 pub mod outline;
+mod profile;
 mod replay;
 
 use std::sync::Arc;

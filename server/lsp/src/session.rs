@@ -178,6 +178,10 @@ impl Session {
         self.reload_all(None);
     }
 
+    pub fn search_path(&self) -> &SearchPath {
+        self.finder.search_path()
+    }
+
     pub fn workspace_query(&self) -> Query {
         Query {
             open: self.buffers.keys().filter_map(|path| self.documents.get(path)).collect(),

@@ -29,10 +29,11 @@ impl Settings {
     /// its default.
     pub fn read(value: &Value) -> Self {
         let section = value.get(SECTION).unwrap_or(value);
-        let is_on = |name: &str| {
+        let switch = |name: &str| {
             let setting = section["hints"].get(name).or(section.get(format!("hints.{name}")));
-            setting.and_then(Value::as_bool).unwrap_or(true)
+            setting.and_then(Value::as_bool)
         };
+        let is_on = |name: &str| switch(name).unwrap_or(true);
         let libraries = section["libraries"].as_array().into_iter().flatten().filter_map(Value::as_str);
         Self {
             hints: HintSettings {
@@ -40,6 +41,7 @@ impl Settings {
                 steps: is_on("steps"),
                 caps: is_on("caps"),
                 locals: is_on("locals"),
+                cheap: switch("cheap").unwrap_or(false),
             },
             libraries: libraries.map(PathBuf::from).collect(),
         }

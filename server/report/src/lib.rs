@@ -44,5 +44,5 @@ pub use overflow::describe_overflow;
 pub use readings::{Form, Reading, readings};
 pub use reply::Reply;
 pub use report::*;
-pub use show::{describe_session, list_session, show_value};
+pub use show::{describe_session, list_session, plain_session, show_value};
 pub use telomare_analysis::{CapsChoice, Tier};

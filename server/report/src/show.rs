@@ -14,7 +14,16 @@ const MOST_LISTED: usize = 60;
 
 /// A session's lines as the singular subject of a sentence: "the line `"3 4"`".
 pub fn describe_session(lines: &[String]) -> String {
-    let line = |line: &String| format!("`{}`", cut(&quoted(line), LONGEST));
+    session_with("`", lines)
+}
+
+/// The same for places that show no Markdown.
+pub fn plain_session(lines: &[String]) -> String {
+    session_with("", lines)
+}
+
+fn session_with(mark: &str, lines: &[String]) -> String {
+    let line = |line: &String| format!("{mark}{}{mark}", cut(&quoted(line), LONGEST));
     match lines {
         [] => "the opening turn".to_owned(),
         [only] => format!("the line {}", line(only)),

@@ -165,3 +165,56 @@ fn no_move_may_change_the_value_of_a_hash() {
     assert_eq!(hints(&analyze(&program("input"), Tier::Thorough)).len(), 1);
     check_none(&program("# input"));
 }
+
+#[test]
+fn a_top_level_value_becomes_a_function() {
+    check(
+        r#"
+help = concat [ "type a "
+              , "number"
+              ]
+main = \input -> if input then pair help
+                                    0
+                 else ("hello and welcome", 1)"#,
+        expect![[r#"
+            Make `help` a function (saves 43% of the peak and 33% of the steps)
+            help = \unused -> concat [ "type a "
+                                     , "number"
+                                     ]
+            main = \input -> if input then pair (help 0)
+                                                 0
+                             else ("hello and welcome", 1)
+        "#]],
+    );
+}
+
+#[test]
+fn a_call_that_sets_a_large_cap_gets_its_own_copy() {
+    let main =
+        |call| format!("\nmain = \\input -> ($20 (\\n -> {call} 1) 0, if input then {call} 100 else 0)");
+    let count =
+        "\nloop = {\\n -> n, \\again n -> again (left n), \\n -> 0}\ncount = \\n -> loop\n                n";
+    check(
+        &(count.to_owned() + &main("count")),
+        expect![[r#"
+        Give this call its own copy of `count` (saves 65% of the steps)
+        loop = {\n -> n, \again n -> again (left n), \n -> 0}
+        count = \n -> loop
+                        n
+
+        count2 = \n -> loop
+                         n
+        main = \input -> ($20 (\n -> count 1) 0, if input then count2 100 else 0)
+    "#]],
+    );
+    // The copy's closures must be a small part of the peak.
+    let text = "\"a greeting that takes up most of the peak\"";
+    check(
+        &main("dPlus 0").replace("else 0", &format!("else {text}")),
+        expect![[r#"
+        Give this call its own copy of `dPlus` (saves 60% of the steps)
+        import qualified Prelude as OwnPrelude
+        main = \input -> ($20 (\n -> dPlus 0 1) 0, if input then OwnPrelude.dPlus 0 100 else "a greeting that takes up most of the peak")
+    "#]],
+    );
+}

@@ -40,34 +40,32 @@ pub(super) fn describe(text: &mut Markup, formula: &Formula, shown: Option<Cover
     let bounds = ShownBounds::of_formula(formula);
     match (formula.steps.reason().and(formula.cells.reason()), shown) {
         (Some(_), None) => return,
-        (Some(reason), Some(_)) => return text.paragraph(format!("It has no formula: {reason}.")),
+        (Some(reason), Some(_)) => return text.fact("No formula", reason),
         (None, Some(Coverage::General)) => {}
         (None, _) => {
-            let lead = if is_value { "As a formula" } else { "For any arguments" };
-            text.paragraph(format!("{lead}: {}.", whole(&bounds)));
+            let lead = if is_value { "Formula" } else { "For any arguments" };
+            text.fact(lead, whole(&bounds));
         }
     }
     for (tree, paths) in legend(&bounds).trees() {
         let paths: Vec<String> = paths.iter().map(|path| format!("`{path}`")).collect();
-        text.paragraph(format!("The nodes of `{tree}` follow {}.", listed(&paths)));
+        text.fact("Tree", format!("the nodes of `{tree}` follow {}", listed(&paths)));
     }
     describe_growth(text, formula);
     if !formula.premises.is_empty() {
-        text.paragraph(format!("The formula holds provided that {}.", formula.premises.join(", and ")));
+        text.fact("Provided that", formula.premises.join(", and "));
     }
     if formula.caps == Caps::Least {
-        text.paragraph("It counts the least caps that suffice. Another caller in a program can raise them.");
+        text.fact("Caps", "the least that suffice; another caller in a program can raise them");
     }
-    let subject = if is_value { "Its value" } else { "Its result" };
+    let subject = if is_value { "Value" } else { "Result" };
     match &formula.value {
-        ValueSize::Small(cells) => {
-            text.paragraph(format!("{subject} is small: ≤ {} cells.", exact_figure(*cells)))
-        }
+        ValueSize::Small(cells) => text.fact(subject, format!("small, ≤ {} cells", exact_figure(*cells))),
         ValueSize::Large(cells) => {
-            text.paragraph(format!("{subject} is a large constant: ≤ {} cells.", exact_figure(*cells)));
+            text.fact(subject, format!("a large constant, ≤ {} cells", exact_figure(*cells)));
         }
         ValueSize::Growing(cells) => {
-            text.paragraph(format!("{subject} grows: ≤ {} cells.", in_code_if_starred(cells.to_string())));
+            text.fact(subject, format!("grows, ≤ {} cells", in_code_if_starred(cells.to_string())));
         }
         ValueSize::Unknown => {}
     }
@@ -83,15 +81,15 @@ fn describe_growth(text: &mut Markup, formula: &Formula) {
     };
     let calls = steps.atoms().any(|factor| factor.measure.is_of_call());
     let orders = match (Growth::of(cells), Growth::of(steps)) {
-        (cells, steps) if cells == steps => format!("Its cells and steps are {cells}"),
-        (cells, steps) => format!("Its cells are {cells}, and its steps {steps}"),
+        (cells, steps) if cells == steps => format!("cells and steps are {cells}"),
+        (cells, steps) => format!("cells are {cells}, and steps {steps}"),
     };
     let besides = if calls { ", besides the calls of its arguments" } else { "" };
-    let heading = format!("{orders}. With every number, length and size alike, the formula gives{besides}:");
+    let heading = format!("{orders}; with every number, length and size alike{besides}");
     let row = |size| {
         format!("at {}: {} cells, {} steps", exact_figure(size), figure(cells, size), figure(steps, size))
     };
-    text.list(heading, SAMPLE_SIZES.into_iter().map(row));
+    text.list("Growth", heading, SAMPLE_SIZES.into_iter().map(row));
 }
 
 fn typical(measure: &Measure, size: u64) -> u64 {

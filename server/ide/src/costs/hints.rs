@@ -12,11 +12,14 @@ use super::history::Standing;
 use super::layout::{self, Shown, Topic};
 use super::shift::Shift;
 use super::view::{View, called};
-use super::wording::{Cap, LONGEST_TEXT, ShownBounds};
+use super::wording::{Cap, Coverage, LONGEST_TEXT, ShownBounds};
 use super::{Costs, History, sites};
 
 /// A local gets hints when it takes this many steps, and a twentieth of those of its top-level definition.
 const WORTHWHILE_STEPS: u64 = 500;
+
+/// Any other definition is cheap if it runs no recursion, and always takes fewer steps than this.
+const CHEAP_STEPS: u64 = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
@@ -32,11 +35,13 @@ pub struct HintSettings {
     pub steps: bool,
     pub caps: bool,
     pub locals: bool,
+    /// Those of definitions that cost too little to matter.
+    pub cheap: bool,
 }
 
 impl Default for HintSettings {
     fn default() -> Self {
-        Self { cells: true, steps: true, caps: true, locals: true }
+        Self { cells: true, steps: true, caps: true, locals: true, cheap: false }
     }
 }
 
@@ -130,7 +135,11 @@ impl Drafter<'_> {
             Standing::Current(bounds) => (self.figures(function, &bounds, true)?, false),
             Standing::Old(bounds) => (self.figures(function, &bounds, false)?, true),
             Standing::Unknown(reason) if !is_local && (self.settings.cells || self.settings.steps) => {
-                (Shown::Unbounded(cut_at_word(&reason.replace('`', ""), LONGEST_TEXT)), false)
+                // A client that cannot refresh may keep this hint after the thorough tier has found a bound.
+                match self.view.may_gain_bounds() && self.view.program().is_main(function) {
+                    true => (Shown::Fault("still analyzing: see the hover"), false),
+                    false => (Shown::Unbounded(cut_at_word(&reason.replace('`', ""), LONGEST_TEXT)), false),
+                }
             }
             Standing::Unknown(_) => return None,
         };
@@ -141,6 +150,9 @@ impl Drafter<'_> {
     fn figures(self, function: &Function, bounds: &ShownBounds, is_current: bool) -> Option<Shown> {
         let is_local = function.definition.parent.is_some();
         if is_local && !(self.settings.locals && self.is_worthwhile(function, bounds)) {
+            return None;
+        }
+        if !self.settings.cheap && is_cheap(bounds) {
             return None;
         }
         let saved = self.history.saved(self.view, &function.definition.name);
@@ -168,6 +180,11 @@ impl Drafter<'_> {
         let whole = whole.and_then(|called| called.cost.steps.known()).map_or(0, Bound::constant_part);
         steps.degree() > 0 || steps.constant_part() >= WORTHWHILE_STEPS.max(whole / 20)
     }
+}
+
+fn is_cheap(bounds: &ShownBounds) -> bool {
+    let steps = bounds.steps.known().and_then(Bound::as_constant);
+    bounds.scope != Coverage::Turn && bounds.cap.is_none() && steps.is_some_and(|steps| steps < CHEAP_STEPS)
 }
 
 /// How a figure has moved since the last save: ` ↑240`, or only the arrow when its terms changed.

@@ -1,5 +1,5 @@
-//! Hovers. The first line has the key figures, since some editors show no more, and there are no tables,
-//! since some show Markdown as plain text.
+//! Hovers. The first line has the key figures, since some editors show no more, and the rest is a
+//! list of labelled facts. There are no tables, since some editors show Markdown as plain text.
 
 use telomare_base::{ModuleId, Span, TextRange, TextSize, exact_figure};
 use telomare_report::wording::{site_cap, site_use};
@@ -103,15 +103,16 @@ impl Costs<'_> {
             } else {
                 "a fault leaves the present one without any"
             };
-            text.paragraph(format!("These bounds are of an earlier text: {cause}."));
+            text.fact("Old", format!("these bounds are of an earlier text; {cause}"));
         }
         match scope {
             Some(Coverage::Turn) => program::describe(text, report),
             Some(Coverage::Called) => {
                 let program = if here == ModuleId::ENTRY { "main" } else { report.modules.entry().name() };
-                text.paragraph(format!(
-                    "These bounds cover every call under `{program}`. The cells are on top of those already live."
-                ));
+                text.fact(
+                    "Covers",
+                    format!("every call under `{program}`; the cells add to those already live"),
+                );
             }
             Some(Coverage::General) | None => {}
         }
@@ -123,10 +124,11 @@ impl Costs<'_> {
             let extent = Span::new(module, own.definition.extent);
             let is_inside = |site: &Site| extent.contains(site.origin.place());
             let inside = sites::places(report, is_inside);
-            text.list("Recursions in it:", inside.iter().map(|site| sites::list_item(report, site, here)));
+            text.list("Recursions", "", inside.iter().map(|site| sites::list_item(report, site, here)));
             let uses = sites::places(report, |site| extent.contains(site.origin.triple) && !is_inside(site));
             text.list(
-                "Each use has its own cap:",
+                "Uses",
+                "each has its own cap",
                 uses.iter().map(|site| sites::list_item(report, site, here)),
             );
         }
@@ -136,17 +138,20 @@ impl Costs<'_> {
     fn describe_place(self, text: &mut Markup, lookup: &CostLookup, offset: TextSize) {
         let Some((_, offset)) = lookup.follow(ModuleId::ENTRY, offset) else { return };
         let (report, here) = (lookup.view.program(), lookup.view.module());
-        let old = if self.current.is_none() { "Old: " } else { "" };
+        let old = if self.current.is_none() { OLD } else { "" };
         let starts_here = |span: Span| span.module == here && span.range.start() == offset;
         if !lookup.view.has_failed() {
             for site in &sites::places(report, |site| starts_here(site.origin.place())) {
-                text.paragraph(format!("{old}{}", describe_site(report, site, here)));
+                describe_site(text, report, site, here, old);
             }
             let uses = sites::places(report, |site| {
                 starts_here(site.origin.triple) && site.origin.mention.is_some()
             });
-            let heading = format!("{old}Each use of this recursion has its own cap:");
-            text.list(heading, uses.iter().map(|site| sites::list_item(report, site, here)));
+            text.list(
+                "Uses",
+                format!("{old}each has its own cap"),
+                uses.iter().map(|site| sites::list_item(report, site, here)),
+            );
         }
         let around =
             report.refinements.iter().filter(|it| it.span.module == here && it.span.range.contains(offset));
@@ -156,26 +161,24 @@ impl Costs<'_> {
     }
 }
 
-fn describe_site(report: &Report, site: &Site, here: ModuleId) -> String {
+fn describe_site(text: &mut Markup, report: &Report, site: &Site, here: ModuleId, old: &str) {
     if site.cap.is_none() && site.reached == Some(0) {
-        return "The recursion here never runs, so it has no cap.".to_owned();
+        return text.fact("Recursion here", format!("{old}never runs, so it has no cap"));
     }
     let reach = sites::reach_text(site).unwrap_or_default();
-    let mut text = format!("The recursion here: {}{reach}.", site_cap(site));
-    if let Some(needed) = site_use(site).filter(|_| site.overflows) {
-        text += &format!(" A session needs {}.", exact_figure(needed.into()));
-    }
+    let needed = site_use(site).filter(|_| site.overflows);
+    let needed = needed.map(|needed| format!("; a session needs {}", exact_figure(needed.into())));
+    text.fact("Recursion here", format!("{old}{}{reach}{}", site_cap(site), needed.unwrap_or_default()));
     let mut callers: Vec<String> =
         site.cap_set_by.iter().map(|&call| sites::line_text(report, call, here)).collect();
     callers.dedup();
     if !callers.is_empty() {
-        text += &format!(" The cap was set by the calls at {}.", callers.join(" → "));
+        text.fact("Cap set by", format!("the calls at {}", callers.join(" → ")));
     }
     if !reach.is_empty() {
         let (cells, steps) = (exact_figure(site.unused.cells), exact_figure(site.unused.steps));
-        text += &format!(" Each use pays {cells} cells and {steps} steps for levels that it never reaches.");
+        text.fact("Unused levels", format!("{cells} cells and {steps} steps at each use"));
     }
-    text
 }
 
 fn sentence(clause: &str) -> String {

@@ -6,7 +6,7 @@ const WINDOW: usize = 100;
 /// The columns that an editor leaves before each hint.
 const GAP: usize = 2;
 
-/// Marks an old hint. It does not count toward a line's width, or details would come and go with each fault.
+/// Marks the hints of a line as old, from there on. It does not count toward a line's width, or details would come and go with each fault.
 pub(super) const OLD: &str = "old: ";
 
 /// Something that a line's hints tell of.
@@ -53,11 +53,14 @@ impl Line<'_> {
         let is_definition = |it: &&Topic| matches!(it.facts, Shown::Definition { .. } | Shown::Unbounded(_));
         let is_shared = self.subjects.iter().filter(is_definition).count() > 1;
 
-        let mut labels = Vec::new();
+        let shows_cap = |it: &Topic| matches!(&it.facts, Shown::Definition { cap: Some((_, cap)), .. } if cap.is_none() || !site_caps.contains(cap));
+        let names_sites = site_caps.len() > 1 || is_shared || self.subjects.iter().any(shows_cap);
+
+        let (mut labels, mut old_labels) = (Vec::new(), Vec::new());
         for (index, subject) in self.subjects.iter().enumerate() {
             let (mut texts, is_named) = match &subject.facts {
                 Shown::Definition { proviso, figures, cap, is_local } => {
-                    let cap = cap.as_ref().filter(|(_, cap)| cap.is_none() || !site_caps.contains(cap));
+                    let cap = cap.as_ref().filter(|_| shows_cap(subject));
                     let count = if self.details || index == 0 && !is_local { usize::MAX } else { 1 };
                     let mut texts: Vec<_> =
                         figures.iter().chain(cap.map(|(text, _)| text)).take(count).cloned().collect();
@@ -70,17 +73,19 @@ impl Line<'_> {
                 Shown::Unbounded(reason) => (vec![format!("no bound: {reason}")], is_shared),
                 Shown::Site { text, reach, .. } => {
                     let reach = reach.as_deref().filter(|_| self.details).unwrap_or("");
-                    (vec![format!("{text}{reach}")], site_caps.len() > 1 || is_shared)
+                    (vec![format!("{text}{reach}")], names_sites)
                 }
                 Shown::Fault(text) => (vec![(*text).to_owned()], false),
             };
             if let Some(first) = texts.first_mut().filter(|_| is_named) {
                 *first = format!("{}: {first}", subject.name);
             }
-            labels.extend(
-                texts.into_iter().map(|text| if subject.old { format!("{OLD}{text}") } else { text }),
-            );
+            if subject.old { &mut old_labels } else { &mut labels }.extend(texts);
         }
+        if let Some(first) = old_labels.first_mut() {
+            first.insert_str(0, OLD);
+        }
+        labels.extend(old_labels);
         labels
     }
 }

@@ -7,7 +7,12 @@ pub struct Markup(Vec<Section>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Section {
     Paragraph(String),
-    List { heading: String, items: Vec<String> },
+    /// Facts that follow one another make one list, with their labels in bold.
+    Fact {
+        label: &'static str,
+        text: String,
+        items: Vec<String>,
+    },
 }
 
 /// A longer list ends with a count of the rest.
@@ -18,13 +23,22 @@ impl Markup {
         self.0.push(Section::Paragraph(text.into()));
     }
 
-    /// Adds nothing if there are no items.
-    pub fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
+    pub fn fact(&mut self, label: &'static str, text: impl Into<String>) {
+        self.0.push(Section::Fact { label, text: text.into(), items: Vec::new() });
+    }
+
+    /// A fact with items below it. Adds nothing if there are none.
+    pub fn list(
+        &mut self,
+        label: &'static str,
+        text: impl Into<String>,
+        items: impl IntoIterator<Item = String>,
+    ) {
         let mut rest = items.into_iter();
         let mut items: Vec<String> = rest.by_ref().take(LONGEST_LIST).collect();
         items.extend(Some(rest.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
         if !items.is_empty() {
-            self.0.push(Section::List { heading: heading.into(), items });
+            self.0.push(Section::Fact { label, text: text.into(), items });
         }
     }
 
@@ -33,21 +47,24 @@ impl Markup {
     }
 
     pub fn plain(&self) -> String {
-        self.render(str::to_owned)
+        self.render("", str::to_owned)
     }
 
     pub fn markdown(&self) -> String {
-        self.render(|text| text.split(['\r', '\n']).map(escape_line).collect::<Vec<_>>().join("\n"))
+        self.render("**", |text| text.split(['\r', '\n']).map(escape_line).collect::<Vec<_>>().join("\n"))
     }
 
-    fn render(&self, write: impl Fn(&str) -> String) -> String {
-        let block = |block: &Section| match block {
+    fn render(&self, bold: &str, write: impl Fn(&str) -> String) -> String {
+        let section = |section: &Section| match section {
             Section::Paragraph(text) => write(text),
-            Section::List { heading, items } => {
-                items.iter().fold(write(heading), |list, item| format!("{list}\n- {}", write(item)))
+            Section::Fact { label, text, items } => {
+                let fact = format!("- {bold}{label}:{bold} {}", write(text)).trim_end().to_owned();
+                items.iter().fold(fact, |list, item| format!("{list}\n  - {}", write(item)))
             }
         };
-        self.0.iter().map(block).collect::<Vec<_>>().join("\n\n")
+        let blocks = self.0.chunk_by(|a, b| matches!((a, b), (Section::Fact { .. }, Section::Fact { .. })));
+        let blocks = blocks.map(|block| block.iter().map(section).collect::<Vec<_>>().join("\n"));
+        blocks.collect::<Vec<_>>().join("\n\n")
     }
 }
 

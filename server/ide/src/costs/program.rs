@@ -48,60 +48,60 @@ pub(super) fn describe(text: &mut Markup, report: &Report) {
         return;
     };
     let (session, caps) = (&program.session, whose_caps(report));
-    match session.cost.cells.reason() {
-        None => {
-            text.paragraph(format!(
-                "These bounds cover any turn of any session, with its state, under {caps}."
-            ));
-            text.paragraph(format!("On any input at all: {}.", ShownBounds::of_turn(&program.any).exact()));
-        }
-        Some(reason) => text.paragraph(format!(
-            "These bounds cover one turn on any input, under {caps}. A whole session has none: {reason}."
-        )),
-    }
     if let Some(valid) = session.on_valid_lines {
         let (cells, steps) = (exact_figure(valid.cells), exact_figure(valid.steps));
-        text.paragraph(format!("With lines that pass the refinements: ≤ {cells} cells and ≤ {steps} steps."));
+        text.fact("On valid lines", format!("≤ {cells} cells and ≤ {steps} steps"));
+    }
+    match session.cost.cells.reason() {
+        None => {
+            text.fact("Covers", format!("any turn of any session, with its state, under {caps}"));
+            text.fact("On any input", ShownBounds::of_turn(&program.any).exact());
+        }
+        Some(reason) => {
+            text.fact("Covers", format!("one turn on any input, under {caps}"));
+            text.fact("No bound on a session", reason);
+        }
     }
     describe_state(text, session);
+    if let Some(slowest) = &program.slowest {
+        text.fact(
+            "Slowest found",
+            bracket("steps", slowest.figures.steps, slowest, session.cost.steps.known()),
+        );
+    }
     if let Some(largest) = &program.largest {
-        text.paragraph(bracket("peak", "cells", largest.figures.cells, largest, session.cost.cells.known()));
+        text.fact(
+            "Highest peak found",
+            bracket("cells", largest.figures.cells, largest, session.cost.cells.known()),
+        );
     }
     let holder = |&(definition, cells): &(DefinitionId, u64)| {
         format!("`{}`: {}", report.function(definition).definition.name, exact_figure(cells))
     };
-    text.list(
-        "The cells at that peak, by the definition that built them:",
-        program.holders.iter().map(holder),
-    );
-    if let Some(slowest) = &program.slowest {
-        text.paragraph(bracket("time", "steps", slowest.figures.steps, slowest, session.cost.steps.known()));
-    }
+    text.list("Cells at that peak", "by what built them", program.holders.iter().map(holder));
 }
 
 fn describe_state(text: &mut Markup, session: &SessionCost) {
     if session.state_cells == Some(0) {
-        return text.paragraph("The program ends after its opening turn.");
+        return text.fact("State", "none, as the program ends after its opening turn");
     }
     let acceptance = match session.accepted {
-        Acceptance::Proved => "The state always passes its refinements.",
-        Acceptance::Refused => "A session can make a state that fails its refinement.",
-        Acceptance::Unproved => "It is not proved that the state always passes its refinements.",
+        Acceptance::Proved => "always passes its refinements",
+        Acceptance::Refused => "a session can make one that fails its refinement",
+        Acceptance::Unproved => "not proved to pass its refinements",
     };
-    let size = session.state_cells.map(|cells| format!(" It has at most {} cells.", exact_figure(cells)));
-    text.paragraph(format!("{acceptance}{}", size.unwrap_or_default()));
+    let size = session.state_cells.map(|cells| format!("≤ {} cells; ", exact_figure(cells)));
+    text.fact("State", format!("{}{acceptance}", size.unwrap_or_default()));
     let is_large =
         |&&(_, cells): &&(String, u64)| session.parts.len() > 1 && Some(cells * 10) > session.state_cells;
     let large = session.parts.iter().filter(is_large);
-    text.list("Its large parts:", large.map(|(name, cells)| format!("{name}: {}", exact_figure(*cells))));
+    text.list("Its large parts", "", large.map(|(name, cells)| format!("{name}: {}", exact_figure(*cells))));
 }
 
 /// Puts the true worst case between a metered run and the bound at the size of that run's line.
-fn bracket(what: &str, unit: &str, measured: u64, witness: &Witness, bound: Option<&Bound>) -> String {
+fn bracket(unit: &str, measured: u64, witness: &Witness, bound: Option<&Bound>) -> String {
     let limit = bound.and_then(|bound| bound.evaluate(|_| witness.line_cells())).map(exact_figure);
-    let limit =
-        limit.map(|limit| format!(" No line of that size takes more than {limit}.")).unwrap_or_default();
-    let failing = if witness.valid { "" } else { " fails a refinement and" };
-    let (measured, session) = (exact_figure(measured), describe_session(&witness.lines));
-    format!("The worst {what} found: {session}{failing} takes {measured} {unit}.{limit}")
+    let limit = limit.map(|limit| format!(" (the bound is {limit})")).unwrap_or_default();
+    let failing = if witness.valid { "" } else { ", which fails a refinement" };
+    format!("{} {unit}{limit} on {}{failing}", exact_figure(measured), describe_session(&witness.lines))
 }

@@ -4,7 +4,7 @@ use telomare_analysis::{Runnable, compile};
 use telomare_base::{Cancel, Cancelled, TextSize, cut, cut_at_word, exact_figure};
 use telomare_lower::Modules;
 use telomare_machine::{Halt, RunLimits};
-use telomare_report::{Evaluator, Reply, Report, describe_session, readings};
+use telomare_report::{Evaluator, Reply, Report, plain_session, readings};
 
 /// The most characters of a program's output that a message shows.
 const LONGEST_OUTPUT: usize = 400;
@@ -40,9 +40,9 @@ pub fn worst_case_message(report: &Report, cancel: &Cancel) -> Result<Result<Str
     let (Some(witness), Some(program)) =
         (witness, Runnable::new(&compile(&report.modules, Some(report.caps), cancel)?))
     else {
-        return Ok(Err("No worst-case input is known: it needs a `main` that has bounds.".to_owned()));
+        return Ok(Err("No worst-case input is known: it needs a program that has bounds.".to_owned()));
     };
-    let input = describe_session(&witness.lines);
+    let input = plain_session(&witness.lines);
     // The search has run it, so it ends, however many steps its towers count.
     let limits = RunLimits { steps: u64::MAX, ..RunLimits::PATIENT };
     match program.turn(&witness.input, limits, cancel) {

@@ -115,6 +115,11 @@ impl View {
         !self.program.compiles || unbounded
     }
 
+    /// Whether the quick tier has left the program without bounds, and the thorough one may find them.
+    pub fn may_gain_bounds(&self) -> bool {
+        self.tier() == Tier::Quick && self.has_failed() && (self.program.compiles || self.program.unsettled)
+    }
+
     /// Whether the file or one of its imports is refused before any cost is looked at.
     pub(super) fn is_broken(&self) -> bool {
         use Verdict::{ExpandError, ParseError, ResolveError, TypeError};

@@ -15,8 +15,18 @@ use super::{skip_trivia_back, token_before};
 pub struct Completions {
     /// The word at the cursor, with any qualifier, which an item replaces. Editors filter by it.
     pub range: TextRange,
-    /// The nearest first: locals, the file's own definitions, imports, builtins and keywords.
+    /// The nearest first: locals, the file's own definitions, its imports, theirs, builtins and keywords.
     pub items: Vec<Completion>,
+    pub slot: Slot,
+}
+
+/// What starts at the cursor. The items hold neither snippets nor the names of modules, which are on disk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    TopLevel,
+    ModuleName,
+    Expression,
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,17 +41,23 @@ pub fn completions(modules: &Modules, offset: TextSize) -> Completions {
     let word = token.clone().filter(|token| token.kind() == NameToken || token.kind().is_keyword());
     let range = word.as_ref().map_or(TextRange::empty(offset), SyntaxToken::text_range);
     if token.as_ref().is_some_and(|token| is_inside_literal_or_comment(token, offset)) {
-        return Completions { range, items: Vec::new() };
+        return Completions { range, items: Vec::new(), slot: Slot::Other };
     }
     let previous = word.as_ref().map_or(token, SyntaxToken::prev_token).and_then(skip_trivia_back);
     let is_at_margin = modules.entry().position(range.start()).column == 1;
 
+    let slot = match &previous {
+        None => Slot::TopLevel,
+        Some(previous) if matches!(previous.kind(), ImportKeyword | QualifiedKeyword) => Slot::ModuleName,
+        Some(previous) if awaits_expression(previous) => Slot::Expression,
+        Some(_) if is_at_margin => Slot::TopLevel,
+        Some(_) => Slot::Other,
+    };
+
     let (names, keywords) = match (&previous, word.as_ref().and_then(SyntaxToken::parent)) {
         (None, _) => (Vec::new(), vec![ImportKeyword]),
         (Some(previous), _) if previous.kind() == ImportKeyword => (Vec::new(), vec![QualifiedKeyword]),
-        (Some(previous), _) if is_at_margin && !awaits_expression(previous) => {
-            (Vec::new(), vec![ImportKeyword])
-        }
+        _ if slot == Slot::TopLevel => (Vec::new(), vec![ImportKeyword]),
         (Some(previous), _) if previous.parent().is_some_and(|parent| parent.kind() == Import) => {
             let follows_qualified = previous
                 .prev_token()
@@ -54,14 +70,14 @@ pub fn completions(modules: &Modules, offset: TextSize) -> Completions {
             (Vec::new(), continuing_keywords(previous))
         }
         (Some(previous), _) if previous.kind() == Backslash => (Vec::new(), Vec::new()),
-        (Some(previous), _) if awaits_expression(previous) => {
+        (Some(previous), _) if slot == Slot::Expression => {
             (names_in_scope(modules, previous), vec![LetKeyword, IfKeyword, CaseKeyword])
         }
         (Some(previous), _) => (names_in_scope(modules, previous), continuing_keywords(previous)),
     };
     let keywords = keywords.into_iter().filter_map(SyntaxKind::spelling);
     let keywords = keywords.map(|keyword| Completion { label: keyword.into(), meaning: None });
-    Completions { range, items: names.into_iter().chain(keywords).collect() }
+    Completions { range, items: names.into_iter().chain(keywords).collect(), slot }
 }
 
 fn is_inside_literal_or_comment(token: &SyntaxToken, offset: TextSize) -> bool {
@@ -124,7 +140,19 @@ fn names_in_scope(modules: &Modules, previous: &SyntaxToken) -> Vec<Completion> 
         .chain(builtins)
         .filter(|(label, _)| seen.insert(label.clone()))
         .collect();
-    visible.sort_by_key(|(_, target)| !matches!(target, Target::Binder(ModuleId::ENTRY, _)));
+    // After `L.`, the names of `L` come before those of its imports, which take the same qualifier.
+    let imports = &resolver.scopes(ModuleId::ENTRY).imports;
+    let direct: FxHashSet<_> =
+        imports.iter().map(|it| (modules.find(&it.module), it.qualifier.as_deref())).collect();
+    visible.sort_by_key(|(label, target)| match *target {
+        Target::Binder(ModuleId::ENTRY, _) => 0,
+        Target::Binder(module, id) => {
+            let qualifier =
+                label.strip_suffix(&*resolver.binder(module, id).name).and_then(|it| it.strip_suffix('.'));
+            if direct.contains(&(Some(module), qualifier)) { 1 } else { 2 }
+        }
+        Target::Builtin(_) => 3,
+    });
 
     // A name that uses itself is a cycle, so the definitions around the cursor are of no use.
     let definitions = previous.parent_ancestors().filter_map(ast::Definition::cast);

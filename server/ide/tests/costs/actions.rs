@@ -1,13 +1,13 @@
 use expect_test::{Expect, expect};
-use telomare_ide::costs::budget_fix;
+use telomare_ide::costs::{View, budget_fix};
 use telomare_report::Tier;
 
-use crate::{File, PROGRAM};
+use crate::{File, PROGRAM, report};
 
 /// Applies the budget action on the line of `needle`, shows the lines that are new, and checks that the budget holds.
 fn check(text: &str, needle: &str, expected: Expect) {
     let file = File::new(&[text]);
-    let Some(fix) = budget_fix(file.current.as_ref().unwrap().own(), file.offset(needle)) else {
+    let Some(fix) = budget_fix(file.current.as_ref().unwrap(), file.offset(needle)) else {
         return expected.assert_eq("no action");
     };
     let fixed = fix.apply(text);
@@ -33,6 +33,20 @@ fn a_budget_is_written_from_the_bound() {
 }
 
 #[test]
+fn a_module_takes_its_budget_from_the_program_that_imports_it() {
+    let library = "-- @budget steps 1\ntwice = \\x -> (x, x)\n";
+    let program = report(Tier::Quick, &[("app", "import L\nmain = \\i -> (twice 0, 0)\n"), ("L", library)]);
+    let module = program.modules.find("L").unwrap();
+    let view = View::new(report(Tier::Quick, &[("L", library)]), Some((program, module)));
+    let fixed = budget_fix(&view, 0.into()).unwrap().apply(library);
+    expect![[r#"
+        -- @budget cells 3 steps 20
+        twice = \x -> (x, x)
+    "#]]
+    .assert_eq(&fixed);
+}
+
+#[test]
 fn a_budget_that_is_there_is_updated() {
     check(
         &PROGRAM.replace("main =", "-- @budget cells 1\nmain ="),
@@ -46,7 +60,7 @@ fn the_action_takes_for_a_budget_what_the_check_does() {
     let fixed = |comment: &str| {
         let text = PROGRAM.replace("main =", &format!("{comment}\nmain ="));
         let file = File::new(&[&text]);
-        let fix = budget_fix(file.current.as_ref().unwrap().own(), file.offset("main")).unwrap();
+        let fix = budget_fix(file.current.as_ref().unwrap(), file.offset("main")).unwrap();
         fix.apply(&text).lines().filter(|line| line.contains('@')).collect::<Vec<_>>().join(" / ")
     };
     expect!["-- @budgeting is hard / -- @budget cells 130 steps 1500"]

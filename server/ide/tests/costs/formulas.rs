@@ -45,31 +45,24 @@ fn a_hover_names_each_measure_once_and_works_the_formula_out() {
     expect![[r#"
         `sort list`: (alone, least caps) ≤ +10·n + 7·v + 103 cells, ≤ 78·n²·v + 314·n² + 170·n + 323 steps, cap max(n + 1, v + 1), where `n = length(list)` and `v = value(list.*)`
 
-        Its cells are linear, and its steps cubic. With every number, length and size alike, the formula gives:
-        - at 10: 273 cells, 111,423 steps
-        - at 100: 1,803 cells, 81,157,323 steps
-        - at 1,000: 17,103 cells, 78,314,170,323 steps
-
-        The formula holds provided that variables are no farther from their definitions than in this file alone.
-
-        It counts the least caps that suffice. Another caller in a program can raise them.
-
-        Its result grows: ≤ |list| cells.
+        - Growth: cells are linear, and steps cubic; with every number, length and size alike
+          - at 10: 273 cells, 111,423 steps
+          - at 100: 1,803 cells, 81,157,323 steps
+          - at 1,000: 17,103 cells, 78,314,170,323 steps
+        - Provided that: variables are no farther from their definitions than in this file alone
+        - Caps: the least that suffice; another caller in a program can raise them
+        - Result: grows, ≤ |list| cells
 
         `count tree`: (alone, least caps) ≤ +9·n + 4·d + 73 cells, ≤ 89.5·n² + 517·n + 157·d + 326 steps, cap n + 1, where `n = nodes(tree)` and `d = depth(tree)`
 
-        The nodes of `tree` follow `right.left` and `right.right`.
-
-        Its cells are linear, and its steps quadratic. With every number, length and size alike, the formula gives:
-        - at 10: 203 cells, 16,016 steps
-        - at 100: 1,373 cells, 962,726 steps
-        - at 1,000: 13,073 cells, 90,174,326 steps
-
-        The formula holds provided that variables are no farther from their definitions than in this file alone.
-
-        It counts the least caps that suffice. Another caller in a program can raise them.
-
-        Its result grows: ≤ 2·nodes(tree) + 1 cells."#]].assert_eq(&format!("{}\n\n{}", hover("sort ="), hover("count =")));
+        - Tree: the nodes of `tree` follow `right.left` and `right.right`
+        - Growth: cells are linear, and steps quadratic; with every number, length and size alike
+          - at 10: 203 cells, 16,016 steps
+          - at 100: 1,373 cells, 962,726 steps
+          - at 1,000: 13,073 cells, 90,174,326 steps
+        - Provided that: variables are no farther from their definitions than in this file alone
+        - Caps: the least that suffice; another caller in a program can raise them
+        - Result: grows, ≤ 2·nodes(tree) + 1 cells"#]].assert_eq(&format!("{}\n\n{}", hover("sort ="), hover("count =")));
 }
 
 #[test]

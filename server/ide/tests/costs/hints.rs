@@ -13,7 +13,7 @@ fn spliced(file: &File, settings: HintSettings) -> String {
 }
 
 fn check(file: &File, expected: Expect) {
-    expected.assert_eq(&spliced(file, HintSettings::default()));
+    expected.assert_eq(&spliced(file, HintSettings { cheap: true, ..HintSettings::default() }));
 }
 
 #[test]
@@ -74,12 +74,12 @@ fn unbounded_input_leaves_the_old_bounds() {
         &File::new(&[PROGRAM, &PROGRAM.replace(" : small", "")]),
         expect![[r#"
             -- Counts `n` down.
-            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
-            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦≤ 2,357 steps⟧
             unused = \n -> count n ⟦(least caps)⟧ ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
-            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
-              let n = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
-                  total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦unbounded recursion⟧ ⟦old: cap 21⟧
+            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦≤ |line| + 1,417 steps⟧ ⟦cap 21⟧
+              let n = left input ⟦old: ≤ +1,812 cells⟧ ⟦≤ 2,379 steps⟧
+                  total = count n ⟦unbounded recursion⟧ ⟦old: ≤ +154 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -93,12 +93,12 @@ fn a_syntax_error_leaves_the_old_bounds_where_the_text_went() {
         expect![[r#"
             -- A new line.
             -- Counts `n` down.
-            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
-            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
+            count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦old: ≤ +151 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦≤ 2,357 steps⟧
             unused = \n -> count n ⟦(least caps)⟧ ⟦≤ +6·n + 50 cells⟧ ⟦≤ 135·n + 299 steps⟧ ⟦cap n + 1⟧
-            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
-              let (n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
-                  total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
+            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦≤ |line| + 1,417 steps⟧ ⟦cap 21⟧
+              let (n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦≤ 2,379 steps⟧
+                  total = count n ⟦old: ≤ +154 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -112,12 +112,12 @@ fn all_hints_are_old_while_the_analysis_runs() {
         expect![[r#"
             -- Counts `n` down.
 
-            count ⟦old: ≤ +151 cells⟧ ⟦old: ≤ 2,973 steps⟧ ⟦old: cap 21⟧
+            count ⟦old: ≤ +151 cells⟧ ⟦≤ 2,973 steps⟧ ⟦cap 21⟧
               = {\n -> n, \again n -> (again (left n), 0), \n -> 0}
-            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦old: ≤ 2,357 steps⟧
-            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦old: ≤ |line| + 1,417 steps⟧ ⟦old: cap 21⟧
-              let n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦old: ≤ 2,379 steps⟧
-                  total = count n ⟦old: ≤ +154 cells⟧ ⟦old: ≤ 2,985 steps⟧ ⟦old: cap 21⟧
+            small = \n -> if $20 left n then (1, "too large") else 0 ⟦old: ≤ +1,810 cells⟧ ⟦≤ 2,357 steps⟧
+            main = \input -> ⟦old: ≤ |line| + 123 cells⟧ ⟦≤ |line| + 1,417 steps⟧ ⟦cap 21⟧
+              let n : small = left input ⟦old: ≤ +1,812 cells⟧ ⟦≤ 2,379 steps⟧
+                  total = count n ⟦old: ≤ +154 cells⟧ ⟦≤ 2,985 steps⟧ ⟦cap 21⟧
               in (total, 0)
         "#]],
     );
@@ -186,7 +186,7 @@ main = \input -> let shifted = map succ [1, 2, 3]
 
 #[test]
 fn settings_choose_the_hints() {
-    let settings = HintSettings { cells: false, steps: true, caps: false, locals: false };
+    let settings = HintSettings { cells: false, steps: true, caps: false, locals: false, cheap: true };
     expect![[r#"
         -- Counts `n` down.
         count = {\n -> n, \again n -> (again (left n), 0), \n -> 0} ⟦≤ 2,973 steps⟧
@@ -205,4 +205,21 @@ fn hints_stand_before_a_carriage_return() {
     let [crlf, lf] = [&PROGRAM.replace('\n', "\r\n"), PROGRAM]
         .map(|text| spliced(&File::new(&[text]), HintSettings::default()));
     assert_eq!(crlf, lf.replace('\n', "\r\n"));
+}
+
+#[test]
+fn a_cheap_definition_has_no_hints_unless_they_are_asked_for() {
+    let file = File::new(&["swap = \\p -> (right p, left p)\nmain = \\i -> swap (0, 0)\n"]);
+    expect![[r#"
+        swap = \p -> (right p, left p)
+        main = \i -> swap (0, 0) ⟦≤ |line| + 12 cells⟧ ⟦≤ |line| + 67 steps⟧
+    "#]]
+    .assert_eq(&spliced(&file, HintSettings::default()));
+    check(
+        &file,
+        expect![[r#"
+        swap = \p -> (right p, left p) ⟦≤ +3 cells⟧ ⟦≤ 22 steps⟧
+        main = \i -> swap (0, 0) ⟦≤ |line| + 12 cells⟧ ⟦≤ |line| + 67 steps⟧
+    "#]],
+    );
 }

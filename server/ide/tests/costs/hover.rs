@@ -24,21 +24,16 @@ fn a_definition() {
 
             Counts `n` down.
 
-            These bounds cover every call under `main`. The cells are on top of those already live.
-
-            For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
-
-            Its cells and steps are linear. With every number, length and size alike, the formula gives:
-            - at 10: 133 cells, 1,843 steps
-            - at 100: 403 cells, 12,013 steps
-            - at 1,000: 3,103 cells, 113,713 steps
-
-            The formula holds provided that no recursion runs past its cap.
-
-            Its result grows: ≤ 2·n + 1 cells.
-
-            Each use has its own cap:
-            - `count`, line 7: cap 21"#]],
+            - Covers: every call under `main`; the cells add to those already live
+            - For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1
+            - Growth: cells and steps are linear; with every number, length and size alike
+              - at 10: 133 cells, 1,843 steps
+              - at 100: 403 cells, 12,013 steps
+              - at 1,000: 3,103 cells, 113,713 steps
+            - Provided that: no recursion runs past its cap
+            - Result: grows, ≤ 2·n + 1 cells
+            - Uses: each has its own cap
+              - `count`, line 7: cap 21"#]],
     );
 }
 
@@ -54,16 +49,13 @@ each = {\l -> l, \again l -> (count (left l), again (right l)), \l -> 0}
         expect![[r#"
             `each l`: (alone, least caps) ≤ +2·s + 7·n + 4·v + 73 cells, ≤ 22·n·v + 113·s + 420·n + 273 steps, cap max(n + 1, v + 1), where `n = length(l)`, `s = Σvalue(l.*)` and `v = value(l.*)`
 
-            Its cells and steps are quadratic. With every number, length and size alike, the formula gives:
-            - at 10: 383 cells, 17,973 steps
-            - at 100: 21,173 cells, 1,392,273 steps
-            - at 1,000: 2,011,073 cells, 135,420,273 steps
-
-            The formula holds provided that variables are no farther from their definitions than in this file alone.
-
-            It counts the least caps that suffice. Another caller in a program can raise them.
-
-            Its result grows: ≤ `2·Σvalue(l.*) + 2·length(l) + 1` cells."#]],
+            - Growth: cells and steps are quadratic; with every number, length and size alike
+              - at 10: 383 cells, 17,973 steps
+              - at 100: 21,173 cells, 1,392,273 steps
+              - at 1,000: 2,011,073 cells, 135,420,273 steps
+            - Provided that: variables are no farther from their definitions than in this file alone
+            - Caps: the least that suffice; another caller in a program can raise them
+            - Result: grows, ≤ `2·Σvalue(l.*) + 2·length(l) + 1` cells"#]],
     );
 }
 
@@ -78,23 +70,19 @@ fn a_use_tells_of_its_site() {
 
             Counts `n` down.
 
-            The recursion here: cap 21, needs 3. The cap was set by the calls at line 7 → line 2. Each use pays 54 cells and 396 steps for levels that it never reaches.
-
-            These bounds cover every call under `main`. The cells are on top of those already live.
-
-            For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1.
-
-            Its cells and steps are linear. With every number, length and size alike, the formula gives:
-            - at 10: 133 cells, 1,843 steps
-            - at 100: 403 cells, 12,013 steps
-            - at 1,000: 3,103 cells, 113,713 steps
-
-            The formula holds provided that no recursion runs past its cap.
-
-            Its result grows: ≤ 2·n + 1 cells.
-
-            Each use has its own cap:
-            - `count`, line 7: cap 21, needs 3"#]],
+            - Recursion here: cap 21, needs 3
+            - Cap set by: the calls at line 7 → line 2
+            - Unused levels: 54 cells and 396 steps at each use
+            - Covers: every call under `main`; the cells add to those already live
+            - For any arguments: ≤ +3·n + 103 cells, ≤ 113·n + 713 steps, cap n + 1
+            - Growth: cells and steps are linear; with every number, length and size alike
+              - at 10: 133 cells, 1,843 steps
+              - at 100: 403 cells, 12,013 steps
+              - at 1,000: 3,103 cells, 113,713 steps
+            - Provided that: no recursion runs past its cap
+            - Result: grows, ≤ 2·n + 1 cells
+            - Uses: each has its own cap
+              - `count`, line 7: cap 21, needs 3"#]],
     );
 }
 
@@ -106,23 +94,17 @@ fn main_brackets_the_worst_case() {
         expect![[r#"
             `main input`: ≤ |line| + 123 cells, ≤ |line| + 1,417 steps, cap 21
 
-            These bounds cover any turn of any session, with its state, under the compiler's caps.
-
-            On any input at all: ≤ |input| + 1,933 cells and ≤ |input| + 3,677 steps.
-
-            The program ends after its opening turn.
-
-            The worst peak found: the opening turn takes 124 cells. No line of that size takes more than 124.
-
-            The cells at that peak, by the definition that built them:
-            - `count`: 104
-            - `main.total`: 6
-            - `main`: 1
-
-            The worst time found: the opening turn takes 1,418 steps. No line of that size takes more than 1,418.
-
-            Recursions in it:
-            - `count`, line 7: cap 21"#]],
+            - Covers: any turn of any session, with its state, under the compiler's caps
+            - On any input: ≤ |input| + 1,933 cells and ≤ |input| + 3,677 steps
+            - State: none, as the program ends after its opening turn
+            - Slowest found: 1,418 steps (the bound is 1,418) on the opening turn
+            - Highest peak found: 124 cells (the bound is 124) on the opening turn
+            - Cells at that peak: by what built them
+              - `count`: 104
+              - `main.total`: 6
+              - `main`: 1
+            - Recursions:
+              - `count`, line 7: cap 21"#]],
     );
 }
 
@@ -133,8 +115,8 @@ fn a_recursion_a_refinement_a_parameter_and_a_builtin() {
         &file,
         "{",
         expect![[r#"
-            Each use of this recursion has its own cap:
-            - `count`, line 7: cap 21"#]],
+            - Uses: each has its own cap
+              - `count`, line 7: cap 21"#]],
     );
     check(&file, ": small", expect!["Sizing learns that the first character of `n` is at most 19."]);
     check(&file, "input\n", expect!["`input` is a parameter"]);
@@ -156,16 +138,13 @@ fn a_formula_with_its_premises() {
         expect![[r#"
             `all test list`: (alone, least caps) ≤ +n·(result(test) + 11) + cells(test) + 64 cells, ≤ n·(steps(test) + 329) + 810 steps, cap n + 1, where `n = length(list)`
 
-            Its cells and steps are linear. With every number, length and size alike, the formula gives, besides the calls of its arguments:
-            - at 10: 174 cells, 4,100 steps
-            - at 100: 1,164 cells, 33,710 steps
-            - at 1,000: 11,064 cells, 329,810 steps
-
-            The formula holds provided that `test` takes 1 argument and does not abort or need a larger cap, and variables are no farther from their definitions than in this file alone.
-
-            It counts the least caps that suffice. Another caller in a program can raise them.
-
-            Its result is small: ≤ 3 cells."#]],
+            - Growth: cells and steps are linear; with every number, length and size alike, besides the calls of its arguments
+              - at 10: 174 cells, 4,100 steps
+              - at 100: 1,164 cells, 33,710 steps
+              - at 1,000: 11,064 cells, 329,810 steps
+            - Provided that: `test` takes 1 argument and does not abort or need a larger cap, and variables are no farther from their definitions than in this file alone
+            - Caps: the least that suffice; another caller in a program can raise them
+            - Result: small, ≤ 3 cells"#]],
     );
 }
 
@@ -178,7 +157,7 @@ fn old_figures_say_so() {
         expect![[r#"
             `main input`: old: ≤ |line| + 123 cells, ≤ |line| + 1,417 steps, cap 21
 
-            These bounds are of an earlier text: a fault leaves the present one without any."#]],
+            - Old: these bounds are of an earlier text; a fault leaves the present one without any"#]],
     );
     check(
         &File::new(&[PROGRAM, &edited]).analyzing(),
@@ -186,16 +165,12 @@ fn old_figures_say_so() {
         expect![[r#"
             `main input`: old: ≤ |line| + 123 cells, ≤ |line| + 1,417 steps, cap 21
 
-            These bounds are of an earlier text: the present one is still being analyzed.
-
-            These bounds cover any turn of any session, with its state, under the compiler's caps.
-
-            On any input at all: ≤ |input| + 1,933 cells and ≤ |input| + 5,485 steps.
-
-            The program ends after its opening turn.
-
-            Recursions in it:
-            - `count`, line 7: cap 21"#]],
+            - Old: these bounds are of an earlier text; the present one is still being analyzed
+            - Covers: any turn of any session, with its state, under the compiler's caps
+            - On any input: ≤ |input| + 1,933 cells and ≤ |input| + 5,485 steps
+            - State: none, as the program ends after its opening turn
+            - Recursions:
+              - `count`, line 7: cap 21"#]],
     );
     check(&File::new(&[PROGRAM, &edited]).analyzing(), "spare", expect!["`spare` is being analyzed"]);
 }
@@ -216,7 +191,7 @@ fn a_diagnostic_gives_the_bound_that_the_edit_lost() {
     let unbounded = PROGRAM.replace(" : small", "");
     let file = File::new(&[PROGRAM, &unbounded, &format!("{unbounded}-- Still unbounded.")]);
     let found = file.history.diagnostics(file.current.as_ref().unwrap());
-    expect!["Before the edit, a turn took ≤ |input| + 1,933 cells and ≤ |input| + 5,485 steps."]
+    expect!["Before the edit, a turn took ≤ |line| + 123 cells and ≤ |line| + 1,417 steps."]
         .assert_eq(found[0].0.message.lines().last().unwrap());
 }
 

@@ -85,7 +85,7 @@ fn no_edit_makes_a_feature_panic_or_leave_the_text() {
         for (offset, _) in edited.char_indices().step_by(3) {
             let offset = TextSize::new(offset as u32);
             assert!(file.costs().hover(offset).is_none_or(|hover| hover.range.contains_inclusive(offset)));
-            let fix = file.current.as_ref().and_then(|view| budget_fix(view.own(), offset));
+            let fix = file.current.as_ref().and_then(|view| budget_fix(view, offset));
             assert!(fix.is_none_or(|fix| fix.apply(&edited).contains("@budget")));
         }
     }

@@ -36,7 +36,7 @@ fn names_in_scope_nearest_first() {
 fn qualified_names() {
     check(
         "import qualified L as Q\nf = Q.‸\n== L\nimport qualified M as R\na = 1\n== M\nb = 1",
-        expect!["«Q.» Q.R.b Q.a BUILTINS let if case"],
+        expect!["«Q.» Q.a Q.R.b BUILTINS let if case"],
     );
 }
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde_json::json;
 use telomare_base::{Code, Fix, ModuleId, TextRange};
-use telomare_ide::costs::{budget_fix, takes_budget};
+use telomare_ide::costs::{View, budget_fix, takes_budget};
 use telomare_ide::diagnostic_replay;
+use telomare_ide::typing::block_fix;
 use telomare_report::{Tier, has_tried_fixes};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -47,8 +48,17 @@ pub async fn list(
         let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
         actions = quick_fixes(worker, &revision, range, is_automatic).await?;
     }
-    if is_wanted(&CodeActionKind::REFACTOR_REWRITE) && revision.abilities.action_literals {
-        actions.extend(budget(revision.clone(), range, actions.is_empty()).await?);
+    let on_error = |view: View| {
+        let found = revision.history.diagnostics(&view);
+        found
+            .iter()
+            .any(|(it, _)| it.code == Code::BudgetExceeded && it.span.range.intersect(range).is_some())
+    };
+    let is_fix = revision.finished().next().is_some_and(on_error);
+    let kind = if is_fix { CodeActionKind::QUICKFIX } else { CodeActionKind::REFACTOR_REWRITE };
+    if is_wanted(&kind) && revision.abilities.action_literals {
+        let fix = budget(revision.clone(), range, actions.is_empty()).await?;
+        actions.extend(fix.map(|fix| edit(&revision, kind, fix)));
     }
     actions.extend(evaluation(&revision, range, params.range));
     actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
@@ -61,15 +71,14 @@ pub async fn list(
 }
 
 /// Its figure is always the thorough tier's, which alone is the same after any edits. A fix does not wait for it.
-async fn budget(revision: Arc<Revision>, range: TextRange, may_wait: bool) -> Result<Option<CodeAction>> {
+async fn budget(revision: Arc<Revision>, range: TextRange, may_wait: bool) -> Result<Option<Fix>> {
     let (revision, quick) = analyzed(revision, Tier::Quick).await?;
     let is_ready = revision.finished().next().is_some_and(|view| view.tier() == Tier::Thorough);
-    if !(is_ready || may_wait && takes_budget(quick.own(), range.start())) {
+    if !(is_ready || may_wait && takes_budget(&quick, range.start())) {
         return Ok(None);
     }
-    let (revision, thorough) = analyzed(revision, Tier::Thorough).await?;
-    Ok(budget_fix(thorough.own(), range.start())
-        .map(|fix| edit(&revision, CodeActionKind::REFACTOR_REWRITE, fix)))
+    let (_, thorough) = analyzed(revision, Tier::Thorough).await?;
+    Ok(budget_fix(&thorough, range.start()))
 }
 
 async fn quick_fixes(
@@ -84,7 +93,9 @@ async fn quick_fixes(
         if found.span.range.intersect(range).is_none() {
             continue;
         }
-        let mut fixes = found.fixes.clone();
+        let block =
+            (found.code == Code::Syntax).then(|| block_fix(revision.modules().entry(), found.span.range));
+        let mut fixes: Vec<Fix> = block.flatten().into_iter().chain(found.fixes.clone()).collect();
         if has_tried_fixes(found.code) && found.span.module == ModuleId::ENTRY {
             let search = tried::search(revision, &found, worker);
             let patience = if is_automatic { AUTOMATIC_PATIENCE } else { Duration::MAX };

@@ -12,18 +12,24 @@ use telomare_report::Tier;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
 
-use super::{analyzed, compute, failed, replay};
+use super::{analyzed, compute, failed, profile, replay};
 use crate::backend::Backend;
+use crate::convert::ClientFile;
 use crate::revision::Revision;
 
 const VERSION: &str = "telomare.version";
 pub const PARTIAL_EVAL: &str = "telomare.partialEval";
 const FLAME_GRAPH: &str = "telomare.flameGraph";
+const PROFILE: &str = "telomare.profile";
+const SOURCES: &str = "telomare.sources";
 pub const RUN_WORST_CASE: &str = "telomare.runWorstCase";
 pub const REPLAY: &str = "telomare.replay";
 pub const WRITE_PRELUDE: &str = "telomare.writePrelude";
 
-pub const ALL: [&str; 6] = [VERSION, PARTIAL_EVAL, FLAME_GRAPH, RUN_WORST_CASE, REPLAY, WRITE_PRELUDE];
+pub const ALL: [&str; 8] =
+    [VERSION, PARTIAL_EVAL, FLAME_GRAPH, PROFILE, SOURCES, RUN_WORST_CASE, REPLAY, WRITE_PRELUDE];
+
+const NO_GRAPH: &str = "A flame graph needs a program that compiles and has bounds.";
 
 pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<Option<Value>> {
     let arguments = &params.arguments;
@@ -35,6 +41,16 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
         }
         FLAME_GRAPH => {
             return flame(document(backend, arguments)?, arguments).await.map(|svg| Some(svg.into()));
+        }
+        PROFILE => {
+            let (revision, view) = analyzed(document(backend, arguments)?, Tier::Thorough).await?;
+            return profile::of(&revision, view.program()).map(Some).ok_or_else(|| failed(NO_GRAPH));
+        }
+        SOURCES => {
+            let revision = document(backend, arguments)?;
+            let modules = revision.modules().iter().filter(|(_, module)| !module.is_embedded());
+            let files = modules.filter_map(|(_, module)| ClientFile::of(module, revision.abilities.encoding));
+            return Ok(Some(files.map(|file| String::from(file.uri)).collect()));
         }
         PARTIAL_EVAL => evaluate(backend, arguments).await?,
         RUN_WORST_CASE => return run_worst_case(backend, document(backend, arguments)?).await,
@@ -56,11 +72,14 @@ pub async fn execute(backend: &Backend, params: ExecuteCommandParams) -> Result<
 
 /// Returns the options of `run` that replay it, for a client that can start a terminal.
 async fn run_worst_case(backend: &Backend, revision: Arc<Revision>) -> Result<Option<Value>> {
-    let (_, view) = analyzed(revision, Tier::Thorough).await?;
+    let (revision, view) = analyzed(revision, Tier::Thorough).await?;
     let options = worst_case_replay(view.program());
     let advice = options.as_ref().and_then(|options| replay::advice(&view.program().modules, options));
     // A library's worst case is that of a program that imports it, which is another file to run.
     let options = options.filter(|_| Arc::ptr_eq(view.own(), view.program()));
+    if revision.abilities.terminal && options.is_some() {
+        return Ok(options.map(Value::from));
+    }
     let run = move |cancel: &_| worst_case_message(view.program(), cancel);
     let message = compute(&backend.worker, "Running the worst-case input", run).await?;
     show(backend, message.map(|text| [text].into_iter().chain(advice).collect::<Vec<_>>().join("\n"))).await;
@@ -86,7 +105,7 @@ async fn flame(revision: Arc<Revision>, arguments: &[Value]) -> Result<String> {
         FlameUnit::Cells
     };
     let (_, view) = analyzed(revision, Tier::Thorough).await?;
-    flame_graph(view.program(), unit).ok_or_else(|| failed("A flame graph needs a `main` that has bounds."))
+    flame_graph(view.program(), unit).ok_or_else(|| failed(NO_GRAPH))
 }
 
 async fn show(backend: &Backend, message: std::result::Result<String, String>) {

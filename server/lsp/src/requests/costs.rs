@@ -24,7 +24,7 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
     // With no old hints to show meanwhile, an early answer would gain nothing.
     let can_follow_up = revision.abilities.refreshes_hints && !revision.history.is_empty();
     let hold = if can_follow_up { SHORT_HOLD } else { LONG_HOLD };
-    let revision = match timeout(hold, revision.clone().analyzed(Tier::Quick)).await {
+    let revision = match timeout(hold, worth_showing(revision.clone())).await {
         Ok(analyzed) => analyzed.ok_or_else(Error::content_modified)?,
         Err(_) => revision,
     };
@@ -47,6 +47,14 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
         data: None,
     };
     Ok(hints.into_iter().map(convert).filter(is_wanted).collect())
+}
+
+/// Waits for the quick tier. A client that never asks again also waits for a bound that only the thorough one finds.
+async fn worth_showing(revision: Arc<Revision>) -> Option<Arc<Revision>> {
+    let revision = revision.analyzed(Tier::Quick).await?;
+    let must_wait =
+        !revision.abilities.refreshes_hints && revision.finished().take(1).any(|view| view.may_gain_bounds());
+    if must_wait { revision.analyzed(Tier::Thorough).await } else { Some(revision) }
 }
 
 pub async fn hover(revision: &Revision, position: Position) -> Option<Hover> {

@@ -1,22 +1,19 @@
-//! Definitions, references, renames, completion and signatures. None of them waits for an analysis.
+//! Definitions, references, renames and signatures. None of them waits for an analysis.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use telomare_base::{ModuleId, TextRange};
-use telomare_ide::navigation::{self, Meaning, NameKind, Occurrence, RenameError};
+use telomare_base::ModuleId;
+use telomare_ide::costs::Markup;
+use telomare_ide::navigation::{self, Meaning, Occurrence, RenameError};
 use telomare_lower::{Module, Modules};
-use telomare_report::Report;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::failed;
 use crate::convert::{self, ClientFile};
 use crate::revision::Revision;
-
-/// With more names in scope, the list is narrowed by what is typed, and the client asks again as that grows.
-const MOST_COMPLETIONS: usize = 500;
 
 /// Whether the name at the cursor is one that only an importer of the file could bind.
 pub fn is_unbound(revision: &Revision, at: Position) -> bool {
@@ -79,46 +76,6 @@ pub fn rename(revision: &Revision, params: &RenameParams, workspace: &[Modules])
     Ok(WorkspaceEdit::new(HashMap::from_iter(changes)))
 }
 
-pub fn completions(revision: &Revision, at: Position, libraries: &[Arc<Report>]) -> CompletionList {
-    let offset = revision.lines.offset(at);
-    let mut found = navigation::completions(revision.modules(), offset);
-    let is_incomplete = found.items.len() > MOST_COMPLETIONS;
-    if is_incomplete {
-        let typed = &revision.modules().entry().text()[TextRange::new(found.range.start(), offset)];
-        found.items.retain(|item| item.label.contains(typed));
-        found.items.sort_by_key(|item| !item.label.starts_with(typed));
-        found.items.truncate(MOST_COMPLETIONS);
-    }
-    let view = revision.finished().next();
-    let costs = revision.costs(view.as_ref()).lookup().map(|lookup| lookup.with_libraries(libraries));
-    let range = revision.lines.range(found.range);
-    let item = |(rank, item): (usize, navigation::Completion)| {
-        let meaning = item.meaning.as_ref();
-        let parameters = meaning.map(|it| it.parameters.join(" ")).filter(|it| !it.is_empty());
-        let cost = costs.as_ref().zip(meaning).and_then(|(costs, meaning)| costs.brief(meaning));
-        let details: Vec<String> = parameters.into_iter().chain(cost).collect();
-        CompletionItem {
-            kind: Some(match meaning.map(|meaning| meaning.kind) {
-                Some(NameKind::Function) => CompletionItemKind::FUNCTION,
-                Some(NameKind::Value | NameKind::Type) if !revision.abilities.all_completion_kinds => {
-                    CompletionItemKind::VALUE
-                }
-                Some(NameKind::Value) => CompletionItemKind::CONSTANT,
-                Some(NameKind::Type) => CompletionItemKind::STRUCT,
-                Some(NameKind::Parameter) => CompletionItemKind::VARIABLE,
-                None => CompletionItemKind::KEYWORD,
-            }),
-            detail: (!details.is_empty()).then(|| details.join(": ")),
-            documentation: meaning.and_then(documentation),
-            sort_text: Some(format!("{rank:06}")),
-            text_edit: Some(TextEdit::new(range, item.label.clone()).into()),
-            label: item.label,
-            ..CompletionItem::default()
-        }
-    };
-    CompletionList { is_incomplete, items: found.items.into_iter().enumerate().map(item).collect() }
-}
-
 pub fn signature_help(revision: &Revision, at: Position) -> Option<SignatureHelp> {
     let call = navigation::signature_help(revision.modules(), revision.lines.offset(at))?;
     let mut label = call.function.name.to_string();
@@ -135,14 +92,21 @@ pub fn signature_help(revision: &Revision, at: Position) -> Option<SignatureHelp
         parameters.push(ParameterInformation { label: marked, documentation: None });
     }
     let active_parameter = Some(call.active.unwrap_or(parameters.len()) as u32);
-    let documentation = documentation(&call.function);
+    let documentation = documentation(revision, &call.function);
     let signature =
         SignatureInformation { label, documentation, parameters: Some(parameters), active_parameter };
     Some(SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter })
 }
 
-fn documentation(meaning: &Meaning) -> Option<Documentation> {
-    meaning.documentation.as_deref().map(|text| Documentation::String(text.to_owned()))
+pub(super) fn documentation(revision: &Revision, meaning: &Meaning) -> Option<Documentation> {
+    let mut text = Markup::default();
+    meaning.documentation.as_deref()?.split("\n\n").for_each(|paragraph| text.paragraph(paragraph));
+    Some(match revision.abilities.markdown_documentation {
+        true => {
+            Documentation::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value: text.markdown() })
+        }
+        false => Documentation::String(text.plain()),
+    })
 }
 
 fn locations(revision: &Revision, occurrences: &[Occurrence]) -> Vec<Location> {

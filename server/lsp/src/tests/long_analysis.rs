@@ -13,7 +13,7 @@ const FILE: &str = "app.tel";
 async fn old_figures_answer_until_a_refresh_brings_the_new() {
     let (folder, mut worker) = (tempfile::tempdir().unwrap(), None);
     let mut harness = Harness::start(folder.path(), |backend| worker = Some(backend.worker.clone())).await;
-    harness.open(FILE, "one = 1\nmain = \\input -> (one, 0)".to_owned()).await;
+    harness.open(FILE, "one = 101\nmain = \\input -> (one, 0)".to_owned()).await;
     harness.request("telomare/settled", Value::Null).await;
 
     let (release, released) = mpsc::channel::<()>();
@@ -23,11 +23,11 @@ async fn old_figures_answer_until_a_refresh_brings_the_new() {
             message["params"]["value"]["kind"] == "begin" && message["params"]["value"]["title"] == "Holding"
         })
         .await;
-    harness.edit(FILE, "one = 11\nmain = \\input -> (one, 0)".to_owned()).await;
+    harness.edit(FILE, "one = 111\nmain = \\input -> (one, 0)".to_owned()).await;
     let hover = harness.request("textDocument/hover", harness.params(FILE)).await;
     assert!(hover["contents"]["value"].as_str().unwrap().starts_with("`main input`: old: ≤ "), "{hover}");
     let hints = harness.request("textDocument/inlayHint", harness.params(FILE)).await;
-    assert_eq!(hints[0]["label"], " old: ≤ +3 cells");
+    assert_eq!(hints[0]["label"], " old: ≤ +203 cells");
     harness.wait_for(|message| message["params"]["state"] == "analyzing").await;
 
     harness.received.clear();
