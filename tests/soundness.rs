@@ -45,7 +45,7 @@ fn the_corpus_keeps_within_its_bounds_in_random_conversations() {
         assert!(subject.has_bounds(), "{:?} has no bound", subject.reports[1].modules.entry());
         let witnesses = [&program.largest, &program.slowest].map(|witness| witness.as_ref().unwrap());
         for witness in witnesses {
-            let turn = subject.run(&witness.input);
+            let turn = subject.run_in_session(&witness.input);
             assert_eq!((turn.steps, turn.peak), (witness.figures.steps, witness.figures.cells));
         }
         // The slowest line shows how long a valid one is.
@@ -53,7 +53,7 @@ fn the_corpus_keeps_within_its_bounds_in_random_conversations() {
         let mut random = fastrand::Rng::with_seed(0);
         let mut input = Data::number(0);
         for _ in 0..150 {
-            let state = Reply::to(&subject.run(&input).outcome).state;
+            let state = Reply::to(&subject.run_in_session(&input).outcome).state;
             input =
                 state.map_or(Data::number(0), |state| Data::pair(&random_line(&mut random, length), &state));
         }
@@ -92,6 +92,26 @@ impl Subject {
             costs.all(|cost| cost.steps.known().and(cost.cells.known()).is_some())
                 && report.sites.iter().all(|site| site.reached.is_some())
         })
+    }
+
+    /// For an input that a session reaches.
+    fn run_in_session(&self, input: &Data) -> Turn {
+        let turn = self.run(input);
+        let (line, state) =
+            input.as_pair().map_or((Data::number(0), 0), |(line, state)| (line, state.size()));
+        for report in &self.reports {
+            let (run, session) =
+                (Run { report, input, turn: &turn }, &report.program.as_ref().unwrap().session);
+            run.hold("a session's steps", turn.steps, &session.cost.steps, &[("line", &line)]);
+            run.hold("a session's peak", turn.peak, &session.cost.cells, &[("line", &line)]);
+            assert!(session.state_cells.is_none_or(|most| state <= most), "the state of {input}");
+            let plain = session.on_valid_lines.filter(|_| turn.valid);
+            assert!(
+                plain.is_none_or(|most| turn.steps <= most.steps && turn.peak <= most.cells),
+                "on {input}"
+            );
+        }
+        turn
     }
 
     fn run(&self, input: &Data) -> Turn {

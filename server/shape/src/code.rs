@@ -1,6 +1,7 @@
 //! The program as the walk reads it: lambdas with their captured variables, in place of the core
 //! term's code and environments.
 
+mod forms;
 mod partition;
 mod read;
 

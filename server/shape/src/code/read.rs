@@ -8,8 +8,8 @@ use telomare_term::turn::LINE;
 use telomare_term::{Data, Item, Step};
 
 use super::{
-    Alias, App, Binder, Check, Code, Expr, ExprId, Form, LAST, Lambda, LambdaId, Let, Literal, LiteralId,
-    NEXT, PartitionId, STEP, TEST, Variable, partition,
+    Alias, App, Binder, Check, Code, Expr, ExprId, LAST, Lambda, LambdaId, Let, Literal, LiteralId, NEXT,
+    PartitionId, STEP, TEST, Variable, partition,
 };
 
 pub(super) fn read(core: &Core, arities: &[u32]) -> Code {
@@ -269,7 +269,7 @@ impl Reader<'_> {
             self.find_aliases(first_inner, self.bindings.len(), &captured);
         }
         self.captured.push(captured);
-        let (form, is_simple) = (self.form(body), self.is_simple(body, 3) && read_twice.is_empty());
+        let (form, is_simple) = (self.code.form(body), self.code.is_simple(body, 3) && read_twice.is_empty());
         self.code.lambdas.push(Lambda {
             body,
             binder,
@@ -345,50 +345,6 @@ impl Reader<'_> {
             Node::Right(pair) => below(Step::Right, pair),
             Node::Check { value, .. } => self.part(value),
             _ => InputPart::Other,
-        }
-    }
-
-    fn is_simple(&self, id: ExprId, depth: u32) -> bool {
-        match self.code[id] {
-            Expr::Variable { .. } | Expr::Literal(_) => true,
-            Expr::Part(_, pair) => depth > 0 && self.is_simple(pair, depth - 1),
-            Expr::Pair { left, right, .. } => {
-                depth > 0 && [left, right].iter().all(|&it| self.is_simple(it, depth - 1))
-            }
-            _ => false,
-        }
-    }
-
-    fn form(&self, body: ExprId) -> Form {
-        let code = &self.code;
-        let variable = |id: ExprId| match code[id] {
-            Expr::Variable { variable, .. } => Some(variable),
-            _ => None,
-        };
-        let is_parameter = |id| variable(id) == Some(Variable::Local(0));
-        let is_less_one = |id: ExprId| matches!(code[id], Expr::Part(Step::Left, n) if is_parameter(n));
-        match code[body] {
-            _ if is_parameter(body) => Form::Identity,
-            _ if is_less_one(body) => Form::Predecessor,
-            Expr::Variable { variable, .. } => Form::Constant(variable),
-            Expr::Pair { left, counted: false, .. } if is_parameter(left) => Form::Successor,
-            Expr::Lambda(inner) => {
-                let outside = |id| match variable(id)? {
-                    Variable::Captured(slot) => Some(code[inner].captures[slot as usize]),
-                    Variable::Global(index) => Some(Variable::Global(index)),
-                    Variable::Local(_) => None,
-                };
-                if let Expr::App(App { function: operator, argument: rest, .. }) = code[code[inner].body]
-                    && let Expr::App(App { function: recur, argument, .. }) = code[rest]
-                    && outside(recur) == Some(Variable::Local(0))
-                    && is_less_one(argument)
-                    && let Some(operator @ (Variable::Captured(_) | Variable::Global(_))) = outside(operator)
-                {
-                    return Form::CountDown(operator);
-                }
-                Form::Other
-            }
-            _ => Form::Other,
         }
     }
 
