@@ -66,14 +66,14 @@ pub fn features(subject: &Subject) -> Column {
 }
 
 pub fn during_a_long_analysis() -> Column {
-    let (name, text) = ("sort.tel", include_str!("../../corpus/sort_phone.tel"));
+    let (name, text) = ("bowling.tel", include_str!("../../corpus/applications/bowling.tel"));
     let mut editor = Editor::new(&[(name, text)]);
     editor.open(name);
     editor.settle();
     let mut time = |method: &str| {
         median_of(|| {
-            editor.replace(name, "to sort", "to sort!");
-            let at: Value = editor.at(name, "eightDigits = left");
+            editor.replace(name, "bad mark", "bad mark!");
+            let at: Value = editor.at(name, "isOver rolls then");
             timed(|| editor.client.request(method, at))
         })
     };

@@ -128,6 +128,22 @@ class Neovim(Terminal):
         time.sleep(1)
         self.type(":buffer #\r")
         wait_for("new hints", self.main_hints, lambda hints: "steps" in hints and hints != before)
+        self.follow_the_ledgers_bank()
+
+    def follow_the_ledgers_bank(self) -> None:
+        """The ledger's bound changes while its unsaved module is edited in another window."""
+        for source in (EDITORS.parent / "corpus/applications/ledger").glob("*.tel"):
+            self.box.program.with_name(source.name).write_bytes(source.read_bytes())
+
+        def bound() -> str:
+            found = re.search(r"\|line\| \+ (\S+) cells", self.screen())
+            return found[1] if found else ""
+
+        self.type(":edit %:h/ledger.tel\r/^main\rzt")
+        wait_for("the ledger's bound", bound, bool)
+        before = bound()
+        self.type(f':split %:h/Bank.tel\r:%s/"paid"/"{"paid, " * 20}"/\r')
+        wait_for("the ledger's new bound", bound, lambda figure: figure not in ("", before))
 
 
 class Helix(Terminal):

@@ -171,6 +171,12 @@ fn saving(owner: Option<&str>, before: &Report, after: &Report) -> Option<String
     if after.verdict != before.verdict || errors(after) > errors(before) {
         return None;
     }
+    // A session bound counts the state and a turn's bound does not, so one of each cannot be compared.
+    let bounds_sessions =
+        |report: &Report| report.program.as_ref().is_some_and(|it| it.session.cost.cells.known().is_some());
+    if bounds_sessions(before) != bounds_sessions(after) {
+        return None;
+    }
     let (old, new) = (bounds(before, owner)?, bounds(after, owner)?);
     let mut saved = Vec::new();
     for (index, unit) in [if owner.is_some() { "cells" } else { "peak" }, "steps"].into_iter().enumerate() {
@@ -194,7 +200,7 @@ fn saving(owner: Option<&str>, before: &Report, after: &Report) -> Option<String
 /// The cells and the steps of the program, or of one of the entry file's top-level definitions.
 fn bounds<'r>(report: &'r Report, definition: Option<&str>) -> Option<[&'r Bound; 2]> {
     let Some(name) = definition else {
-        let cost = &report.program.as_ref()?.any;
+        let cost = report.program.as_ref()?.headline();
         return Some([cost.cells.known()?, cost.steps.known()?]);
     };
     let is_named =

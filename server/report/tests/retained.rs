@@ -197,24 +197,24 @@ fn a_call_that_sets_a_large_cap_gets_its_own_copy() {
     check(
         &(count.to_owned() + &main("count")),
         expect![[r#"
-        Give this call its own copy of `count` (saves 65% of the steps)
-        loop = {\n -> n, \again n -> again (left n), \n -> 0}
-        count = \n -> loop
-                        n
+            Give this call its own copy of `count` (saves 75% of the peak and 82% of the steps)
+            loop = {\n -> n, \again n -> again (left n), \n -> 0}
+            count = \n -> loop
+                            n
 
-        count2 = \n -> loop
-                         n
-        main = \input -> ($20 (\n -> count 1) 0, if input then count2 100 else 0)
-    "#]],
+            count2 = \n -> loop
+                             n
+            main = \input -> ($20 (\n -> count 1) 0, if input then count2 100 else 0)
+        "#]],
     );
     // The copy's closures must be a small part of the peak.
     let text = "\"a greeting that takes up most of the peak\"";
     check(
         &main("dPlus 0").replace("else 0", &format!("else {text}")),
         expect![[r#"
-        Give this call its own copy of `dPlus` (saves 60% of the steps)
-        import qualified Prelude as OwnPrelude
-        main = \input -> ($20 (\n -> dPlus 0 1) 0, if input then OwnPrelude.dPlus 0 100 else "a greeting that takes up most of the peak")
-    "#]],
+            Give this call its own copy of `dPlus` (saves 54% of the steps)
+            import qualified Prelude as OwnPrelude
+            main = \input -> ($20 (\n -> dPlus 0 1) 0, if input then OwnPrelude.dPlus 0 100 else "a greeting that takes up most of the peak")
+        "#]],
     );
 }
