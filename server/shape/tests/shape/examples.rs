@@ -67,7 +67,9 @@ sort = {{id, \recur l -> let low = filter (\x -> below x (left l)) (right l)
         safe(&source).2.session.largest_state.unwrap().elements().len() - 1
     };
     assert_eq!(longest("not (dMinus (left l) x)"), 8);
-    assert_eq!(longest("not (below (left l) x)"), 255);
+    for overlapping in ["not (below (left l) x)", "below x (left l)", "1"] {
+        assert_eq!(longest(overlapping), 255, "{overlapping}");
+    }
 }
 
 #[test]
