@@ -82,7 +82,7 @@ pub fn commands(subject: &Subject) -> Column {
         ("`check` of the folder", time("check", ".")),
         ("`run`, one turn", time("run --json", subject.entry())),
         ("`check --baseline`", time("check --baseline old.json", subject.entry())),
-        ("`build`", time("build -o built.telc", subject.entry())),
+        ("`build`", time("build --allow state-refused -o built.telc", subject.entry())),
         ("`check` of the `.telc`", time("check", "built.telc")),
         ("`run` of the `.telc`, one turn", time("run --json", "built.telc")),
         ("`eval` of `main 0`", time(&format!("eval {}", subject.entry()), "main 0")),
