@@ -92,7 +92,7 @@ impl Bench {
             format!("`{}` on {arguments:?} in\n{}", self.name(target), self.source)
         };
         figure(&least.steps, None).filter(|steps| *steps < LONGEST_RUN)?;
-        let iterations = figure(&least.iterations, None)? as u32;
+        let iterations = figure(&least.iterations, None).filter(|levels| *levels < LONGEST_RUN)? as u32;
         let ample = if runs_alone { iterations } else { iterations.max(AMPLE_CAP) };
         let turn = self.run(target, arguments, &vec![ample; self.program().source.sites.len()])?;
         let depth = turn.reached.iter().copied().max().unwrap_or(0);
