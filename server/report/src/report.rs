@@ -114,7 +114,11 @@ pub struct ProgramCost {
 impl ProgramCost {
     /// The bounds to show where there is room for one pair: those of a session, if the state has a bound.
     pub fn headline(&self) -> &Cost {
-        if self.session.cost.cells.known().is_some() { &self.session.cost } else { &self.any }
+        if self.bounds_sessions() { &self.session.cost } else { &self.any }
+    }
+
+    pub(crate) fn bounds_sessions(&self) -> bool {
+        self.session.cost.cells.known().is_some()
     }
 }
 

@@ -172,8 +172,7 @@ fn saving(owner: Option<&str>, before: &Report, after: &Report) -> Option<String
         return None;
     }
     // A session bound counts the state and a turn's bound does not, so one of each cannot be compared.
-    let bounds_sessions =
-        |report: &Report| report.program.as_ref().is_some_and(|it| it.session.cost.cells.known().is_some());
+    let bounds_sessions = |report: &Report| report.program.as_ref().is_some_and(|it| it.bounds_sessions());
     if bounds_sessions(before) != bounds_sessions(after) {
         return None;
     }
