@@ -99,6 +99,8 @@ pub(crate) struct App {
     pub argument: ExprId,
     /// Whether it is a recursion's call of itself, and the argument follows the one that it tests.
     pub is_carried: bool,
+    /// What the function does, if it is the built-in `left` or `right`. Most applications are those.
+    pub projection: Option<Step>,
     /// None inside a level.
     pub node: Option<NodeId>,
 }
@@ -153,7 +155,7 @@ pub(crate) struct Lambda {
     /// The places in its frame that the body reads more than once.
     pub read_twice: Vec<usize>,
     pub form: Form,
-    /// Whether its body only builds and takes apart pairs, which is quicker to do than to look up.
+    /// Whether its body only makes a closure, or builds and takes apart pairs, which is quicker to do than to look up.
     pub is_simple: bool,
     pub aliases: Vec<Alias>,
 }
@@ -168,15 +170,15 @@ pub(crate) struct Alias {
     pub own: usize,
 }
 
-/// The few lambdas whose repetition has a closed form.
+/// The few lambdas that the walk has a short cut for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     /// `\x -> x`
     Identity,
     /// `\x -> (x, 0)`
     Successor,
-    /// `\x -> left x`
-    Predecessor,
+    /// `\x -> left x` or `\x -> right x`
+    Part(Step),
     /// `\x -> b`, with the place of `b`.
     Constant(Variable),
     /// `\recur n -> f (recur (left n))`, with the place of `f`.

@@ -11,7 +11,7 @@ use crate::code::Binder;
 use crate::shapes::{Count, Shape, Shapes};
 
 /// The values that a term may give, and the most that it costs to give one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Outcome {
     pub shape: Shape,
     pub cost: Cost,

@@ -75,12 +75,16 @@ pub fn walk(
 /// The walks to try in turn, each with its fuel. Totals take longer, unless the shapes swell without
 /// them: the halves of a divided list, or the words of a line, may then each be as long as the whole.
 pub(crate) fn first_walks(code: &Code) -> Vec<(Precision, u64)> {
-    if !code.divides {
-        return vec![(Precision::FIRST_TRY, FUEL), (Precision::TOTALS, 2 * FUEL), (Precision::PLAIN, FUEL)];
+    // The words of a line of `n`, and the ways to share out each total up to `n`, grow as its square.
+    let square = u64::from(code.largest_numeral.min(1000)).pow(2);
+    if code.divides {
+        return vec![(Precision::TOTALS, (100 * square).max(2 * FUEL)), (Precision::PLAIN, FUEL)];
     }
-    // The ways to share out each total up to `n` grow as its square, like the worst turn of a sort.
-    let longest = u64::from(code.largest_numeral.min(1000));
-    vec![(Precision::TOTALS, (100 * longest * longest).max(2 * FUEL)), (Precision::PLAIN, FUEL)]
+    vec![
+        (Precision::FIRST_TRY, (16 * square).max(FUEL)),
+        (Precision::TOTALS, 2 * FUEL),
+        (Precision::PLAIN, FUEL),
+    ]
 }
 
 /// One walk at one precision.

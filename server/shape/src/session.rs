@@ -93,9 +93,12 @@ pub(crate) fn find(
     depth: Depth,
 ) -> Result<Session, Stop> {
     let (allowance, finer) = match depth {
+        // A turn that is dearer than that is walked again only if nearly all its calls are known.
+        Depth::Quick if walker.shapes.fuel.spent > 2 * QUICK_FUEL => (QUICK_FUEL / 10, &[][..]),
         Depth::Quick => (QUICK_FUEL.min(walker.shapes.fuel.limit), &[][..]),
-        // A state that keeps text makes each call new, at least once.
-        Depth::Close => (CLOSE_FUEL.max(walker.shapes.fuel.spent * 2), &FINER[..]),
+        // A state that keeps text makes each call new, at least once. A finer walk would run out of fuel.
+        Depth::Close if walker.shapes.fuel.spent > FINER_FUEL => (walker.shapes.fuel.spent * 2, &[][..]),
+        Depth::Close => (CLOSE_FUEL, &FINER[..]),
     };
     // A recursion on the whole of a tree may have a bound only where the tree is text.
     let is_bounded = known(on_any_input.work.steps).and(known(on_any_input.peak)).is_some();

@@ -12,30 +12,34 @@ mod lists;
 mod maps;
 mod numbers;
 mod places;
+mod table;
 mod totals;
 
+use std::hash::{Hash, Hasher};
 use std::num::Saturating;
+use std::rc::Rc;
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use telomare_base::id;
 use telomare_term::Step;
 
 pub(crate) use aborts::{Abort, Aborts};
-pub(crate) use closures::{Callee, Closure, ClosureId, Closures, Functions, Level, Mark, Marks, Slots};
+pub(crate) use closures::{
+    Callee, Closure, ClosureId, Closures, Functions, Level, Mark, Marks, Members, Slots,
+};
 pub(crate) use numbers::{Operator, Range};
 pub(crate) use places::{Place, Places};
 
 use self::facts::Facts;
+use self::table::Table;
 use crate::fuel::{Fuel, Stop};
 
 /// Steps or cells. The largest value stands for no bound.
 pub(crate) type Count = Saturating<u64>;
 pub(crate) const UNBOUNDED: Count = Saturating(u64::MAX);
 
-type Table<T> = IndexSet<T, FxBuildHasher>;
-
 id! {
+    #[derive(Default)]
     pub(crate) Shape
 }
 
@@ -75,7 +79,7 @@ pub(crate) enum Counted {
 }
 
 /// What a value may be, apart from the left of its pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Layer {
     pub zero: Source,
     pub pair: Source,
@@ -85,7 +89,7 @@ pub(crate) struct Layer {
     pub right: Shape,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Node {
     pub layer: Layer,
     /// How often the layer repeats down the left.
@@ -99,6 +103,18 @@ pub(crate) struct Node {
     places: Places,
 }
 
+// A derived hash would take ten small fields one by one.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { layer, run, below, total, places } = *self;
+        let flags = layer.zero as u32 | (layer.pair as u32) << 2 | (layer.counted as u32) << 4;
+        let rare = flags ^ layer.abort.0 << 6 ^ places.0 << 16;
+        for (low, high) in [(below.0, layer.right.0), (run, total), (layer.functions.0, rare)] {
+            state.write_u64(u64::from(low) | u64::from(high) << 32);
+        }
+    }
+}
+
 pub(crate) struct Shapes {
     nodes: Table<Node>,
     facts: Vec<Facts>,
@@ -108,10 +124,11 @@ pub(crate) struct Shapes {
     joins: FxHashMap<(Shape, Shape), Shape>,
     meets: FxHashMap<(Shape, Shape), Shape>,
     mapped: FxHashMap<(Shape, maps::Map), Shape>,
+    spines: FxHashMap<Shape, Option<lists::Spine>>,
+    shares: FxHashMap<Shape, Rc<[Shape]>>,
     /// Without totals no pair is counted, and there are fewer shapes.
     pub keeps_totals: bool,
-    /// A walk that passes either runs out of fuel.
-    pub longest_list: u32,
+    /// A walk that passes it runs out of fuel.
     pub longest_run: u32,
     pub fuel: Fuel,
 }
@@ -171,8 +188,9 @@ impl Shapes {
             joins: FxHashMap::default(),
             meets: FxHashMap::default(),
             mapped: FxHashMap::default(),
+            spines: FxHashMap::default(),
+            shares: FxHashMap::default(),
             keeps_totals,
-            longest_list: u32::MAX,
             longest_run: u32::MAX - 1,
             fuel,
         };
@@ -211,6 +229,12 @@ impl Shapes {
 
     /// The values of a layer that has no pair.
     pub fn leaf(&mut self, layer: Layer) -> Shape {
+        if let Some(closure) = layer.functions.only()
+            && !layer.has_zero()
+            && !layer.has_abort()
+        {
+            return self.closures.shape(closure);
+        }
         self.intern(layer.without_pair(), 1, Shape::EMPTY, 0)
     }
 
@@ -263,21 +287,32 @@ impl Shapes {
 
     fn intern(&mut self, layer: Layer, run: u32, below: Shape, total: u32) -> Shape {
         let node = Node { layer, run, below, total, places: Places::NONE };
-        let (index, is_new) = self.nodes.insert_full(node);
+        let (index, is_new) = self.nodes.intern(node);
         if is_new {
-            self.fuel.spend();
-            self.fuel.kept += 1;
-            let facts = self.facts_of(node);
-            if run > self.longest_run || facts.length > self.longest_list {
-                self.fuel.stop(Stop::OutOfFuel);
-            }
-            self.facts.push(facts);
+            self.note_new(node);
         }
         Shape::new(index)
     }
 
+    /// The shape that holds one new closure alone. Only [`Self::leaf`] could make it again.
+    fn of_new_closure(&mut self, closure: ClosureId) -> Shape {
+        let layer = Layer { functions: Functions::of(closure), ..Layer::NOTHING };
+        let node = Node { layer, run: 1, below: Shape::EMPTY, total: 0, places: Places::NONE };
+        self.note_new(node);
+        Shape::new(self.nodes.push(node))
+    }
+
+    fn note_new(&mut self, node: Node) {
+        self.fuel.spend();
+        self.fuel.kept += 1;
+        if node.run > self.longest_run {
+            self.fuel.stop(Stop::OutOfFuel);
+        }
+        self.facts.push(self.facts_of(node));
+    }
+
     fn endless(&mut self, layer: Layer, below: Shape, places: Places) -> Shape {
-        let (index, is_new) = self.nodes.insert_full(Node { layer, run: 1, below, total: 0, places });
+        let (index, is_new) = self.nodes.intern(Node { layer, run: 1, below, total: 0, places });
         if is_new {
             let weight = if layer.pair == Source::Built { UNBOUNDED } else { Saturating(0) };
             self.facts.push(Facts {

@@ -26,7 +26,6 @@ use crate::cost::{Cost, Outcome};
 use crate::fuel::{Fuel, Stop};
 use crate::shapes::{Callee, Shape, Shapes};
 
-const SWOLLEN_LIST: u32 = 600;
 const SWOLLEN_NUMBER: u32 = 1_000_000;
 
 /// How much a walk keeps apart. Every choice is sound, and none is always the tightest or the fastest.
@@ -38,7 +37,8 @@ pub struct Precision {
     values: u32,
     /// Whether that is done only in functions on numbers alone, where the cases do not multiply other work.
     only_arithmetic: bool,
-    /// Whether to give up once a list or a number is far larger than programs really make them.
+    /// Whether to give up once a number, or a list that is looped over, is far larger than programs really
+    /// make them. Such a size would become a cap.
     stops_at_swelling: bool,
     /// The distinct calls of one lambda after which the data of its arguments is forgotten.
     patience: u32,
@@ -99,10 +99,11 @@ impl Clone for Frame {
 }
 
 impl Frame {
+    #[inline]
     fn new(captured: &[Shape], rest: &[Shape]) -> Self {
-        let mut slots = SmallVec::from_slice(captured);
-        slots.extend_from_slice(rest);
-        Self { slots, owner: FrameOwner::TopLevel, has_failed: false, is_share: false }
+        let mut frame = Self::default();
+        captured.iter().chain(rest).for_each(|&slot| frame.slots.push(slot));
+        frame
     }
 
     fn place(&self, variable: Variable) -> Option<usize> {
@@ -143,7 +144,6 @@ impl<'a> Walker<'a> {
     pub fn new(code: &'a Code, allowed: Vec<u32>, precision: Precision, fuel: u64, cancel: &Cancel) -> Self {
         let mut shapes = Shapes::new(precision.totals, Fuel::new(fuel, cancel));
         if precision.stops_at_swelling {
-            shapes.longest_list = code.largest_numeral.saturating_mul(2).max(SWOLLEN_LIST);
             shapes.longest_run = SWOLLEN_NUMBER;
         }
         Self {

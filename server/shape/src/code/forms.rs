@@ -27,7 +27,7 @@ impl Code {
         let is_less_one = |id: ExprId| matches!(code[id], Expr::Part(Step::Left, n) if is_parameter(n));
         match code[body] {
             _ if is_parameter(body) => Form::Identity,
-            _ if is_less_one(body) => Form::Predecessor,
+            Expr::Part(step, pair) if is_parameter(pair) => Form::Part(step),
             Expr::Variable { variable, .. } => Form::Constant(variable),
             Expr::Pair { left, counted: false, .. } if is_parameter(left) => Form::Successor,
             Expr::Lambda(inner) => {

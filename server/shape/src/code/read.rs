@@ -8,8 +8,8 @@ use telomare_term::turn::LINE;
 use telomare_term::{Data, Item, Step};
 
 use super::{
-    Alias, App, Binder, Check, Code, Expr, ExprId, LAST, Lambda, LambdaId, Let, Literal, LiteralId, NEXT,
-    PartitionId, STEP, TEST, Variable, partition,
+    Alias, App, Binder, Check, Code, Expr, ExprId, Form, LAST, Lambda, LambdaId, Let, Literal, LiteralId,
+    NEXT, PartitionId, STEP, TEST, Variable, partition,
 };
 
 pub(super) fn read(core: &Core, arities: &[u32]) -> Code {
@@ -68,6 +68,7 @@ struct Reader<'a> {
 #[derive(Clone, Copy, Default)]
 struct Binding {
     is_global: bool,
+    is_definition: bool,
     /// Whether it is the first parameter of a triple's step.
     is_recur: bool,
     part: InputPart,
@@ -152,7 +153,13 @@ impl Reader<'_> {
                 None => {
                     let is_carried = self.is_recursive_call(function);
                     let (argument, function) = (self.expr(argument), self.expr(function));
-                    Expr::App(App { function, argument, is_carried, node: Some(id) })
+                    Expr::App(App {
+                        function,
+                        argument,
+                        is_carried,
+                        projection: self.projection(function),
+                        node: Some(id),
+                    })
                 }
             },
             Node::If { condition, then, otherwise } => {
@@ -170,6 +177,16 @@ impl Reader<'_> {
             Node::Define(function, value) => Expr::Define(function, self.expr(value)),
             node => unreachable!("{node:?} stands only inside an encoding"),
         }
+    }
+
+    fn projection(&self, function: ExprId) -> Option<Step> {
+        let Expr::Variable { variable: Variable::Global(index), .. } = self.code[function] else {
+            return None;
+        };
+        let Expr::Lambda(lambda) = self.code[self.globals[index as usize]] else { return None };
+        let Form::Part(step) = self.code[lambda].form else { return None };
+        // The calls of a definition are noted.
+        (!self.bindings[index as usize].is_definition).then_some(step)
     }
 
     fn is_recursive_call(&self, id: NodeId) -> bool {
@@ -239,7 +256,12 @@ impl Reader<'_> {
         if is_global {
             self.globals.push(value);
         }
-        self.bindings.push(Binding { is_global, part, ..Binding::default() });
+        self.bindings.push(Binding {
+            is_global,
+            is_definition: definition.is_some(),
+            part,
+            ..Binding::default()
+        });
         let body = if is_global { self.top_level(body) } else { self.expr(body) };
         let is_read_twice = self.bindings.pop().is_some_and(|binding| binding.reads > 1);
         Expr::Let(Let { definition, value, body, binder, is_global, is_read_twice, partition: None })
@@ -269,7 +291,9 @@ impl Reader<'_> {
             self.find_aliases(first_inner, self.bindings.len(), &captured);
         }
         self.captured.push(captured);
-        let (form, is_simple) = (self.code.form(body), self.code.is_simple(body, 3) && read_twice.is_empty());
+        let is_simple = matches!(self.code[body], Expr::Lambda(_))
+            || self.code.is_simple(body, 3) && read_twice.is_empty();
+        let form = self.code.form(body);
         self.code.lambdas.push(Lambda {
             body,
             binder,
@@ -356,7 +380,7 @@ impl Reader<'_> {
         let [test, step, last, next] = [(TEST, 1), (STEP, 3), (LAST, 2), (NEXT, 1)]
             .map(|(slot, index)| variable(Variable::Captured(slot as u32), index));
         let mut app = |function, argument| {
-            self.push(Expr::App(App { function, argument, is_carried: false, node: None }))
+            self.push(Expr::App(App { function, argument, is_carried: false, projection: None, node: None }))
         };
         let (tested, stepping, otherwise) = (app(test, x), app(step, next), app(last, x));
         let then = app(stepping, x);

@@ -59,7 +59,7 @@ impl Aborts {
     }
 
     fn intern(&mut self, facts: AbortFacts) -> Abort {
-        Abort::new(self.0.insert_full(facts).0)
+        Abort::new(self.0.intern(facts).0)
     }
 }
 

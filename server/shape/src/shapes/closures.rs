@@ -1,6 +1,7 @@
 //! The closures that a shape may hold: code, and the shapes of the values that it captured.
 
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use telomare_base::id;
 use telomare_term::core::{FunctionId, SiteId};
 
@@ -23,6 +24,16 @@ impl Functions {
     pub const NONE: Self = Self(0);
     /// Only for what is wanted of a value.
     pub const ALL: Self = Self(1);
+    /// Nearly every set has one member. Such a set is that closure's number with this bit, and is in no table.
+    const SINGLE: u32 = 1 << 31;
+
+    pub(super) fn of(closure: ClosureId) -> Self {
+        Self(closure.0 | Self::SINGLE)
+    }
+
+    pub(super) fn only(self) -> Option<ClosureId> {
+        (self.0 & Self::SINGLE != 0).then_some(ClosureId(self.0 ^ Self::SINGLE))
+    }
 }
 
 impl Marks {
@@ -30,6 +41,7 @@ impl Marks {
 }
 
 pub(crate) type Slots = SmallVec<[Shape; 4]>;
+pub(crate) type Members = SmallVec<[ClosureId; 4]>;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Closure {
@@ -104,10 +116,9 @@ pub(crate) struct Closures {
     shapes: Vec<Shape>,
     /// By closure, once it has been asked for.
     anchors: Vec<Option<Option<Anchor>>>,
-    sets: Table<SmallVec<[ClosureId; 2]>>,
-    /// By set.
-    facts: Vec<CapturedFacts>,
+    sets: Table<Members>,
     marks: Table<SmallVec<[Mark; 2]>>,
+    next_stages: FxHashMap<Marks, Marks>,
 }
 
 impl Default for Closures {
@@ -118,16 +129,19 @@ impl Default for Closures {
             closures: Table::default(),
             shapes: Vec::new(),
             anchors: Vec::new(),
-            facts: vec![CapturedFacts::default(); sets.len()],
             sets: sets.into_iter().collect(),
             marks: [SmallVec::new()].into_iter().collect(),
+            next_stages: FxHashMap::default(),
         }
     }
 }
 
 impl Closures {
-    pub fn members(&self, functions: Functions) -> &[ClosureId] {
-        &self.sets[functions.index()]
+    pub fn members(&self, functions: Functions) -> Members {
+        match functions.only() {
+            Some(closure) => smallvec![closure],
+            None => Members::from_slice(&self.sets[functions.index()]),
+        }
     }
 
     pub fn shape(&self, closure: ClosureId) -> Shape {
@@ -138,8 +152,29 @@ impl Closures {
         &self.marks[marks.index()]
     }
 
-    pub(super) fn facts(&self, functions: Functions) -> CapturedFacts {
-        self.facts[functions.index()]
+    /// The same marks, each for the stage after its own.
+    pub fn next_stages(&mut self, marks: Marks) -> Marks {
+        if let Some(&known) = self.next_stages.get(&marks) {
+            return known;
+        }
+        let going_on = self.marks(marks).iter().filter(|mark| mark.stages_left > 1);
+        let next = going_on.map(|&mark| Mark { stages_left: mark.stages_left - 1, ..mark }).collect();
+        let next = Marks::new(self.marks.intern(next).0);
+        *self.next_stages.entry(marks).or_insert(next)
+    }
+
+    pub fn only_mark(&mut self, mark: Mark) -> Marks {
+        Marks::new(self.marks.intern(smallvec![mark]).0)
+    }
+
+    fn union(&mut self, ours: Marks, theirs: Marks) -> Marks {
+        if ours == Marks::NONE {
+            return theirs;
+        }
+        let mut all: SmallVec<_> = self.marks(ours).iter().chain(self.marks(theirs)).copied().collect();
+        all.sort();
+        all.dedup();
+        Marks::new(self.marks.intern(all).0)
     }
 }
 
@@ -163,16 +198,19 @@ impl Callee {
 
 impl Shapes {
     pub fn closure(&mut self, callee: Callee, slots: Slots) -> Shape {
-        let id = self.intern_closure(Closure { callee, marks: Marks::NONE, slots });
+        self.marked_closure(callee, Marks::NONE, slots)
+    }
+
+    pub fn marked_closure(&mut self, callee: Callee, marks: Marks, slots: Slots) -> Shape {
+        let id = self.intern_closure(Closure { callee, marks, slots });
         self.closures.shape(id)
     }
 
     pub fn intern_closure(&mut self, closure: Closure) -> ClosureId {
-        let (index, is_new) = self.closures.closures.insert_full(closure);
+        let (index, is_new) = self.closures.closures.intern(closure);
         let id = ClosureId::new(index);
         if is_new {
-            let functions = self.functions(SmallVec::from_slice(&[id]));
-            let shape = self.leaf(Layer { functions, ..Layer::NOTHING });
+            let shape = self.of_new_closure(id);
             self.closures.shapes.push(shape);
             self.closures.anchors.push(None);
         }
@@ -222,35 +260,29 @@ impl Shapes {
 
     /// The closure, if the shape holds nothing else.
     pub fn only_closure(&self, shape: Shape) -> Option<ClosureId> {
-        match *self.closures.members(self.top(shape).functions) {
-            [closure] if self.closures.shapes.get(closure.index()) == Some(&shape) => Some(closure),
-            _ => None,
-        }
+        self.top(shape).functions.only().filter(|&closure| self.closures.shape(closure) == shape)
     }
 
-    fn functions(&mut self, members: SmallVec<[ClosureId; 2]>) -> Functions {
-        let (index, is_new) = self.closures.sets.insert_full(members);
-        if is_new {
-            let mut facts = CapturedFacts::default();
-            for &member in &self.closures.sets[index] {
-                let Closure { callee, slots, .. } = &self.closures[member];
-                facts.weight = slots
-                    .iter()
-                    .fold(Count::default(), |sum, &slot| sum + self.weight(slot))
-                    .max(facts.weight);
-                facts.has_relative_level |= matches!(callee, Callee::Level(_, level) if level.is_relative)
-                    || slots.iter().any(|&slot| self.has_relative_level(slot));
-            }
-            self.closures.facts.push(facts);
+    pub(super) fn captured_facts(&self, functions: Functions) -> CapturedFacts {
+        let mut facts = CapturedFacts::default();
+        if functions == Functions::NONE || functions == Functions::ALL {
+            return facts;
         }
-        Functions::new(index)
+        for member in self.closures.members(functions) {
+            let Closure { callee, slots, .. } = &self.closures[member];
+            let weight = slots.iter().fold(Count::default(), |sum, &slot| sum + self.weight(slot));
+            facts.weight = facts.weight.max(weight);
+            facts.has_relative_level |= matches!(callee, Callee::Level(_, level) if level.is_relative)
+                || slots.iter().any(|&slot| self.has_relative_level(slot));
+        }
+        facts
     }
 
     /// Closures of one kind are joined slot by slot.
-    fn gather(&mut self, mut closures: SmallVec<[ClosureId; 2]>) -> Functions {
+    fn gather(&mut self, mut closures: Members) -> Functions {
         let kind = |shapes: &Self, id: ClosureId| (shapes.closures[id].callee, shapes.closures[id].marks);
         closures.sort_by_key(|&id| kind(self, id));
-        let mut members = SmallVec::<[ClosureId; 2]>::new();
+        let mut members = Members::new();
         for id in closures {
             match members.last_mut() {
                 Some(last) if *last == id => {}
@@ -260,7 +292,10 @@ impl Shapes {
                 _ => members.push(id),
             }
         }
-        self.functions(members)
+        match members[..] {
+            [only] => Functions::of(only),
+            _ => Functions::new(self.closures.sets.intern(members).0),
+        }
     }
 
     fn slot_by_slot(
@@ -283,7 +318,7 @@ impl Shapes {
         } else if a == Functions::NONE || b == Functions::ALL {
             b
         } else {
-            self.gather(self.closures.members(a).iter().chain(self.closures.members(b)).copied().collect())
+            self.gather(self.closures.members(a).into_iter().chain(self.closures.members(b)).collect())
         }
     }
 
@@ -314,10 +349,10 @@ impl Shapes {
             return Like::Several;
         }
         let mut like =
-            self.closures.members(wanted).iter().filter(|&&it| self.closures[it].callee.is_like(callee));
+            self.closures.members(wanted).into_iter().filter(|&it| self.closures[it].callee.is_like(callee));
         match (like.next(), like.next()) {
             (None, _) => Like::None,
-            (Some(&closure), None) => Like::One(closure),
+            (Some(closure), None) => Like::One(closure),
             _ => Like::Several,
         }
     }
@@ -327,20 +362,22 @@ impl Shapes {
         functions: Functions,
         mut change: impl FnMut(&mut Self, ClosureId) -> Option<ClosureId>,
     ) -> Functions {
-        let members = SmallVec::<[ClosureId; 2]>::from_slice(self.closures.members(functions));
-        let changed = members.into_iter().filter_map(|id| change(self, id)).collect();
+        if let Some(only) = functions.only() {
+            return change(self, only).map_or(Functions::NONE, Functions::of);
+        }
+        let changed =
+            self.closures.members(functions).into_iter().filter_map(|id| change(self, id)).collect();
         self.gather(changed)
     }
 
-    /// Puts a mark on each closure that a value may be.
-    pub fn marked(&mut self, shape: Shape, mark: Mark) -> Shape {
+    /// Puts marks on each closure that a value may be.
+    pub fn marked(&mut self, shape: Shape, marks: Marks) -> Shape {
+        if marks == Marks::NONE {
+            return shape;
+        }
         let with_mark = |shapes: &mut Self, id: ClosureId| {
             let mut closure = shapes.closures[id].clone();
-            let mut marks = SmallVec::from_slice(shapes.closures.marks(closure.marks));
-            if let Err(place) = marks.binary_search(&mark) {
-                marks.insert(place, mark);
-            }
-            closure.marks = Marks::new(shapes.closures.marks.insert_full(marks).0);
+            closure.marks = shapes.closures.union(closure.marks, marks);
             shapes.intern_closure(closure)
         };
         if let Some(closure) = self.only_closure(shape) {

@@ -68,7 +68,7 @@ impl Shapes {
     pub fn extent(&self, shape: Shape) -> u32 {
         let extent = |part: Shape| {
             let value = self.range(part).filter(|range| !range.is_endless()).map_or(0, |range| range.most);
-            value.max(self.facts[part.index()].length)
+            value.max(self.length(part))
         };
         self.reachable(shape).into_iter().map(extent).max().unwrap_or(0)
     }

@@ -40,6 +40,10 @@ impl Shapes {
         self.nodes[shape.index()].total
     }
 
+    pub fn length(&self, shape: Shape) -> u32 {
+        self.facts[shape.index()].length
+    }
+
     pub fn has_closure(&self, shape: Shape) -> bool {
         self.facts[shape.index()].has_closure
     }
@@ -61,7 +65,7 @@ impl Shapes {
     }
 
     pub(super) fn facts_of(&self, Node { layer, run, below, total, .. }: Node) -> Facts {
-        let captured = self.closures.facts(layer.functions);
+        let captured = self.captured_facts(layer.functions);
         let built = |source| Saturating(u64::from(source == Source::Built));
         let leaf = built(layer.zero).max(self.aborts[layer.abort].cells).max(captured.weight);
         let mut facts = Facts {

@@ -3,18 +3,19 @@
 //! A loop over a line's words is walked once for each length of each word. What it builds from them
 //! would be a new shape for each sequence of lengths, if the order of its items were kept.
 
+use telomare_base::with_stack;
+
 use super::maps::Map;
 use super::{Abort, Counted, Layer, Shape, Shapes, Source};
 
 /// The cells on a value's way down the right, taken together.
-struct Spine {
+#[derive(Clone, Copy)]
+pub(super) struct Spine {
     item: Shape,
     /// What may stand in the place of a cell.
-    end: Layer,
-    /// The value's total if each of these cells counted.
-    total: u32,
-    /// Whether each already does.
-    is_counted: bool,
+    abort: Abort,
+    /// How many of them may not count toward the total.
+    uncounted: u32,
 }
 
 impl Shapes {
@@ -28,13 +29,13 @@ impl Shapes {
         let Some(spine) = self.spine(shape).filter(|spine| may_nest || self.total(spine.item) == 0) else {
             return shape;
         };
-        let mut item = spine.item;
+        let (mut item, total) = (spine.item, self.total(shape).saturating_add(spine.uncounted));
         // An item that is itself a flat list may take all of the total, whatever it has taken so far.
         if self.total(item) > 0 && self.top(item).has_zero() {
-            let inner = self.spine(item).filter(|inner| self.total(inner.item) == 0 && inner.is_counted);
-            item = inner.map_or(item, |inner| self.every_list(&inner, inner.item, spine.total));
+            let inner = self.spine(item).filter(|inner| self.total(inner.item) == 0 && inner.uncounted == 0);
+            item = inner.map_or(item, |inner| self.every_list(inner.item, inner.abort, total));
         }
-        self.every_list(&spine, item, spine.total)
+        self.every_list(item, spine.abort, total)
     }
 
     /// For each length from 0 to that of its longest list, all lists that are no longer. None if it has no longest.
@@ -56,32 +57,33 @@ impl Shapes {
     }
 
     /// None if the way has no end.
-    fn spine(&mut self, mut shape: Shape) -> Option<Spine> {
-        let total = self.total(shape);
-        let mut spine = Spine { item: Shape::EMPTY, end: Layer::NOTHING, total, is_counted: true };
-        loop {
-            let layer = Some(self.top(shape)).filter(|_| !self.is_endless(shape) && self.fuel.spend())?;
-            spine.end.abort = self.aborts.join(spine.end.abort, layer.abort);
-            if !layer.has_pair() {
-                return Some(spine);
-            }
-            if layer.counted != Counted::Always {
-                (spine.total, spine.is_counted) = (spine.total.saturating_add(1), false);
-            }
-            let (item, rest) = self.halves(shape);
-            (spine.item, shape) = (self.join(spine.item, item), rest);
+    fn spine(&mut self, shape: Shape) -> Option<Spine> {
+        if let Some(&known) = self.spines.get(&shape) {
+            return known;
         }
+        let layer = Some(self.top(shape)).filter(|_| !self.is_endless(shape) && self.fuel.spend())?;
+        if !layer.has_pair() {
+            return Some(Spine { item: Shape::EMPTY, abort: layer.abort, uncounted: 0 });
+        }
+        let (item, rest) = self.halves(shape);
+        let spine = with_stack(|| self.spine(rest)).map(|rest| Spine {
+            item: self.join(item, rest.item),
+            abort: self.aborts.join(layer.abort, rest.abort),
+            uncounted: rest.uncounted + u32::from(layer.counted != Counted::Always),
+        });
+        *self.spines.entry(shape).or_insert(spine)
     }
 
     /// All lists of these items that have at most this total.
-    fn every_list(&mut self, spine: &Spine, item: Shape, total: u32) -> Shape {
-        let end = Layer { zero: Source::Built, ..spine.end };
-        let mut list = self.leaf(end);
-        for total in 1..=total {
-            let item = self.clip(item, total - 1);
-            let cell = Layer { pair: Source::Built, counted: Counted::Always, right: list, ..end };
-            list = self.run_within(cell, 1, item, total);
-        }
-        list
+    fn every_list(&mut self, item: Shape, abort: Abort, total: u32) -> Shape {
+        self.map(item, Map::EveryList { abort, total })
+    }
+
+    pub(super) fn every_list_node(&mut self, item: Shape, abort: Abort, total: u32) -> Shape {
+        let end = Layer { zero: Source::Built, abort, ..Layer::NOTHING };
+        let Some(fewer) = total.checked_sub(1) else { return self.leaf(end) };
+        let item = self.clip(item, fewer);
+        let right = self.every_list(item, abort, fewer);
+        self.run_within(Layer { pair: Source::Built, counted: Counted::Always, right, ..end }, 1, item, total)
     }
 }

@@ -14,6 +14,11 @@ pub(super) enum Map {
     Even {
         may_nest: bool,
     },
+    /// From an item to lists of it.
+    EveryList {
+        abort: Abort,
+        total: u32,
+    },
     /// Leaves out values with a greater total.
     Clip(u32),
 }
@@ -66,6 +71,7 @@ impl Shapes {
             Map::Blur => self.map_with_closures(shape, |level| level, Self::blurred),
             Map::Finite => self.map_with_closures(shape, |level| level, Self::finite),
             Map::Even { may_nest } => self.even_node(shape, may_nest),
+            Map::EveryList { abort, total } => self.every_list_node(shape, abort, total),
             Map::AsInput => self.map_to_input(shape),
             Map::Clip(total) => self.clip_node(shape, total),
         });

@@ -194,7 +194,7 @@ impl Shapes {
         }
         places.sort();
         places.dedup();
-        let places = Places::new(self.places.sets.insert_full(places).0);
+        let places = Places::new(self.places.sets.intern(places).0);
         self.endless(Layer::data(Source::Input, Shape::ANY), Shape::ANY, places)
     }
 

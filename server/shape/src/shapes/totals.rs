@@ -1,5 +1,7 @@
 //! Totals: how many counted pairs a value has in all, however they are shared among its parts.
 
+use std::rc::Rc;
+
 use super::maps::Map;
 use super::{Counted, Layer, Shape, Shapes};
 
@@ -28,8 +30,16 @@ impl Shapes {
 
     /// One shape for each way to share out the topmost total that its parts cannot both reach. They
     /// cover it. None if there is no such total.
-    pub fn shares(&mut self, shape: Shape) -> Option<Vec<Shape>> {
-        self.shares_within(shape, DEPTH)
+    #[inline]
+    pub fn shares(&mut self, shape: Shape) -> Option<Rc<[Shape]>> {
+        if self.total(shape) == 0 {
+            return None;
+        }
+        let shares = self.shares.get(&shape).cloned().unwrap_or_else(|| {
+            let shares: Rc<[Shape]> = self.shares_within(shape, DEPTH).unwrap_or_default().into();
+            self.shares.entry(shape).or_insert(shares).clone()
+        });
+        (!shares.is_empty()).then_some(shares)
     }
 
     fn shares_within(&mut self, shape: Shape, depth: u32) -> Option<Vec<Shape>> {

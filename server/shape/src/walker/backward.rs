@@ -91,6 +91,11 @@ impl Walker<'_> {
 
     fn narrow_application(&mut self, app: App, frame: &mut Frame, wanted: Shape) -> bool {
         let App { function, argument, .. } = app;
+        if let Some(step) = app.projection {
+            let (operand, wanted) =
+                (self.evaluate(argument, frame).shape, self.shapes.with_part(step, wanted));
+            return self.narrow_from(argument, operand, frame, wanted);
+        }
         let (operand, operator) = (self.argument(app, frame).shape, self.evaluate(function, frame).shape);
         let narrow_with = |walker: &mut Self, frame: &mut Frame, (closure, value)| {
             walker.narrow_from(argument, operand, frame, value)

@@ -1,12 +1,10 @@
 //! Applies closures, forward and backward. A call's cost is that of the body alone.
 
-use smallvec::SmallVec;
-
-use super::{Frame, Inputs, Walker};
-use crate::code::{Binder, Form, LambdaId};
+use super::{Frame, FrameOwner, Inputs, Walker};
+use crate::code::{Binder, Expr, Form, LambdaId};
 use crate::cost::{Cost, Outcome, count};
 use crate::fuel::Stop;
-use crate::shapes::{Callee, Closure, ClosureId, Functions, Layer, Level, Shape, Slots};
+use crate::shapes::{Callee, Closure, ClosureId, Functions, Layer, Level, Marks, Members, Shape, Slots};
 
 /// The values of a closure's slots, and of its argument, that can give what is wanted.
 pub(super) type Narrowed = Option<(Slots, Shape)>;
@@ -30,7 +28,7 @@ impl Walker<'_> {
 
     /// The closures that a value may be, and what applying its other values gives: an aborted value
     /// in the place of the code, or else the marker of an operation that is stuck.
-    fn callees(&mut self, function: Shape) -> (SmallVec<[ClosureId; 2]>, Shape) {
+    fn callees(&mut self, function: Shape) -> (Members, Shape) {
         let layer = self.shapes.top(function);
         let mut abort = layer.abort;
         if layer.has_zero() || layer.has_pair() {
@@ -38,16 +36,45 @@ impl Walker<'_> {
             let others = [self.shapes.top(code).abort, self.shapes.aborts.of(count(1), None)];
             abort = others.into_iter().fold(abort, |all, it| self.shapes.aborts.join(all, it));
         }
-        (SmallVec::from_slice(self.shapes.closures.members(layer.functions)), self.shapes.aborted(abort))
+        (self.shapes.closures.members(layer.functions), self.shapes.aborted(abort))
     }
 
+    #[inline]
     fn call_closure(&mut self, closure: ClosureId, argument: Shape) -> Outcome {
-        if self.is_simple(closure) {
-            return self.run_closure(closure, argument);
-        } else if self.stalls(closure, argument) {
+        match self.as_simple(closure) {
+            Some(lambda) => self.call_simply(closure, lambda, argument),
+            None => self.call_once(closure, argument),
+        }
+    }
+
+    /// Such a call needs no remembering. Where calls are counted, only distinct ones must be.
+    #[inline]
+    fn as_simple(&mut self, closure: ClosureId) -> Option<LambdaId> {
+        let Callee::Lambda(lambda) = self.shapes.closures[closure].callee else { return None };
+        (self.code[lambda].is_simple && self.precision.patience == u32::MAX && self.shapes.fuel.spend())
+            .then_some(lambda)
+    }
+
+    fn call_simply(&mut self, closure: ClosureId, lambda: LambdaId, argument: Shape) -> Outcome {
+        let Closure { marks, ref slots, .. } = self.shapes.closures[closure];
+        let mut frame = Frame::new(slots, &[argument]);
+        frame.owner = FrameOwner::Lambda(lambda);
+        let body = self.code[lambda].body;
+        if let Expr::Lambda(inner) = self.code[body] {
+            let next = if marks == Marks::NONE { marks } else { self.shapes.closures.next_stages(marks) };
+            let closure = self.capture(inner, next, &frame);
+            self.stages.note_stage(marks, closure.cost, &self.shapes);
+            return closure;
+        }
+        let result = self.evaluate(body, &mut frame);
+        self.stages.advance(marks, result, &mut self.shapes)
+    }
+
+    fn call_once(&mut self, closure: ClosureId, argument: Shape) -> Outcome {
+        if self.stalls(closure, argument) {
             return Outcome::NEVER;
         }
-        let (outcome, origin) = self.at_own_level(closure, argument, |walker, closure, is_relative| {
+        let (mut outcome, origin) = self.at_own_level(closure, argument, |walker, closure, is_relative| {
             walker.remembered(
                 |memo| &mut memo.forward,
                 (closure, argument),
@@ -55,19 +82,10 @@ impl Walker<'_> {
                 |walker| walker.run_closure(closure, argument),
             )
         });
-        let mut outcome = outcome.unwrap_or(Outcome::NEVER);
         if let Some(origin) = origin {
             outcome.shape = self.shapes.rebased(outcome.shape, origin);
         }
         outcome
-    }
-
-    /// Such a call needs no remembering. Where calls are counted, only distinct ones must be.
-    #[inline]
-    fn is_simple(&mut self, closure: ClosureId) -> bool {
-        matches!(self.shapes.closures[closure].callee, Callee::Lambda(lambda) if self.code[lambda].is_simple)
-            && self.precision.patience == u32::MAX
-            && self.shapes.fuel.spend()
     }
 
     fn run_closure(&mut self, id: ClosureId, argument: Shape) -> Outcome {
@@ -141,6 +159,25 @@ impl Walker<'_> {
             let argument = self.shapes.meet(argument, wanted);
             return if argument == Shape::EMPTY { NONE } else { (whole.0, argument) };
         }
+        let narrow = |walker: &mut Self, closure: ClosureId, wanted| {
+            let Closure { callee, marks, slots } = walker.shapes.closures[closure].clone();
+            let Some((narrowed, argument)) = walker.narrow_callee(callee, &slots, argument, wanted) else {
+                return NONE;
+            };
+            let narrowed = Closure { callee, marks, slots: narrowed };
+            let closure =
+                if narrowed.slots == slots { closure } else { walker.shapes.intern_closure(narrowed) };
+            (walker.shapes.closures.shape(closure), argument)
+        };
+        if let Some(lambda) = self.as_simple(closure) {
+            let result = self.call_simply(closure, lambda, argument).shape;
+            let wanted = self.shapes.meet(result, wanted);
+            return if wanted == result && result != Shape::EMPTY {
+                whole
+            } else {
+                narrow(self, closure, wanted)
+            };
+        }
         let (narrowed, _) = self.at_own_level(closure, argument, |walker, closure, is_relative| {
             let outer = std::mem::take(&mut walker.memo.effects);
             let result = walker.call_closure(closure, argument).shape;
@@ -148,30 +185,21 @@ impl Walker<'_> {
             walker.memo.note(outer);
             let wanted = walker.shapes.meet(result, wanted);
             if wanted == Shape::EMPTY {
-                return None;
+                return NONE;
             } else if (wanted == result && !has_checks)
                 || walker.has_lost_patience(walker.shapes.closures[closure].callee, 0)
             {
-                return Some(whole);
+                return whole;
             }
             let key = (closure, argument, wanted, walker.memo.is_validating);
             walker.remembered(
                 |memo| &mut memo.backward,
                 key,
                 is_relative,
-                |walker| {
-                    let Closure { callee, marks, slots } = walker.shapes.closures[closure].clone();
-                    walker.narrow_callee(callee, &slots, argument, wanted).map_or(
-                        NONE,
-                        |(slots, argument)| {
-                            let closure = walker.shapes.intern_closure(Closure { callee, marks, slots });
-                            (walker.shapes.closures.shape(closure), argument)
-                        },
-                    )
-                },
+                |walker| narrow(walker, closure, wanted),
             )
         });
-        narrowed.unwrap_or(NONE)
+        narrowed
     }
 
     fn narrow_callee(&mut self, callee: Callee, slots: &Slots, argument: Shape, wanted: Shape) -> Narrowed {

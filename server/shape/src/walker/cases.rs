@@ -1,12 +1,14 @@
 //! Parts the values of a variable into cases, so that a body which reads it twice sees the same value
 //! both times. The walk takes the same cases forward and backward.
 
+use std::rc::Rc;
+
 use telomare_term::Step;
 
 use super::{Frame, FrameOwner, Walker};
 use crate::code::{App, Expr, LambdaId, Let, Partition, PartitionId};
 use crate::cost::{Cost, Kept, Outcome, count};
-use crate::shapes::Shape;
+use crate::shapes::{Shape, Shapes};
 
 /// In cells: about two characters.
 const WORTH_PARTING: u64 = 400;
@@ -104,7 +106,7 @@ impl Walker<'_> {
 
     /// Parts a value by whether its `left` is zero, if it keeps far fewer cells when that is so.
     #[inline]
-    pub(super) fn by_left(&mut self, value: Outcome) -> Option<[Outcome; 2]> {
+    pub(super) fn by_left(&mut self, value: &Outcome) -> Option<[Outcome; 2]> {
         let Kept { data, data_without_left, .. } = value.cost.kept;
         if data <= data_without_left * count(2) + count(WORTH_PARTING)
             || !self.shapes.may_lack_left(value.shape)
@@ -146,7 +148,7 @@ impl Walker<'_> {
     ) {
         for (index, &slot) in slots.iter().enumerate() {
             if let Some(cases) = self.cases(frame.slots[slot], values) {
-                for &case in &cases {
+                for &case in cases.iter() {
                     let mut frame = Frame { is_share: self.precision.totals, ..frame.clone() };
                     frame.slots[slot] = case;
                     self.split_slots(&slots[index + 1..], values / cases.len() as u32, &mut frame, visit);
@@ -158,11 +160,10 @@ impl Walker<'_> {
     }
 
     #[inline]
-    fn cases(&mut self, shape: Shape, values: u32) -> Option<Vec<Shape>> {
-        let shares = if self.precision.totals { self.shapes.shares(shape) } else { None };
-        let cases =
-            shares.or_else(|| if values > 1 { self.shapes.each_value(shape, values) } else { None })?;
+    fn cases(&mut self, shape: Shape, values: u32) -> Option<Rc<[Shape]>> {
+        let each_value = |shapes: &mut Shapes| (values > 1).then(|| shapes.each_value(shape, values))?;
+        let cases = self.shapes.shares(shape).or_else(|| each_value(&mut self.shapes).map(Rc::from))?;
         // A walk that has stopped takes no case.
-        Some(cases.into_iter().filter(|_| self.shapes.fuel.spend()).collect())
+        Some(if cases.iter().all(|_| self.shapes.fuel.spend()) { cases } else { Rc::default() })
     }
 }

@@ -1,12 +1,12 @@
 //! The values that each construct may give, and its cost.
 
 use telomare_base::with_stack;
-use telomare_term::costs::{IF_STEPS, NUMERAL_STEPS, SITE_CELLS, TRIPLE_STEPS};
+use telomare_term::costs::{IF_STEPS, NUMERAL_STEPS, SITE_CELLS, TRIPLE_STEPS, variable_steps};
 
 use super::{Frame, Walker};
-use crate::code::{App, Expr, ExprId, LAST, Let, LiteralId, STEP, TEST};
+use crate::code::{App, Expr, ExprId, LAST, LambdaId, Let, LiteralId, STEP, TEST};
 use crate::cost::{Cost, Kept, Outcome, Work, count};
-use crate::shapes::{Callee, Layer, Shape};
+use crate::shapes::{Callee, Layer, Marks, Shape};
 
 /// A numeral is an application of one closed lambda to another, and gives an open one.
 const NUMERAL_PEAK: u64 = 9;
@@ -46,10 +46,7 @@ impl Walker<'_> {
                 self.note_part(id, frame, shape, part);
                 (part, Cost { work: cost.work + Work::steps(1), kept, ..cost })
             }
-            Expr::Lambda(lambda) => {
-                let slots = code[lambda].captures.iter().map(|&it| self.read(it, frame)).collect();
-                (self.shapes.closure(Callee::Lambda(lambda), slots), Cost::of_function(code[lambda].binder))
-            }
+            Expr::Lambda(lambda) => return self.capture(lambda, Marks::NONE, frame),
             Expr::App(app) => return self.application(app, frame),
             Expr::Let(binding) => return self.binding(binding, frame),
             Expr::If { condition, then, otherwise, narrows } => {
@@ -79,6 +76,13 @@ impl Walker<'_> {
         Outcome::new(shape, cost, &self.shapes)
     }
 
+    /// Makes a closure.
+    pub(super) fn capture(&mut self, lambda: LambdaId, marks: Marks, frame: &Frame) -> Outcome {
+        let slots = self.code[lambda].captures.iter().map(|&it| self.read(it, frame)).collect();
+        let shape = self.shapes.marked_closure(Callee::Lambda(lambda), marks, slots);
+        Outcome::new(shape, Cost::of_function(self.code[lambda].binder), &self.shapes)
+    }
+
     pub(super) fn literal(&mut self, literal: LiteralId) -> Shape {
         if self.literals[literal.index()] == Shape::EMPTY {
             self.literals[literal.index()] = self.shapes.literal(&self.code.literals[literal.index()].items);
@@ -93,9 +97,11 @@ impl Walker<'_> {
         }
         let function = self.evaluate(app.function, frame);
         self.towers.calls.push(app.node);
-        let outcome = match self.by_left(argument) {
-            Some([a, b]) => self.apply(function, a).or(self.apply(function, b), &mut self.shapes),
-            None => self.apply(function, argument),
+        let outcome = match self.by_left(&argument) {
+            Some([a, b]) => {
+                self.apply(app, &function, &a).or(self.apply(app, &function, &b), &mut self.shapes)
+            }
+            None => self.apply(app, &function, &argument),
         };
         self.towers.calls.pop();
         self.note_application(app, function.shape, argument.shape, outcome.shape);
@@ -103,8 +109,14 @@ impl Walker<'_> {
     }
 
     #[inline]
-    fn apply(&mut self, function: Outcome, argument: Outcome) -> Outcome {
-        let body = self.call(function.shape, argument.shape);
+    fn apply(&mut self, app: App, function: &Outcome, argument: &Outcome) -> Outcome {
+        let body = match app.projection {
+            Some(step) => Outcome {
+                shape: self.shapes.part(argument.shape, step),
+                cost: Cost::steps(variable_steps(0) + 1),
+            },
+            None => self.call(function.shape, argument.shape),
+        };
         Outcome::new(body.shape, Cost::of_application(argument.cost, function.cost, body.cost), &self.shapes)
     }
 

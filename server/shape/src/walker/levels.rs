@@ -16,6 +16,8 @@ const REPEATS: u32 = 3;
 /// The same for one with more arguments, any of which may be what ends it.
 const REPEATS_OF_FIRST_ARGUMENT: u32 = 300;
 
+const SWOLLEN_LIST: u32 = 600;
+
 /// Of a longer chain of calls, the middle is not kept.
 const CALLS_AT_EACH_END: usize = 24;
 
@@ -191,6 +193,11 @@ impl Walker<'_> {
         argument: Shape,
     ) -> Outcome {
         self.reach(site, level);
+        if self.precision.stops_at_swelling
+            && self.shapes.length(argument) > SWOLLEN_LIST.max(self.code.largest_numeral.saturating_mul(2))
+        {
+            self.shapes.fuel.stop(Stop::OutOfFuel);
+        }
         let mut outcome = if !self.towers.fits(site, level) {
             self.note_overflow(site, parts, argument);
             self.overflow(site)

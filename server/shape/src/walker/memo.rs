@@ -27,9 +27,11 @@ pub(super) struct Effects {
 
 pub(super) struct Table<K, V> {
     /// Results that hold for valid and any input, at every level from which no cap cuts them short.
-    shared: FxHashMap<K, (V, Effects)>,
+    shared: FxHashMap<K, u32>,
     /// The others, with the level that relative ones count from.
-    particular: FxHashMap<(K, u32, Inputs), (V, Effects)>,
+    particular: FxHashMap<(K, u32, Inputs), u32>,
+    /// The maps hold places in this, since their spare room would otherwise be most of a walk's memory.
+    results: Vec<(V, Effects)>,
 }
 
 /// A site, and a triple's parts without the value that its last part gives.
@@ -51,7 +53,7 @@ pub(super) struct Memo {
 
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Self { shared: FxHashMap::default(), particular: FxHashMap::default() }
+        Self { shared: FxHashMap::default(), particular: FxHashMap::default(), results: Vec::new() }
     }
 }
 
@@ -87,10 +89,11 @@ impl Memo {
 
     /// Gives the number of calls that it forgot.
     pub fn forget_costs(&mut self) -> u64 {
-        let calls = self.forward.shared.len() + self.forward.particular.len();
+        let calls = self.forward.results.len();
         self.countdowns.clear();
         self.forward.shared.clear();
         self.forward.particular.clear();
+        self.forward.results.clear();
         // Which levels a cap cuts short is about to be asked again.
         self.backward.particular.clear();
         calls as u64
@@ -98,28 +101,30 @@ impl Memo {
 }
 
 impl Walker<'_> {
-    /// None once the walk has stopped.
+    /// The default, which is empty, once the walk has stopped.
     #[inline]
-    pub(super) fn remembered<K: Copy + Eq + Hash, V: Copy>(
+    pub(super) fn remembered<K: Copy + Eq + Hash, V: Copy + Default>(
         &mut self,
         table: fn(&mut Memo) -> &mut Table<K, V>,
         key: K,
         is_relative: bool,
         find: impl FnOnce(&mut Self) -> V,
-    ) -> Option<V> {
+    ) -> V {
         if !self.shapes.fuel.spend() {
-            return None;
+            return V::default();
         }
         let particular = (key, if is_relative { self.towers.origin() } else { 0 }, self.inputs);
         let known = table(&mut self.memo);
-        let shared = known.shared.get(&key).filter(|(_, effects)| self.towers.allows(effects.deepest));
-        if let Some(&(value, effects)) = shared.or_else(|| known.particular.get(&particular)) {
+        let result = |&place: &u32| &known.results[place as usize];
+        let shared =
+            known.shared.get(&key).map(result).filter(|(_, effects)| self.towers.allows(effects.deepest));
+        if let Some(&(value, effects)) = shared.or_else(|| known.particular.get(&particular).map(result)) {
             self.memo.note(effects);
-            return Some(value);
+            return value;
         }
         if self.memo.depth == DEEPEST {
             self.shapes.fuel.stop(Stop::OutOfFuel);
-            return None;
+            return V::default();
         }
         let outer = std::mem::take(&mut self.memo.effects);
         self.memo.depth += 1;
@@ -128,11 +133,14 @@ impl Walker<'_> {
         self.shapes.fuel.kept += 1;
         let effects = self.memo.effects;
         self.memo.note(outer);
+        let known = table(&mut self.memo);
+        let place = known.results.len() as u32;
+        known.results.push((value, effects));
         if !effects.may_fail && self.towers.allows(effects.deepest) {
-            table(&mut self.memo).shared.insert(key, (value, effects));
+            known.shared.insert(key, place);
         } else {
-            table(&mut self.memo).particular.insert(particular, (value, effects));
+            known.particular.insert(particular, place);
         }
-        Some(value)
+        value
     }
 }

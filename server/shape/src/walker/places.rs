@@ -4,7 +4,7 @@ use telomare_term::Step;
 use telomare_term::core::{NodeId, SiteId};
 
 use super::{Frame, FrameOwner, OnStall, Walker};
-use crate::code::{App, Expr, ExprId, LambdaId, TEST, Variable};
+use crate::code::{App, Expr, ExprId, Form, LambdaId, TEST};
 use crate::shapes::{Callee, Operator, Range, Shape, Slots};
 
 /// Arithmetic on a placed input stops here. It grows fast, and its size names nothing.
@@ -104,7 +104,6 @@ impl Walker<'_> {
     }
 
     fn is_right(&self, lambda: LambdaId) -> bool {
-        let Expr::Part(Step::Right, pair) = self.code[self.code[lambda].body] else { return false };
-        matches!(self.code[pair], Expr::Variable { variable: Variable::Local(0), .. })
+        self.code[lambda].form == Form::Part(Step::Right)
     }
 }

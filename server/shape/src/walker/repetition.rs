@@ -1,6 +1,7 @@
 //! Church numerals, and the closed forms of counting up and down. Unary arithmetic is most of what a
 //! program does, and without these a walk would take as long as its numbers are large.
 
+use telomare_term::Step;
 use telomare_term::core::SiteId;
 use telomare_term::costs::{REPEAT_STEPS, ROUND_STEPS};
 
@@ -96,7 +97,7 @@ impl Walker<'_> {
     fn operator(&self, function: Shape) -> Option<Operator> {
         match self.form(function)?.0 {
             Form::Successor => Some(Operator::Successor),
-            Form::Predecessor => Some(Operator::Predecessor),
+            Form::Part(Step::Left) => Some(Operator::Predecessor),
             _ => None,
         }
     }

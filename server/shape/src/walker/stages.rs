@@ -32,34 +32,37 @@ impl Stages {
         match self.arities[function.index()] {
             0 => self.note(Mark { function, stages_left: 1 }, value.cost),
             stages_left => {
-                return Outcome {
-                    shape: shapes.marked(value.shape, Mark { function, stages_left }),
-                    ..value
-                };
+                let marks = shapes.closures.only_mark(Mark { function, stages_left });
+                return Outcome { shape: shapes.marked(value.shape, marks), ..value };
             }
         }
         value
     }
 
-    /// Notes an application of a closure with these marks, and marks its result for the next stages.
+    /// Notes an application of a closure with these marks.
     #[inline]
-    pub(super) fn advance(&mut self, marks: Marks, mut body: Outcome, shapes: &mut Shapes) -> Outcome {
+    pub(super) fn note_stage(&mut self, marks: Marks, body: Cost, shapes: &Shapes) {
+        // The environment's pair is new too, and a closure in the result may hold it.
+        let stage = Cost {
+            work: body.work + Work::steps(APPLICATION_STEPS),
+            peak: count(APPLICATION_CELLS).max(body.peak + count(1)),
+            kept: Kept::data(body.kept.all + count(1)),
+        };
+        shapes.closures.marks(marks).iter().for_each(|&mark| self.note(mark, stage));
+    }
+
+    /// The same, and marks its result for the next stages.
+    #[inline]
+    pub(super) fn advance(&mut self, marks: Marks, body: Outcome, shapes: &mut Shapes) -> Outcome {
         if marks == Marks::NONE || body.is_never() {
             return body;
         }
-        // The environment's pair is new too, and a closure in the result may hold it.
-        let stage = Cost {
-            work: body.cost.work + Work::steps(APPLICATION_STEPS),
-            peak: count(APPLICATION_CELLS).max(body.cost.peak + count(1)),
-            kept: Kept::data(body.cost.kept.all + count(1)),
-        };
-        for mark in SmallVec::<[Mark; 2]>::from_slice(shapes.closures.marks(marks)) {
-            self.note(mark, stage);
-            if mark.stages_left > 1 {
-                body.shape = shapes.marked(body.shape, Mark { stages_left: mark.stages_left - 1, ..mark });
-            }
+        self.note_stage(marks, body.cost, shapes);
+        if !shapes.top(body.shape).has_function() {
+            return body;
         }
-        body
+        let next = shapes.closures.next_stages(marks);
+        Outcome { shape: shapes.marked(body.shape, next), ..body }
     }
 
     fn note(&mut self, mark: Mark, cost: Cost) {
