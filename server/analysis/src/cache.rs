@@ -15,13 +15,12 @@ use crate::known::{KnownCore, lock};
 use crate::measure::Job;
 use crate::{Caps, Compiled, Measured, Tier};
 
-/// All that the engines find in one entry file.
+/// All that the engines find in one entry file, but for its formulas.
 pub struct Findings {
     pub compiled: Compiled,
     pub tier: Tier,
     /// None unless it is a program with caps.
     pub measured: Option<Arc<Measured>>,
-    pub formulas: Formulas,
 }
 
 /// The results for one entry file's last text. An edit that leaves the core term alone is neither sized
@@ -31,7 +30,7 @@ pub struct Cache {
     core: Mutex<Option<Arc<KnownCore>>>,
     /// The last tier that finished on that core.
     measured: Mutex<Option<(Arc<KnownCore>, Arc<Measured>)>>,
-    formulas: Mutex<Option<KnownFormulas>>,
+    formulas: Mutex<Option<Arc<KnownFormulas>>>,
 }
 
 struct KnownFormulas {
@@ -51,8 +50,22 @@ impl Cache {
         cancel: &Cancel,
     ) -> Result<Findings, Cancelled> {
         let draft = &Arc::new(Draft::new(modules, cancel)?);
+        let arities =
+            || Some(arities_by_function(draft, &Arities::of(&draft.indexed(), draft.definitions.len())));
+        self.of_draft(draft, arities, choice, tier, cancel)
+    }
+
+    /// Formulas need no caps, so they are found meanwhile. If they take longer, `first` gets the rest.
+    pub fn with_formulas(
+        &self,
+        modules: &Modules,
+        choice: Option<CapsChoice>,
+        tier: Tier,
+        cancel: &Cancel,
+        first: impl FnOnce(&Findings) -> Result<(), Cancelled>,
+    ) -> Result<(Findings, Formulas), Cancelled> {
+        let draft = &Arc::new(Draft::new(modules, cancel)?);
         std::thread::scope(|scope| {
-            // Formulas need no caps, so they are found meanwhile. The caps wait only for the arities.
             let (send_arities, arities) = mpsc::channel();
             let formulas = scope.spawn(move || {
                 let term = draft.indexed();
@@ -60,19 +73,33 @@ impl Cache {
                 send_arities.send(arities_by_function(draft, &arities)).ok();
                 self.formulas(draft, term, &arities, tier, cancel)
             });
-            let checked = draft.check(cancel)?;
             // Without arities the other thread has panicked, which joining it passes on.
-            let mut compiled = Compiled::new(draft.clone(), checked);
-            if let Ok(arities) = arities.recv() {
-                compiled = compiled.sized(choice, |core| self.known_core(core, arities), cancel)?;
-            }
-            let mut measured = None;
-            if let (Some(known), Some(caps)) = (&compiled.known, &compiled.caps) {
-                measured = Some(self.measured(Job { compiled: &compiled, known, cancel }, caps, tier)?);
+            let findings = self.of_draft(draft, || arities.recv().ok(), choice, tier, cancel)?;
+            if !formulas.is_finished() {
+                first(&findings)?;
             }
             let formulas = formulas.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            Ok(Findings { compiled, tier, measured, formulas })
+            Ok((findings, formulas))
         })
+    }
+
+    fn of_draft(
+        &self,
+        draft: &Arc<Draft>,
+        arities: impl FnOnce() -> Option<Vec<u32>>,
+        choice: Option<CapsChoice>,
+        tier: Tier,
+        cancel: &Cancel,
+    ) -> Result<Findings, Cancelled> {
+        let mut compiled = Compiled::new(draft.clone(), draft.check(cancel)?);
+        if let Some(arities) = arities() {
+            compiled = compiled.sized(choice, |core| self.known_core(core, arities), cancel)?;
+        }
+        let mut measured = None;
+        if let (Some(known), Some(caps)) = (&compiled.known, &compiled.caps) {
+            measured = Some(self.measured(Job { compiled: &compiled, known, cancel }, caps, tier)?);
+        }
+        Ok(Findings { compiled, tier, measured })
     }
 
     fn known_core(&self, core: &Core, arities: Vec<u32>) -> Arc<KnownCore> {
@@ -111,16 +138,16 @@ impl Cache {
             wanted[main.index()] = false;
         }
         let known = lock(&self.formulas)
-            .take()
+            .clone()
             .filter(|known| known.wanted == wanted && known.term.has_shape_of(&term));
         let formulas = match known {
-            Some(known) => known.formulas.moved_to(&term),
+            Some(known) => known.formulas.clone().moved_to(&term),
             None => Formulas::of(&term, arities, |it| wanted[it.index()], cancel)?,
         };
         let formulas = if tier == Tier::Thorough { formulas.deepened(&term, cancel)? } else { formulas };
         // Hundreds of libraries can be open at once, each with all its imports in its term.
         *lock(&self.formulas) =
-            draft.main.map(|_| KnownFormulas { term, wanted, formulas: formulas.clone() });
+            draft.main.map(|_| Arc::new(KnownFormulas { term, wanted, formulas: formulas.clone() }));
         Ok(formulas)
     }
 }

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use telomare_base::{Cancel, Cancelled};
-use telomare_machine::{self as machine, Executable, Meter, Profile, RunLimits, Scout, Walk};
+use telomare_machine::{self as machine, Effort, Executable, Meter, Profile, RunLimits, Scout, Walk};
 use telomare_search::{self as search, Goals, Limit, Subject, THOROUGH_STEPS, Witness};
 use telomare_shape::{self as shape, GaveUp, SafeCaps, Session};
 use telomare_term::core::SiteId;
@@ -57,7 +57,8 @@ pub struct Measured {
     /// The lines of the user's own sessions, and then each line that the exact walk suspects of an overflow.
     leads: Vec<Vec<String>>,
     has_totals: bool,
-    has_walked_exactly: bool,
+    /// The tier whose effort the exact walk has had.
+    exact_walk: Option<Tier>,
 }
 
 /// A witness, with where its last turn's steps and cells go.
@@ -109,7 +110,7 @@ impl Measured {
             slowest: None,
             leads: vec![job.own_lines().to_vec()],
             has_totals: false,
-            has_walked_exactly: false,
+            exact_walk: None,
         };
         match shapes {
             Ok(shapes) => measured.take_shapes(shapes),
@@ -167,11 +168,16 @@ impl Measured {
     }
 
     fn walk_exactly(&mut self, job: Job) -> Result<(), Cancelled> {
-        if std::mem::replace(&mut self.has_walked_exactly, true) {
+        // It seldom proves a safe cap that shapes could not, and it takes more memory than all the rest.
+        let is_brief = self.tier == Tier::Settled && job.compiled.safe.is_some() && self.walk.is_ok();
+        let (tier, effort) =
+            if is_brief { (Tier::Settled, Effort::BRIEF) } else { (Tier::Thorough, Effort::USUAL) };
+        if self.exact_walk >= Some(tier) {
             return Ok(());
         }
+        self.exact_walk = Some(tier);
         let program = Executable::new(&job.known.core, &self.caps, &job.known.arities);
-        match machine::walk(&program, machine::Effort::USUAL, job.cancel)? {
+        match machine::walk(&program, effort, job.cancel)? {
             Ok(walk) => {
                 self.unproved.retain(|&site| walk.suspects.iter().any(|it| it.site == site));
                 self.unproved_on_valid.retain(|site| self.unproved.contains(site));

@@ -1,5 +1,6 @@
 //! The work on one text, as a future for each tier.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use telomare_base::ModuleId;
@@ -7,12 +8,14 @@ use telomare_ide::costs::View;
 use telomare_lower::Modules;
 use telomare_report::{Analyzer, Report, Tier};
 
-use crate::task::Task;
+use crate::task::{self, Promise, Task};
 use crate::worker::{Panicked, Priority, Ticket, Worker};
 
 /// Both tiers' work on one entry file with its imports.
 pub struct Analysis {
     pub modules: Modules,
+    /// The quick tier without its formulas, if it is ready sooner and enough for hints.
+    early: Task<Arc<Report>>,
     quick: Task<Result<Arc<Report>, Panicked>>,
     thorough: Task<Result<Arc<Report>, Panicked>>,
 }
@@ -44,22 +47,28 @@ impl Analysis {
         worker: &Worker,
     ) -> (Arc<Self>, Vec<Ticket>) {
         let mut tickets = Vec::new();
-        let mut submit = |tier, priority, verb| {
+        let (promise, early) = task::promise();
+        let mut submit = |tier, priority, verb, early: Option<Promise<_>>| {
             if let Some(finished) = earlier.map(|it| it.task(tier)).filter(|it| it.finished().is_some()) {
                 return finished.clone();
             }
             let (modules, analyzer) = (modules.clone(), analyzer.clone());
             let title = format!("{verb} {}", modules.entry().name());
+            let early = Cell::new(early);
             let (ticket, task) = worker.submit(priority, title, move |cancel| {
-                analyzer.analyze(&modules, tier, cancel)?.with_examples(cancel).map(trimmed)
+                let report = match early.take() {
+                    Some(early) => analyzer.analyze_edit(&modules, cancel, |it| early.keep(Arc::new(it)))?,
+                    None => analyzer.analyze(&modules, tier, cancel)?,
+                };
+                report.with_examples(cancel).map(trimmed)
             });
             tickets.push(ticket);
             task
         };
         // Of two idle jobs the newer goes first.
-        let thorough = submit(Tier::Thorough, Priority::Idle, "Tightening the bounds of");
-        let quick = submit(Tier::Quick, quick_priority, "Analyzing");
-        (Arc::new(Self { modules, quick, thorough }), tickets)
+        let thorough = submit(Tier::Thorough, Priority::Idle, "Tightening the bounds of", None);
+        let quick = submit(Tier::Quick, quick_priority, "Analyzing", Some(promise));
+        (Arc::new(Self { modules, early, quick, thorough }), tickets)
     }
 
     fn task(&self, tier: Tier) -> &Task<Result<Arc<Report>, Panicked>> {
@@ -84,6 +93,12 @@ impl Analyses {
             None => None,
         };
         Some(own.map(|own| View::new(own, importer)))
+    }
+
+    /// Waits for a view that serves for hints alone. There is none unless it comes before the quick tier's.
+    pub async fn early_view(&self) -> Option<View> {
+        let own = self.importer.is_none().then_some(&self.own)?;
+        Some(View::new(own.early.result().await?, None))
     }
 
     /// The tiers that have finished, the better one first.

@@ -41,6 +41,9 @@ impl Effort {
         allowance: Allowance { operation: 1_000_000, purse: 2_000_000, nodes: 1_000_000 },
     };
 
+    pub const BRIEF: Self =
+        Self { fuel: 3_000_000, allowance: Allowance { operation: 400_000, purse: 800_000, nodes: 400_000 } };
+
     /// The same with each guard operation held to this much work, to exercise widening.
     pub fn with_guard_allowance(self, operation: u32) -> Self {
         Self { allowance: Allowance { operation, ..self.allowance }, ..self }

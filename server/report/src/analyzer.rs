@@ -6,7 +6,7 @@ use telomare_analysis::{Cache, CapsChoice, Compiled, Findings};
 use telomare_base::{Cancel, Cancelled, Diagnostic, Verdict};
 use telomare_lower::Modules;
 
-use crate::assemble::compile_diagnostics;
+use crate::assemble::{calls_all_its_own, compile_diagnostics};
 use crate::{Report, Tier, retained};
 
 /// Analyses one entry file as it changes.
@@ -32,8 +32,36 @@ impl Analyzer {
     }
 
     pub fn analyze(&self, modules: &Modules, tier: Tier, cancel: &Cancel) -> Result<Report, Cancelled> {
+        self.report(modules, tier, cancel, |_| Ok(()))
+    }
+
+    /// The quick tier. Where a program's formulas take longer than the rest, and no hint would show one,
+    /// `first` gets a report without them.
+    pub fn analyze_edit(
+        &self,
+        modules: &Modules,
+        cancel: &Cancel,
+        first: impl FnOnce(Report),
+    ) -> Result<Report, Cancelled> {
+        self.report(modules, Tier::Quick, cancel, |findings| {
+            if calls_all_its_own(findings) {
+                first(Report::of(findings, None, &mut Trials { caches: &self.trials, begun: 0, cancel })?);
+            }
+            Ok(())
+        })
+    }
+
+    fn report(
+        &self,
+        modules: &Modules,
+        tier: Tier,
+        cancel: &Cancel,
+        first: impl FnOnce(&Findings) -> Result<(), Cancelled>,
+    ) -> Result<Report, Cancelled> {
+        let (findings, formulas) =
+            self.cache.with_formulas(modules, self.caps_choice, tier, cancel, first)?;
         let trials = &mut Trials { caches: &self.trials, begun: 0, cancel };
-        let mut report = Report::of(&self.cache.findings(modules, self.caps_choice, tier, cancel)?, trials)?;
+        let mut report = Report::of(&findings, Some(&formulas), trials)?;
         if tier == Tier::Thorough {
             report.add_diagnostics(retained::find(&report, trials)?);
         }
@@ -49,20 +77,26 @@ impl Analyzer {
 
 impl Trials<'_> {
     pub fn findings(&mut self, modules: &Modules, caps: CapsChoice) -> Result<Findings, Cancelled> {
+        self.next_cache().findings(modules, Some(caps), Tier::Quick, self.cancel)
+    }
+
+    /// The quick tier's report. It has formulas only if it is a library's, which has no other bounds.
+    pub fn report(&mut self, modules: &Modules, caps: CapsChoice) -> Result<Report, Cancelled> {
+        if modules.entry().parse().tree().main().is_some() {
+            return Report::of(&self.findings(modules, caps)?, None, self);
+        }
+        let (findings, formulas) =
+            self.next_cache().with_formulas(modules, Some(caps), Tier::Quick, self.cancel, |_| Ok(()))?;
+        Report::of(&findings, Some(&formulas), self)
+    }
+
+    fn next_cache(&mut self) -> Arc<Cache> {
         let mut caches = self.caches.lock().unwrap_or_else(PoisonError::into_inner);
         if caches.len() == self.begun {
             caches.push(Arc::default());
         }
-        let cache = caches[self.begun].clone();
-        drop(caches);
         self.begun += 1;
-        cache.findings(modules, Some(caps), Tier::Quick, self.cancel)
-    }
-
-    /// The quick tier's report.
-    pub fn report(&mut self, modules: &Modules, caps: CapsChoice) -> Result<Report, Cancelled> {
-        let findings = self.findings(modules, caps)?;
-        Report::of(&findings, self)
+        caches[self.begun - 1].clone()
     }
 }
 

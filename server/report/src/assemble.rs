@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use telomare_analysis::{Compiled, Findings, Measured, Profiled};
 use telomare_base::{Cancelled, Diagnostic, ModuleId, Verdict};
 use telomare_bound::Estimate;
+use telomare_formula::Formulas;
 use telomare_machine::{Bounds, ProfileEntry, Walk};
 use telomare_shape::SafeCaps;
 use telomare_term::core::{Program, SiteId};
@@ -24,7 +25,11 @@ use crate::{
 
 impl Report {
     /// It lacks only the hints about retained values.
-    pub(crate) fn of(findings: &Findings, trials: &mut Trials) -> Result<Self, Cancelled> {
+    pub(crate) fn of(
+        findings: &Findings,
+        formulas: Option<&Formulas>,
+        trials: &mut Trials,
+    ) -> Result<Self, Cancelled> {
         let Findings { compiled, tier, measured, .. } = findings;
         let source = SourceProgram::new(compiled);
         let sites = source.as_ref().map(|source| sites(findings, source)).unwrap_or_default();
@@ -41,7 +46,7 @@ impl Report {
             caps: compiled.caps_choice,
             compiles: compiled.caps.is_some() || compiled.verdict == Verdict::Ok,
             program: compiled.draft.main.map(|_| program_cost(findings, source.as_ref())),
-            functions: functions(findings, &sites),
+            functions: functions(findings, formulas, &sites),
             sites,
             refinements,
             diagnostics,
@@ -122,13 +127,13 @@ fn holders(findings: &Findings, witness: &Witness) -> Vec<(DefinitionId, u64)> {
     holders
 }
 
-fn functions(findings: &Findings, sites: &[Site]) -> Vec<Function> {
+fn functions(findings: &Findings, formulas: Option<&Formulas>, sites: &[Site]) -> Vec<Function> {
     let draft = &findings.compiled.draft;
     let caps: Vec<_> = sites.iter().map(|site| (site.origin, site.cap)).collect();
     let function = |((index, definition), called): ((usize, &Definition), Option<Called>)| {
         let (id, used) = (DefinitionId::new(index), draft.used[index]);
         let real_caps = (called.is_some() && findings.measured.is_some()).then_some(&caps[..]);
-        let mut general = (Some(id) != draft.main).then(|| findings.formulas.formula(id, real_caps));
+        let mut general = formulas.filter(|_| Some(id) != draft.main).map(|it| it.formula(id, real_caps));
         if let Some(formula) =
             general.as_mut().filter(|it| draft.main.is_none() && it.steps.known().is_some())
         {
@@ -138,12 +143,22 @@ fn functions(findings: &Findings, sites: &[Site]) -> Vec<Function> {
             id,
             definition: definition.clone(),
             used,
-            signature: findings.formulas.signature(id),
+            signature: formulas.map(|it| it.signature(id)).unwrap_or_default(),
             called,
             general,
         }
     };
     draft.definitions.iter().enumerate().zip(called(findings, sites)).map(function).collect()
+}
+
+/// Whether every definition of the entry file has `called` bounds.
+pub(crate) fn calls_all_its_own(findings: &Findings) -> bool {
+    let is_known = |called: Called| called.cost.cells.known().or(called.cost.steps.known()).is_some();
+    let mut all = findings.compiled.draft.definitions.iter().zip(called(findings, &[]));
+    findings.measured.is_some()
+        && all.all(|(definition, called)| {
+            definition.span.module != ModuleId::ENTRY || called.is_some_and(is_known)
+        })
 }
 
 /// By definition.

@@ -206,7 +206,7 @@ pub struct Function {
     pub signature: Signature,
     /// None when `main` can never call it. Unknown when sizing or the walk failed.
     pub called: Option<Called>,
-    /// None for `main`.
+    /// None for `main`, and in a report that was made without formulas.
     pub general: Option<Formula>,
 }
 

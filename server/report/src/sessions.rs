@@ -7,7 +7,6 @@ use telomare_search::{Growth, Refusal};
 use telomare_term::{Data, Step};
 
 use crate::show::describe_session;
-use crate::sizing::inputs::state_part;
 use crate::source::SourceProgram;
 use crate::{Acceptance, Cost, Figures, Reply, SessionCost};
 
@@ -45,11 +44,11 @@ fn parts(source: &SourceProgram, state: &Data) -> Vec<(String, u64)> {
     while let Some((field, tail)) =
         rest.as_pair().filter(|_| rest.as_number().is_none() && parts.len() < MOST_PARTS)
     {
-        parts.push((state_part(source.modules, &[&path[..], &[Step::Left]].concat()), field.size()));
+        parts.push((source.inputs().state_part(&[&path[..], &[Step::Left]].concat()), field.size()));
         path.push(Step::Right);
         rest = tail;
     }
-    parts.push((state_part(source.modules, &path), rest.size()));
+    parts.push((source.inputs().state_part(&path), rest.size()));
     parts.sort_by_key(|&(_, cells)| std::cmp::Reverse(cells));
     parts
 }
@@ -79,7 +78,7 @@ fn grows(source: &SourceProgram, Growth { lines, period, path, cells_per_turn }:
     let message = format!(
         "The state grows without end, so no session bound exists: {} gains about {} cells a turn, as when {} \
          comes again and again. Keep only a fixed amount of it, with `take` for instance.",
-        state_part(source.modules, path),
+        source.inputs().state_part(path),
         exact_figure(*cells_per_turn),
         describe_session(&lines[lines.len().saturating_sub(*period)..]),
     );

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use telomare_base::TextSize;
+use telomare_ide::costs::View;
 use telomare_report::Tier;
 use tokio::time::{timeout, timeout_at};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -24,9 +25,9 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
     // With no old hints to show meanwhile, an early answer would gain nothing.
     let can_follow_up = revision.abilities.refreshes_hints && !revision.history.is_empty();
     let hold = if can_follow_up { SHORT_HOLD } else { LONG_HOLD };
-    let revision = match timeout(hold, worth_showing(revision.clone())).await {
+    let (revision, early) = match timeout(hold, soonest(revision.clone())).await {
         Ok(analyzed) => analyzed.ok_or_else(Error::content_modified)?,
-        Err(_) => revision,
+        Err(_) => (revision, None),
     };
     // A range's end is not part of it. No range starts after the text's end, so a hint there is the exception.
     let text_end = revision.lines.position(TextSize::of(revision.modules().entry().text()));
@@ -34,7 +35,7 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
         let at = hint.position;
         range.start <= at && (at < range.end || at == range.end && at == text_end)
     };
-    let hints = revision.hints(revision.finished().next().as_ref());
+    let hints = revision.hints(revision.finished().next().or(early).as_ref());
     let convert = |hint: telomare_ide::costs::Hint| InlayHint {
         position: revision.lines.position(hint.offset),
         // Helix draws the padding of all hints at a position before the first, which would run them together.
@@ -47,6 +48,14 @@ pub async fn hints(revision: Arc<Revision>, range: Range) -> Result<Vec<InlayHin
         data: None,
     };
     Ok(hints.into_iter().map(convert).filter(is_wanted).collect())
+}
+
+/// The revision to show, with its early view if that is all that it has yet.
+async fn soonest(revision: Arc<Revision>) -> Option<(Arc<Revision>, Option<View>)> {
+    match revision.analyses.early_view().await.filter(|view| !view.may_gain_bounds()) {
+        Some(view) => Some((revision, Some(view))),
+        None => Some((worth_showing(revision).await?, None)),
+    }
 }
 
 /// Waits for the quick tier. A client that never asks again also waits for a bound that only the thorough one finds.

@@ -41,11 +41,6 @@ pub struct Inputs<'a> {
     fields: FxHashMap<Path, (String, usize)>,
 }
 
-/// A phrase for a part of the state. The path starts at the state's root.
-pub(crate) fn state_part(modules: &Modules, path: &[Step]) -> String {
-    Inputs::new(modules).phrase(&[STATE, path].concat())
-}
-
 impl<'a> Inputs<'a> {
     pub fn new(modules: &'a Modules) -> Self {
         let entry = modules.entry().parse();
@@ -94,6 +89,11 @@ impl<'a> Inputs<'a> {
             }
         }
         inputs
+    }
+
+    /// A phrase for a part of the state. The path starts at the state's root.
+    pub fn state_part(&self, path: &[Step]) -> String {
+        self.phrase(&[STATE, path].concat())
     }
 
     /// The part that an expression of the entry file is.
