@@ -6,8 +6,8 @@ mod polynomial;
 mod rational;
 
 pub(crate) use operations::{
-    alternatives, apply, cancel_divisors, digits, dropping, exact_max, geometric, max, min, minus, quotient,
-    remainder,
+    alternatives, apply, cancel_divisors, digits, dropping, exact_max, geometric, is_whole, max, min, minus,
+    quotient, remainder,
 };
 pub(crate) use order::{covers, dominates, excess, join};
 pub(crate) use polynomial::{Monomial, Polynomial, product, without};
@@ -40,6 +40,12 @@ pub(crate) enum Atom {
     Reading(Subject, Gauge),
     Symbol(Symbol),
     Apply(Operator, Arc<[Polynomial]>),
+}
+
+impl Atom {
+    pub(crate) fn is_geometric(&self) -> bool {
+        matches!(self, Self::Apply(Operator::Geometric, _))
+    }
 }
 
 /// A tree that a routine does not know.

@@ -78,31 +78,35 @@ pub(crate) fn analyse(
     let (interpreter, solver) = (Interpreter::new(&code, fuel), Solver::new(fuel, effort));
     let mut analysis = Analysis { interpreter, solver, fuel, left: scale * FILE_FUEL, scale };
     let outermost = analysis.interpreter.empty_env();
-    let mut pending = Vec::from_iter((!term.terms.is_empty()).then(|| (term.root(), outermost)));
-    while let Some((id, env)) = pending.pop() {
+    let mut pending = Vec::from_iter((!term.terms.is_empty()).then(|| (term.root(), outermost, true)));
+    while let Some((id, env, is_top)) = pending.pop() {
         match term[id] {
             _ if !holds_wanted[id.index()] => {}
             Term::Lambda { body, .. } => {
                 let parameter = extract::enclosing(&mut analysis.interpreter, id);
-                pending.push((body, analysis.interpreter.bind(env, parameter)));
+                pending.push((body, analysis.interpreter.bind(env, parameter), false));
             }
             // A module that is imported twice is bound twice, side by side. Only the inner copy can be
             // named, and it costs no less to evaluate.
             Term::Let { definition: Some(outer), body, .. } if matches!(term[body], Term::Let { definition: Some(inner), .. } if inner == outer) =>
             {
-                pending.push((body, analysis.interpreter.bind(env, env.frame)));
+                pending.push((body, analysis.interpreter.bind(env, env.frame), is_top));
             }
             Term::Let { definition, value, body, .. } => {
                 let definition = definition.filter(|definition| wanted(*definition));
-                let (bound, finding) =
-                    analysis.binding(value, env, definition.map(|definition| arities.get(definition)));
+                let (bound, finding) = analysis.binding(
+                    value,
+                    env,
+                    is_top,
+                    definition.map(|definition| arities.get(definition)),
+                );
                 if let Some((definition, finding)) = definition.zip(finding) {
                     let merged = findings.remove(&definition).into_iter().fold(finding, Finding::merged);
                     findings.insert(definition, merged);
                 }
-                pending.extend([(body, analysis.interpreter.bind(env, bound)), (value, env)]);
+                pending.extend([(body, analysis.interpreter.bind(env, bound), is_top), (value, env, false)]);
             }
-            _ => pending.extend(term[id].children().map(|child| (child, env))),
+            _ => pending.extend(term[id].children().map(|child| (child, env, false))),
         }
         cancel.check()?;
     }
@@ -116,6 +120,8 @@ enum Purpose {
     Binding,
     /// The costs of a value are wanted.
     Value,
+    /// The same for a top-level one. Its loops are run, so that its users know it in full.
+    Table,
     Call,
 }
 
@@ -124,10 +130,20 @@ type Attempted = (NodeId, Option<Result<CallCost, Reason>>);
 
 impl Analysis<'_> {
     /// Evaluates a right side, and analyses a call of it if an arity is given.
-    fn binding(&mut self, right_side: TermId, env: Env, arity: Option<Arity>) -> (NodeId, Option<Finding>) {
+    fn binding(
+        &mut self,
+        right_side: TermId,
+        env: Env,
+        is_top: bool,
+        arity: Option<Arity>,
+    ) -> (NodeId, Option<Finding>) {
         let is_value = arity.is_some_and(|arity| arity.total() == 0);
         let evaluated = self.attempts(
-            if is_value { Purpose::Value } else { Purpose::Binding },
+            match (is_value, is_top) {
+                (true, true) => Purpose::Table,
+                (true, false) => Purpose::Value,
+                (false, _) => Purpose::Binding,
+            },
             |interpreter, inlining| {
                 extract::begin(interpreter, inlining);
                 extract::evaluate(interpreter, right_side, env)
@@ -186,7 +202,8 @@ impl Analysis<'_> {
         ];
         for (inlining, _) in retries.into_iter().filter(|(_, may_differ)| *may_differ) {
             let has_failed = matches!(best, Err(Stop::Unknown(_)) | Ok((_, Some(Err(_)))));
-            if (has_failed || self.solver.multiplied.get())
+            let is_table = purpose == Purpose::Table && inlining == Inlining::KnownLoops;
+            if (has_failed || is_table || self.solver.multiplied.get())
                 && let Ok(found @ (_, None | Some(Ok(_)))) = attempt(self, inlining)
             {
                 best = Ok(found);

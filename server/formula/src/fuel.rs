@@ -22,10 +22,6 @@ impl<'c> Fuel<'c> {
         if self.left.get() == 0 || self.cancel.check().is_err() { Err(Stop::Fuel) } else { Ok(()) }
     }
 
-    pub(crate) fn left(&self) -> u64 {
-        self.left.get()
-    }
-
     /// Runs some work on a ration, and gives what it used.
     pub(crate) fn ration<T>(&self, ration: u64, work: impl FnOnce() -> T) -> (T, u64) {
         self.left.set(ration);

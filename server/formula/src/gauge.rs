@@ -72,6 +72,11 @@ impl Gauge {
             .then_some(Self { layers: [second, third, UNUSED] })
     }
 
+    /// Whether it is the value or the length of its part.
+    pub(crate) fn is_chain(self) -> bool {
+        [Self::VALUE, Self::LENGTH].contains(&self.at(Path::EMPTY))
+    }
+
     /// The same measure of another part.
     pub(crate) fn at(mut self, path: Path) -> Self {
         self.layers[0].path = path;
@@ -180,6 +185,8 @@ impl Gauge {
             Fold::Count => TYPICAL,
             Fold::Depth => 0.8 * TYPICAL,
             Fold::Largest => 1.02 * inner,
+            // Lists that share out some items add up to as many, and their maxima need not add up to little.
+            Fold::Total if self.inner().is_some_and(|it| it.fold() == Fold::Largest) => TYPICAL * inner,
             Fold::Total => 0.85 * TYPICAL * inner,
             Fold::Fields => 1.5 * inner,
         };

@@ -101,9 +101,7 @@ impl<'l> Presenter<'l> {
             Some(&cap) => u64::from(cap).into(),
             None => demands.get(&site).cloned().unwrap_or_default(),
         };
-        let estimate = |cost: &Polynomial| {
-            Ok::<_, Stop>(self.estimate(&algebra.substitute(cost, |atom| Ok(site(atom).map(cap)))?))
-        };
+        let estimate = |cost: &Polynomial| Ok::<_, Stop>(self.estimate(&with_caps(algebra, cost, &cap)?));
         Ok(Formula {
             iterations: self.estimate(&max(algebra, demands.values().cloned())),
             steps: estimate(&steps)?,
@@ -247,6 +245,23 @@ impl<'l> Presenter<'l> {
             None => vec![bound],
         }
     }
+}
+
+/// A maximum of caps becomes one sum, which loses nothing where they grow with the same measure.
+fn with_caps(
+    algebra: &Algebra,
+    cost: &Polynomial,
+    cap: &impl Fn(TermId) -> Polynomial,
+) -> Progress<Polynomial> {
+    let is_cap = |atom: &Atom| matches!(atom, Atom::Symbol(Symbol::Cap(_)));
+    algebra.substitute(cost, |atom| match algebra.atom(atom) {
+        Atom::Symbol(Symbol::Cap(site)) => Ok(Some(cap(site))),
+        Atom::Apply(Operator::Max, members) if algebra.involves(atom, &is_cap) => {
+            let joined = |all, next| Ok(join(algebra, &all, &with_caps(algebra, next, cap)?));
+            members.iter().try_fold(Polynomial::ZERO, joined).map(Some)
+        }
+        _ => Ok(None),
+    })
 }
 
 /// A reader's `cells(f)` includes one `result(f)`.

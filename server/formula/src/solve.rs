@@ -6,16 +6,17 @@
 //! | Job | Where |
 //! | --- | --- |
 //! | tell the ways through a round apart | `case` |
-//! | know the exact value of arithmetic | `arithmetic` |
+//! | know the exact value of arithmetic | `arithmetic`, `divisors` |
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
-//! | relate the results of two loops down one list | `lockstep` |
-//! | the goals | `rounds`, `results`, `highest`, `costs`, `kept` |
-//! | sum a goal over the rounds | `recurrence`, `template`, `induction`, `facts`, `linear` |
+//! | relate the values that recursive calls share out | `sharing`, `lockstep` |
+//! | the goals | `rounds`, `results`, `highest`, `costs`, `peak`, `kept` |
+//! | sum a goal over the rounds | `recurrence`, `powers`, `template`, `induction`, `facts`, `linear` |
 
 mod arithmetic;
 mod case;
 mod costs;
+mod divisors;
 mod facts;
 mod highest;
 mod induction;
@@ -23,11 +24,14 @@ mod instance;
 mod kept;
 mod linear;
 mod lockstep;
+mod peak;
+mod powers;
 mod reader;
 mod recurrence;
 mod results;
 mod rounds;
 mod shape;
+mod sharing;
 mod template;
 mod unfold;
 
@@ -44,12 +48,13 @@ use crate::equations::{Resource, Routine, SharedRoutine};
 use crate::fuel::Fuel;
 use crate::gauge::Gauge;
 use crate::stop::Progress;
-use instance::{Divisor, Instance, Loop, Summary};
+use divisors::Known;
+use instance::{Instance, Loop, Summary};
 
 /// The least cap that suffices for each site that is run.
 pub(crate) type Demands = BTreeMap<TermId, Polynomial>;
 
-type InstanceKey = (SharedRoutine, Vec<Divisor>);
+type InstanceKey = (SharedRoutine, Vec<Known>);
 
 pub(crate) struct Solver<'f> {
     pub(crate) algebra: Algebra,

@@ -108,6 +108,15 @@ pub(crate) fn minus(algebra: &Algebra, from: &Polynomial, amount: &Polynomial) -
     if from.is_zero() || amount.is_zero() {
         return from;
     }
+    // `a / k ∸ b / k = (a ∸ b) / k`.
+    if let Some((_, part)) =
+        from.terms().last().filter(|(monomial, it)| !monomial.is_empty() && *it < Rational::ONE)
+    {
+        let [from, amount] = [&from, &amount].map(|it| it.scaled(part.reciprocal()));
+        if amount.as_constant().is_none() && is_whole(algebra, &from) && is_whole(algebra, &amount) {
+            return minus(algebra, &from, &amount).scaled(*part);
+        }
+    }
     // `(a ∸ b) ∸ c = a ∸ (b + c)`.
     if let Some(inner) = from.as_atom().and_then(|atom| algebra.operands(atom, Operator::Minus)) {
         return minus(algebra, &inner[0], &(amount + &inner[1]));
@@ -172,7 +181,7 @@ pub(crate) fn geometric(algebra: &Algebra, count: &Polynomial, base: &Polynomial
 }
 
 /// Whether it is certainly a whole number.
-pub(super) fn is_whole(algebra: &Algebra, polynomial: &Polynomial) -> bool {
+pub(crate) fn is_whole(algebra: &Algebra, polynomial: &Polynomial) -> bool {
     polynomial.terms().iter().all(|(_, it)| *it == it.floor().into())
         && polynomial.atoms().all(|it| algebra.as_reading(it).is_some())
 }

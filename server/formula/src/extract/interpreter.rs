@@ -34,6 +34,8 @@ pub(crate) struct Interpreter<'t> {
     pub(super) reusable: Reusable,
     pub(super) ledger: Ledger,
     pub(super) attempt: Attempt,
+    /// How many terms it has evaluated.
+    pub(super) terms: u64,
     fuel: &'t Fuel<'t>,
 }
 
@@ -56,15 +58,11 @@ pub(super) struct Attempt {
 impl<'t> Interpreter<'t> {
     pub(crate) fn new(code: &'t Code<'t>, fuel: &'t Fuel<'t>) -> Self {
         let (heap, scopes, routines, reusable, ledger, attempt) = Default::default();
-        Self { code, heap, scopes, routines, reusable, ledger, attempt, fuel }
+        Self { code, heap, scopes, routines, reusable, ledger, attempt, terms: 0, fuel }
     }
 
     pub(crate) fn has_reused(&self) -> bool {
         self.attempt.reused
-    }
-
-    pub(super) fn fuel_left(&self) -> u64 {
-        self.fuel.left()
     }
 
     pub(crate) fn could_unroll(&self) -> bool {
@@ -73,6 +71,7 @@ impl<'t> Interpreter<'t> {
 
     pub(super) fn evaluate(&mut self, id: TermId, env: Env, live: Live) -> Progress<NodeId> {
         self.spend(TERM_FUEL)?;
+        self.terms += 1;
         if let Term::Var(index) = self.code[id] {
             self.ledger.step(variable_steps(index));
             return Ok(self.scopes.get(env.scope, index).ok_or(Reason::BrokenSource)?);

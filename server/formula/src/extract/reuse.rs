@@ -16,8 +16,8 @@ use super::ledger::Live;
 use crate::equations::{Resource, SharedRoutine};
 use crate::stop::{Progress, Stop};
 
-/// The fuel from which a body is large. The Prelude's `dMod`, whose arithmetic callers need, takes less.
-const LARGE: u64 = 7000;
+/// The terms from which a body is large. The Prelude's `dMod`, whose arithmetic callers need, has fewer.
+const LARGE: u64 = 560;
 
 #[derive(Default)]
 pub(super) struct Reusable {
@@ -49,20 +49,22 @@ pub(super) fn run_body(
     live: Live,
 ) -> Progress<NodeId> {
     let parameters = interpreter.code.parameters(lambda);
-    if parameters > 0
-        && interpreter.attempt.inlining == Inlining::Small
-        && interpreter
-            .reusable
-            .large
-            .get(&lambda)
-            .is_some_and(|it| it.contains(&given_code(interpreter, parameters, env)))
+    // A body that is small in itself can be long when its loops are unrolled.
+    if parameters == 0 || interpreter.attempt.inlining != Inlining::Small {
+        return interpreter.evaluate(body, env, live);
+    }
+    if interpreter
+        .reusable
+        .large
+        .get(&lambda)
+        .is_some_and(|it| it.contains(&given_code(interpreter, parameters, env)))
         && let Some(result) = call(interpreter, (lambda, body), parameters, env, live)?
     {
         return Ok(result);
     }
-    let before = interpreter.fuel_left();
+    let before = interpreter.terms;
     let result = interpreter.evaluate(body, env, live)?;
-    if parameters > 0 && before - interpreter.fuel_left() > LARGE {
+    if interpreter.terms - before > LARGE {
         let code = given_code(interpreter, parameters, env);
         let known = interpreter.reusable.large.entry(lambda).or_default();
         known.extend((!known.contains(&code)).then_some(code));

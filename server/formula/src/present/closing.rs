@@ -42,12 +42,15 @@ pub(super) fn closings(algebra: &Algebra, bound: &Polynomial) -> impl Iterator<I
 /// Writes the value of `left n` in an exponent as `n ∸ 1`, which tidying leaves alone.
 fn with_exact_exponents(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
     algebra.substitute(bound, |atom| {
+        if let Some(members) = algebra.operands(atom, Operator::Max) {
+            let exact = members.iter().map(|it| with_exact_exponents(algebra, it));
+            return Ok(Some(max(algebra, exact.collect::<Progress<Vec<_>>>()?)));
+        }
         let Some(operands) = algebra.operands(atom, Operator::Geometric) else { return Ok(None) };
         let count = algebra.raise(&operands[0], &mut |subject, gauge| {
             let whole = gauge.trimmed();
             let skipped = u64::from(gauge.path().len() - whole.path().len());
-            let is_chain = [Gauge::VALUE, Gauge::LENGTH].contains(&gauge.at(Path::EMPTY));
-            Ok(is_chain.then(|| minus(algebra, &algebra.reading(subject, whole), &skipped.into())))
+            Ok(gauge.is_chain().then(|| minus(algebra, &algebra.reading(subject, whole), &skipped.into())))
         })?;
         Ok(Some(geometric(algebra, &count, &operands[1])))
     })

@@ -78,6 +78,11 @@ impl Form {
         self.law.divides().then_some(self.places[1])
     }
 
+    /// The places that a loop is better solved for if it is known what they hold.
+    pub(super) fn scales(self) -> Vec<Place> {
+        if self.law == Law::Product { self.places.into() } else { Vec::from_iter(self.divisor()) }
+    }
+
     pub(super) fn operands(self, case: &Case, call: &Call) -> Option<[Spot; 2]> {
         let [a, k] =
             self.places.map(|place| case.follow(call.arguments[place.parameter as usize], place.path));
@@ -155,6 +160,23 @@ pub(super) fn skipping(routine: &Routine) -> Option<[usize; 2]> {
     (counts && (on_the_way_back || on_the_way_down)).then_some([list as usize, count as usize])
 }
 
+/// The parameters `(list, start)`, if the routine adds one for each item of the list to the start, or to zero.
+fn counting(routine: &Routine) -> Option<(usize, Option<usize>)> {
+    let [call] = Vec::from_iter(routine.recursive_calls())[..] else { return None };
+    let Value::Choice { condition, then, otherwise } = routine[routine.result?] else { return None };
+    let (list, start) = match (routine[condition], routine[otherwise]) {
+        (Value::Parameter(list), Value::Parameter(start)) => (list as usize, Some(start as usize)),
+        (Value::Parameter(list), Value::Number(0)) => (list as usize, None),
+        _ => return None,
+    };
+    let is_next = |value: ValueId, of: ValueId| matches!(routine[value], Value::Pair(left, _) if left == of);
+    let passed = start.map(|start| call.arguments[start]);
+    let on_the_way_back = is_next(then, call.result) && passed.is_none_or(|passed| passed == otherwise);
+    let on_the_way_down = then == call.result && passed.is_some_and(|passed| is_next(passed, otherwise));
+    let walks = routine[call.arguments[list]] == Value::Part(condition, Side::Right);
+    (walks && (on_the_way_back || on_the_way_down)).then_some((list, start))
+}
+
 /// Finds the exact values of one case. A value that is not worked out stands for itself, as a reading.
 #[derive(Default)]
 pub(super) struct Exact {
@@ -195,10 +217,19 @@ impl Exact {
         &self,
         algebra: &Algebra,
         case: &Case,
-        index: u32,
+        call: &Call,
         path: Path,
     ) -> Option<Polynomial> {
-        let call = &case.routine().calls[index as usize];
+        let Value::Result(index) = case.routine()[call.result] else { return None };
+        if let Some((list, start)) = call.callee.as_deref().and_then(counting).filter(|_| path.is_empty()) {
+            let list = case.locate(call.arguments[list]);
+            let Value::Parameter(index) = case.routine()[list.root] else { return None };
+            let start = start.map(|start| self.of(algebra, case, case.locate(call.arguments[start])));
+            return Some(
+                start.unwrap_or_default()
+                    + &algebra.reading(Subject::Parameter(index), Gauge::LENGTH.at(list.path)),
+            );
+        }
         let form = if call.callee.is_some() { case.body.forms[index as usize] } else { self.hypothesis }?;
         let spots = form.operands(case, call).filter(|_| Links::LEFT.spell(path))?;
         let operands = spots.map(|spot| self.of(algebra, case, spot));
@@ -228,7 +259,9 @@ impl Exact {
                     algebra.reading(Subject::Parameter(index), Gauge::VALUE.at(spot.path))
                 }))
             }
-            Value::Result(call) => self.of_call(algebra, case, call, spot.path),
+            Value::Result(call) => {
+                self.of_call(algebra, case, &case.routine().calls[call as usize], spot.path)
+            }
             Value::Choice { condition, then, otherwise } => {
                 self.of_choice(algebra, case, condition, [then, otherwise], spot.path)
             }

@@ -183,7 +183,7 @@ impl Case {
         [true, false].into_iter().filter_map(move |is_pair| self.assuming(spot, is_pair))
     }
 
-    fn assuming(&self, spot: Spot, is_pair: bool) -> Option<Self> {
+    pub(super) fn assuming(&self, spot: Spot, is_pair: bool) -> Option<Self> {
         let case =
             Self::new(self.body.clone(), [&self.known[..], &self.implications(spot, is_pair)?[..]].concat());
         // What was known of a choice holds of its arm, once that is decided.

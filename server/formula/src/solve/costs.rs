@@ -9,6 +9,8 @@ use super::highest::highest;
 use super::induction::{Condition, Use};
 use super::instance::Loop;
 use super::kept::kept;
+use super::peak::peak;
+use super::powers::take_powers;
 use super::reader::Reader;
 use super::recurrence::{Merge, solve};
 use super::rounds::rounds;
@@ -20,7 +22,7 @@ use crate::stop::{Progress, Reason};
 /// A cost within one round, apart from the goal's own cost in these recursive calls.
 #[derive(Clone, Default)]
 pub(super) struct Charged {
-    rest: Polynomial,
+    pub(super) rest: Polynomial,
     calls: SmallVec<[ValueId; 2]>,
 }
 
@@ -28,15 +30,18 @@ pub(super) fn cost(it: Loop, resource: Resource) -> Progress<Polynomial> {
     it.instance.costs.get(resource, || {
         rounds(it)?;
         let routine = it.routine();
-        let conditions = match resource {
+        let cost = match resource {
             Resource::Kept => return Ok(kept(it)?.least),
-            Resource::Steps => conditions(it, &routine.steps, resource)?,
-            Resource::Leak => conditions(it, &routine.leak, resource)?,
-            Resource::Peak => peaks(it)?,
+            Resource::Peak => return peak(it),
+            Resource::Steps => &routine.steps,
+            Resource::Leak => &routine.leak,
             // Only the first round has stages.
-            Resource::Staged => conditions(it, &routine.staged, resource)?,
+            Resource::Staged => &routine.staged,
         };
-        Ok(solve(it, conditions, &[], Merge::Join)?.swap_remove(0))
+        let mut conditions = conditions(it, cost, resource)?;
+        let powers =
+            if it.instance.width == 1 { take_powers(it, &mut conditions)? } else { Polynomial::ZERO };
+        Ok(solve(it, conditions, &[], Merge::Join)?.swap_remove(0) + &powers)
     })
 }
 
@@ -48,38 +53,9 @@ pub(super) fn conditions<'a>(
     it.readers().map(|reader| condition(reader, &charge(reader, cost, goal)?)).collect()
 }
 
-fn condition<'a>(reader: Reader<'a>, charged: &Charged) -> Progress<Condition<'a>> {
+pub(super) fn condition<'a>(reader: Reader<'a>, charged: &Charged) -> Progress<Condition<'a>> {
     let uses = charged.calls.iter().copied().map(Use::once).collect();
     Ok(Condition { reader, goal: 0, rest: reader.settle_shared(&charged.rest, &[])?, uses })
-}
-
-/// The peak is at least each sample. One that is taken during a recursive call holds that call's peak, so
-/// the frames of the waiting rounds need no rule of their own.
-fn peaks(it: Loop) -> Progress<Vec<Condition>> {
-    let mut conditions = Vec::new();
-    for reader in it.readers() {
-        // By sample: the cells of its items and of those below it, unless it is not taken.
-        let mut stacked: Vec<Option<Charged>> = Vec::new();
-        let mut others = Polynomial::ZERO;
-        for sample in &it.routine().samples {
-            let below =
-                sample.below.map_or(Some(Charged::default()), |below| stacked[below as usize].clone());
-            let Some(mut whole) = below.filter(|_| reader.scene.case.may_reach(sample.guard)) else {
-                stacked.push(None);
-                continue;
-            };
-            add_items(reader, &sample.cells, Resource::Peak, &mut whole)?;
-            stacked.push(Some(whole.clone()));
-            whole.rest += &sample.cells.constant.into();
-            let found = condition(reader, &whole)?;
-            match found.uses.is_empty() {
-                true => others = join(it.algebra(), &others, &found.rest),
-                false => conditions.push(found),
-            }
-        }
-        conditions.push(Condition { reader, goal: 0, rest: others, uses: Vec::new() });
-    }
-    Ok(conditions)
 }
 
 fn charge(reader: Reader, cost: &Cost<ValueId>, goal: Resource) -> Progress<Charged> {
@@ -88,7 +64,12 @@ fn charge(reader: Reader, cost: &Cost<ValueId>, goal: Resource) -> Progress<Char
     Ok(charged)
 }
 
-fn add_items(reader: Reader, cost: &Cost<ValueId>, goal: Resource, total: &mut Charged) -> Progress<()> {
+pub(super) fn add_items(
+    reader: Reader,
+    cost: &Cost<ValueId>,
+    goal: Resource,
+    total: &mut Charged,
+) -> Progress<()> {
     reader.within.solver.spend(cost.items.len() as u64)?;
     for &(item, times) in &cost.items {
         let part = match item {
@@ -126,7 +107,7 @@ fn of_fork(reader: Reader, index: u32, goal: Resource) -> Progress<Charged> {
     })
 }
 
-fn of_call(reader: Reader, call: &Call, resource: Resource, goal: Resource) -> Progress<Charged> {
+pub(super) fn of_call(reader: Reader, call: &Call, resource: Resource, goal: Resource) -> Progress<Charged> {
     let mut charged = Charged::default();
     if call.callee.is_none() && resource == goal {
         charged.calls.push(call.result);
@@ -156,7 +137,7 @@ pub(super) fn demands(it: Loop) -> Progress<Rc<Demands>> {
             for call in it.routine().calls.iter().filter(is_made) {
                 let (inner, rounds) =
                     reader.in_callee(call, |callee| Ok((demands(callee)?, rounds(callee)?)))?;
-                let own = call.site.map(|(site, used)| (site, rounds.bound.clone() + (u64::from(used) + 1)));
+                let own = call.site.map(|(site, used)| (site, rounds.most().clone() + (u64::from(used) + 1)));
                 for (site, bound) in inner.iter().chain(own.iter().map(|(site, bound)| (site, bound))) {
                     let branches = it.routine().branches(call.guard).filter(|guard| guard.is_pair);
                     let bound = branches.fold(reader.instantiate(bound, call)?, |bound, it| {

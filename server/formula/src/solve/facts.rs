@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::reader::Reader;
+use super::results::is_recursive;
+use super::sharing::{sums, sums_of_tails};
 use super::unfold::{comparisons, is_pair, is_shown, shares, unfold};
 use crate::algebra::{Atom, AtomId, Operator, Polynomial, Rational, Subject, covers, dominates, join};
-use crate::equations::ValueId;
 use crate::gauge::{Fold, Gauge};
 use crate::path::Path;
-use crate::stop::{Progress, Stop};
+use crate::stop::Progress;
 
 pub(super) struct Facts<'a> {
     reader: Reader<'a>,
@@ -89,9 +90,15 @@ impl<'a> Facts<'a> {
         let nearest = wider.iter().copied().filter(|high| !wider.iter().any(|low| is_below(low, high)));
         let mut bounds: Vec<Polynomial> =
             nearest.map(|other| Polynomial::from(*other) - &self.pairs_above(atom, *other).into()).collect();
+        let is_share = |atom: &Atom| matches!(*atom, Atom::Reading(subject @ Subject::Value(_), _) if !is_recursive(self.reader.within, subject));
+        if algebra.as_reading(atom).is_none() && algebra.involves(atom, &is_share) {
+            bounds.extend(self.reader.settle(&own).and_then(|it| unfold(self.reader, &it)).ok());
+        }
         let mut facts = Vec::new();
         match algebra.atom(atom) {
-            Atom::Reading(Subject::Value(value), gauge) => facts.extend(self.of_shared(value, gauge)?),
+            Atom::Reading(Subject::Value(value), gauge) => {
+                facts.extend(sums(self.reader, (value, gauge), self.open)?)
+            }
             Atom::Reading(subject, gauge) if gauge.fold() == Fold::Total => {
                 let factors = [Gauge::count(gauge.links()).at(gauge.path()), gauge.folding(Fold::Largest)];
                 bounds.push(unfold(
@@ -117,6 +124,11 @@ impl<'a> Facts<'a> {
             }
             Atom::Apply(Operator::Min, members) => bounds.extend(members.iter().cloned()),
             Atom::Apply(Operator::Minus, operands) => {
+                if let Some((Subject::Value(value), gauge)) =
+                    operands[0].as_atom().and_then(|it| algebra.as_reading(it))
+                {
+                    facts.extend(sums_of_tails(self.reader, (value, gauge), self.open)?);
+                }
                 let difference = operands[0].clone() - &operands[1];
                 bounds.push(if is_shown(&self.comparisons, &difference) {
                     difference
@@ -164,34 +176,5 @@ impl<'a> Facts<'a> {
             let wider = self.available.iter().filter(|other| dominates(algebra, **other, atom));
             Ok(algebra.lightest(wider.map(|other| Polynomial::from(*other))))
         })
-    }
-
-    /// A field of a callee's result has its own bound, and one for its sum with the like fields.
-    fn of_shared(&self, value: ValueId, gauge: Gauge) -> Progress<Vec<Polynomial>> {
-        let (reader, algebra) = (self.reader, self.reader.algebra());
-        let Some(call) = reader.within.routine().call_of(value).filter(|call| call.callee.is_some()) else {
-            return Ok(Vec::new());
-        };
-        let mut facts = Vec::new();
-        for whole in [Some(gauge), reader.fields_with(call, gauge)?].into_iter().flatten() {
-            let parts = if whole == gauge {
-                vec![gauge]
-            } else {
-                whole.links().paths().map(|path| gauge.at(path)).collect()
-            };
-            match reader
-                .of_call(call, whole)
-                .and_then(|bound| unfold(reader, &reader.settle_shared(&bound, self.open)?))
-            {
-                Ok(bound) => facts.push(
-                    parts
-                        .iter()
-                        .fold(bound, |fact, part| fact - &algebra.reading(Subject::Value(value), *part)),
-                ),
-                Err(Stop::Fuel) => return Err(Stop::Fuel),
-                Err(_) => {}
-            }
-        }
-        Ok(facts)
     }
 }

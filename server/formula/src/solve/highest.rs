@@ -3,29 +3,77 @@
 //! Readings that feed each other are solved as one group. A round may add to a member, multiply it, or put
 //! something from outside the group in its place.
 
+use super::arithmetic::Place;
+use super::divisors;
 use super::induction::{Condition, Use};
 use super::instance::Loop;
 use super::reader::Reader;
 use super::recurrence::{Merge, geometric_growth, solve};
 use super::results::{Dependencies, MAX_GROUP};
-use super::unfold::{gather, refold, unfold};
+use super::rounds::rounds;
+use super::unfold::{gather, refold, tested_differences, unfold};
 use crate::algebra::{
     Atom, Operator, Polynomial, Subject, alternatives, apply, covers, dropping, excess, geometric, join, max,
     minus,
 };
 use crate::equations::Call;
 use crate::gauge::{Fold, Gauge};
+use crate::path::Links;
 use crate::stop::{Progress, Reason, Stop};
 
 /// A reading of a parameter.
 type Key = (u32, Gauge);
+
+/// The rounds that a bound must hold in. A value that is multiplied in each is far less before the last.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Span {
+    All,
+    BeforeLast,
+}
 
 /// A bound from one case of any round, which must be settled, as one in the first round's parameters.
 pub(super) fn highest(reader: Reader, bound: &Polynomial) -> Progress<Polynomial> {
     if is_fixed(reader.within, bound) {
         return Ok(bound.clone());
     }
-    of_bound(reader.within, &refold(reader, bound.clone(), &reader.scene.case.known))
+    let (it, case) = (reader.within, &reader.scene.case);
+    let bound = refold(reader, bound.clone(), &case.known);
+    if case.recursive_calls().next().is_some() {
+        return of_bound(it, &bound, Span::BeforeLast);
+    }
+    let own = of_bound(it, &bound, Span::All);
+    let compared = within_limits(reader, &bound).and_then(|bound| of_bound(it, &bound, Span::All).ok());
+    it.algebra().lightest(compared.into_iter().chain(own.clone())).map_or(own, Ok)
+}
+
+/// With each number that has fallen to a limit replaced by that. What is left when a division ends is at
+/// most the divisor.
+fn within_limits(reader: Reader, bound: &Polynomial) -> Option<Polynomial> {
+    let (it, algebra) = (reader.within, reader.algebra());
+    let mut raised = bound.clone();
+    for ([number, limit], _) in tested_differences(reader).into_iter().filter(|(_, is_above)| !is_above) {
+        let Some((subject @ Subject::Parameter(parameter), gauge)) =
+            number.as_atom().and_then(|it| algebra.as_reading(it))
+        else {
+            continue;
+        };
+        // Another case may compare an item the other way, and the loop would then be charged for both.
+        let has_item = |side: &Polynomial| algebra.readings(side).iter().any(|reading| is_item(it, *reading));
+        let stays = divisors::is_fixed(&reader.scene.case, Place { parameter, path: gauge.path() });
+        if !(stays || has_item(&number) || has_item(&limit)) {
+            let replace =
+                &mut |owner, theirs| Ok((owner == subject && gauge.dominates(theirs)).then(|| limit.clone()));
+            raised = algebra.raise(&raised, replace).ok()?;
+        }
+    }
+    (raised != *bound).then_some(raised)
+}
+
+/// Whether it reads something inside a list or a tree that the loop goes down.
+fn is_item(it: Loop, (subject, gauge): (Subject, Gauge)) -> bool {
+    let (Subject::Parameter(index), Ok(shape)) = (subject, it.shape()) else { return true };
+    let links = |path| shape.links[shape.follow(shape.parameters[index as usize], path)?];
+    gauge.path().prefixes().filter_map(links).any(|links| links != Links::LEFT)
 }
 
 /// Whether it is the same in every round.
@@ -38,35 +86,35 @@ pub(super) fn is_fixed(it: Loop, bound: &Polynomial) -> bool {
     !it.algebra().mentions(bound, &varies)
 }
 
-fn of_bound(it: Loop, bound: &Polynomial) -> Progress<Polynomial> {
+fn of_bound(it: Loop, bound: &Polynomial, span: Span) -> Progress<Polynomial> {
     let algebra = it.algebra();
     algebra.substitute(bound, |atom| {
         Ok(match algebra.atom(atom) {
             _ if is_fixed(it, &atom.into()) => None,
             Atom::Reading(Subject::Parameter(index), gauge) => {
                 let shape = it.shape()?;
-                Some(of_reading(it, (index, shape.closed(shape.parameters[index as usize], gauge)))?)
+                Some(of_reading(it, (index, shape.closed(shape.parameters[index as usize], gauge)), span)?)
             }
             // What is subtracted may be less in another round, unless it is fixed.
             Atom::Apply(Operator::Minus, operands) => {
                 let fixed = operands[1]
                     .filter(|monomial, _| monomial.iter().all(|atom| is_fixed(it, &(*atom).into())));
-                Some(minus(algebra, &of_bound(it, &operands[0])?, &fixed))
+                Some(minus(algebra, &of_bound(it, &operands[0], span)?, &fixed))
             }
             // An exponent is not closed, as one more would multiply the whole bound.
             Atom::Apply(Operator::Geometric, operands) => {
                 let count = algebra.raise(&operands[0], &mut |subject, gauge| match subject {
-                    Subject::Parameter(index) => of_reading(it, (index, gauge)).map(Some),
+                    Subject::Parameter(index) => of_reading(it, (index, gauge), span).map(Some),
                     Subject::Value(_) => Err(Stop::Circular),
                 });
                 let is_plain = operands[0].atoms().all(|atom| algebra.as_reading(atom).is_some());
-                let count = if is_plain { count? } else { of_bound(it, &operands[0])? };
-                Some(geometric(algebra, &count, &of_bound(it, &operands[1])?))
+                let count = if is_plain { count? } else { of_bound(it, &operands[0], span)? };
+                Some(geometric(algebra, &count, &of_bound(it, &operands[1], span)?))
             }
             Atom::Apply(operator, operands) => Some(apply(
                 algebra,
                 operator,
-                operands.iter().map(|operand| of_bound(it, operand)).collect::<Progress<_>>()?,
+                operands.iter().map(|operand| of_bound(it, operand, span)).collect::<Progress<_>>()?,
             )),
             _ => return Err(Stop::Circular),
         })
@@ -80,16 +128,25 @@ struct Update<'a> {
     passed: Polynomial,
 }
 
-/// A depth may seem to double where the count of the nodes, which is no less, does not grow at all.
-fn of_reading(it: Loop, (index, gauge): Key) -> Progress<Polynomial> {
-    let count =
-        (gauge.fold() == Fold::Depth).then(|| solved(it, (index, gauge.folding(Fold::Count))).ok()).flatten();
-    let own = solved(it, (index, gauge));
-    it.algebra().lightest(own.iter().cloned().chain(count)).map_or(own, Ok)
+/// A depth may seem to double where the count of the nodes, which is no less, does not grow at all. The same
+/// goes for the longest of some lists and their total.
+fn of_reading(it: Loop, (index, gauge): Key, span: Span) -> Progress<Polynomial> {
+    let mut own = solved(it, (index, gauge), Span::All);
+    let multiplies = own.as_ref().is_ok_and(|own| it.algebra().mentions(own, &Atom::is_geometric));
+    if multiplies && span == Span::BeforeLast {
+        own = solved(it, (index, gauge), span);
+    }
+    let sum = match gauge.fold() {
+        Fold::Depth => Some(Fold::Count),
+        Fold::Largest if multiplies => Some(Fold::Total),
+        _ => None,
+    };
+    let by_sum = sum.and_then(|fold| solved(it, (index, gauge.folding(fold)), Span::All).ok());
+    it.algebra().lightest(own.iter().cloned().chain(by_sum)).map_or(own, Ok)
 }
 
-fn solved(it: Loop, key: Key) -> Progress<Polynomial> {
-    it.instance.highest.get(key, || {
+fn solved(it: Loop, key: Key, span: Span) -> Progress<Polynomial> {
+    it.instance.highest.get((key, span), || {
         let mut graph = Dependencies::explore(key, MAX_GROUP, |key| {
             let updates = updates(it, key)?;
             let readings = updates.iter().flat_map(|update| it.algebra().readings(&update.passed));
@@ -100,8 +157,8 @@ fn solved(it: Loop, key: Key) -> Progress<Polynomial> {
             Ok((keys.collect(), updates))
         })?;
         let group = graph.take_group();
-        let bound = of_group(it, &group)?;
-        group[1..].iter().for_each(|(other, _)| it.instance.highest.learn(*other, bound.clone()));
+        let bound = of_group(it, &group, span)?;
+        group[1..].iter().for_each(|(other, _)| it.instance.highest.learn((*other, span), bound.clone()));
         Ok(bound)
     })
 }
@@ -138,7 +195,7 @@ fn updates(it: Loop, (index, gauge): Key) -> Progress<Vec<Update>> {
 }
 
 /// With `x` the largest member, each round gives `x' ≤ c·x + increment`, or `x' ≤ start`.
-fn of_group(it: Loop, group: &[(Key, Vec<Update>)]) -> Progress<Polynomial> {
+fn of_group(it: Loop, group: &[(Key, Vec<Update>)], span: Span) -> Progress<Polynomial> {
     let algebra = it.algebra();
     let members: Vec<Polynomial> =
         group.iter().map(|((index, gauge), _)| algebra.reading(Subject::Parameter(*index), *gauge)).collect();
@@ -184,5 +241,6 @@ fn of_group(it: Loop, group: &[(Key, Vec<Update>)]) -> Progress<Polynomial> {
     let each = increments.iter().try_fold(Polynomial::ZERO, |all, next| {
         Ok::<_, Stop>(join(algebra, &all, &highest(next.reader, &next.rest)?))
     })?;
-    geometric_growth(it, &factor, &start, &each)
+    let rounds = minus(algebra, &rounds(it)?.bound, &u64::from(span == Span::BeforeLast).into());
+    geometric_growth(algebra, &rounds, &factor, &start, &each)
 }

@@ -7,9 +7,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use telomare_base::with_stack;
 
-use super::arithmetic::{Exact, Form, Place, skipping};
+use super::arithmetic::{Exact, Form, Place};
 use super::case::{Body, Case, Spot, cases};
 use super::costs::Charged;
+use super::divisors::{Divisor, Known, is_fixed, passed, subtracted};
+use super::highest::Span;
 use super::kept::Kept;
 use super::lockstep::fused;
 use super::reader::Reader;
@@ -29,17 +31,7 @@ const CASE_FUEL: u64 = 2;
 pub(super) struct Summary {
     body: Rc<Body>,
     form: Option<Form>,
-    /// The places that never change and that it, or a routine that it calls, subtracts round after round.
-    /// Whether it ends, and how soon, depends on what a caller knows of them.
-    divisors: Vec<Place>,
-}
-
-/// What a caller knows of a divisor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Divisor {
-    Unknown,
-    Positive,
-    Exactly(u64),
+    divisors: Vec<Divisor>,
 }
 
 /// A routine, given what is known of its divisors.
@@ -58,7 +50,7 @@ pub(super) struct Instance {
     pub(super) kept: Memo<(), Kept>,
     pub(super) costs: Memo<Resource, Polynomial>,
     pub(super) results: Memo<Gauge, Polynomial>,
-    pub(super) highest: Memo<(u32, Gauge), Polynomial>,
+    pub(super) highest: Memo<((u32, Gauge), Span), Polynomial>,
 }
 
 /// A case, and what has been worked out in it.
@@ -120,63 +112,46 @@ fn summary(solver: &Solver, routine: &SharedRoutine) -> Rc<Summary> {
     let (shared, routine) = (routine, &*body.routine.clone());
     let case = Case::new(body.clone(), Vec::new());
     let form = Form::of(&solver.algebra, &case);
-    let mut spots = Vec::new();
-    for call in &routine.calls {
-        let Some(callee) = &call.callee else {
-            let fields = call.arguments.iter().flat_map(|&argument| match routine[argument] {
-                Value::Pair(left, right) => [left, right],
-                _ => [argument; 2],
-            });
-            let skipped = |field| {
-                let call = routine.call_of(field)?;
-                Some(case.locate(call.arguments[skipping(call.callee.as_deref()?)?[1]]))
-            };
-            spots.extend(fields.filter_map(|field| {
-                case.difference(field).map(|[_, amount]| amount).or_else(|| skipped(field))
-            }));
-            continue;
-        };
-        spots.extend(summary(solver, callee).divisors.iter().filter_map(|place| passed(&case, call, *place)));
+    let mut spots = subtracted(&case);
+    for (call, callee) in routine.calls.iter().filter_map(|call| Some((call, call.callee.as_ref()?))) {
+        spots.extend(summary(solver, callee).divisors.iter().filter_map(|it| passed(&case, call, it.place)));
     }
-    let mut divisors = Vec::from_iter(form.and_then(Form::divisor).filter(|place| is_fixed(&case, *place)));
-    for Spot { root, path } in spots {
-        if let Value::Parameter(parameter) = routine[root]
-            && let place = (Place { parameter, path })
-            && is_fixed(&case, place)
-            && !divisors.contains(&place)
-        {
-            divisors.push(place);
-        }
+    let place = |Spot { root, path }| match routine[root] {
+        Value::Parameter(parameter) => Some(Place { parameter, path }),
+        _ => None,
+    };
+    let mut divisors = Vec::new();
+    for place in form.into_iter().flat_map(Form::scales).chain(spots.into_iter().filter_map(place)) {
+        divisors.extend(Divisor::at(&case, place).filter(|divisor| !divisors.contains(divisor)));
     }
     let summary = Rc::new(Summary { body, form, divisors });
     solver.summaries.borrow_mut().entry(shared.clone()).or_insert(summary).clone()
 }
 
-fn passed(case: &Case, call: &Call, place: Place) -> Option<Spot> {
-    case.follow(call.arguments[place.parameter as usize], place.path)
-}
-
-pub(super) fn is_fixed(case: &Case, place: Place) -> bool {
-    let is_same = |spot: Spot| {
-        case.routine()[spot.root] == Value::Parameter(place.parameter) && spot.path == place.path
-    };
-    case.routine().recursive_calls().all(|call| passed(case, call, place).is_some_and(is_same))
-}
-
 impl Instance {
-    /// What is known of the divisors holds in every round, since they never change.
-    pub(super) fn new(solver: &Solver, body: Rc<Body>, divisors: &[(Place, Divisor)]) -> Progress<Self> {
+    pub(super) fn new(solver: &Solver, body: Rc<Body>, divisors: &[(Divisor, Known)]) -> Progress<Self> {
         let routine = &body.routine;
-        let (mut known, mut assumed) = (Vec::new(), Vec::new());
-        for (place, divisor) in divisors.iter().filter(|(_, divisor)| *divisor != Divisor::Unknown) {
-            let root = routine.values.iter().position(|value| *value == Value::Parameter(place.parameter));
-            known.extend(root.into_iter().flat_map(|root| {
-                place.path.prefixes().map(move |path| (Spot { root: ValueId::new(root), path }, true))
-            }));
-            if let Divisor::Exactly(value) = *divisor {
-                assumed.push((*place, value.into()));
+        let spot = |Place { parameter, path }| {
+            let root = routine.values.iter().position(|value| *value == Value::Parameter(parameter))?;
+            Some(Spot { root: ValueId::new(root), path })
+        };
+        let (mut known, mut assumed, mut items) = (Vec::new(), Vec::new(), Vec::new());
+        for &(divisor, knowledge) in divisors.iter().filter(|(_, knowledge)| *knowledge != Known::Nothing) {
+            let Some(positive) = spot(divisor.place) else { continue };
+            match divisor.list().and_then(spot) {
+                Some(list) => items.push((list, positive)),
+                None => known.extend(positive.path.prefixes().map(|path| (Spot { path, ..positive }, true))),
+            }
+            if let Known::Exactly(value) = knowledge {
+                assumed.push((divisor.place, value.into()));
             }
         }
+        let with_items = |case| {
+            items.iter().try_fold(case, |case: Case, &(list, item)| match case.is_pair(list) {
+                Some(true) => case.assuming(item, true),
+                _ => Some(case),
+            })
+        };
         let first = Case::new(body.clone(), known);
         let whole = |parameter| is_fixed(&first, Place { parameter, path: Path::EMPTY });
         let fixed = (0..routine.parameters).map(whole).collect();
@@ -184,7 +159,7 @@ impl Instance {
             let (measures, forks, callees) = Default::default();
             Scene { case, exact: Exact::new(assumed.clone()), measures, forks, callees }
         };
-        let scenes: Vec<Scene> = cases(first)?.into_iter().map(scene).collect();
+        let scenes: Vec<Scene> = cases(first)?.into_iter().filter_map(with_items).map(scene).collect();
         solver.spend(CASE_FUEL * (scenes.len() * routine.values.len()) as u64)?;
         let width = scenes.iter().map(|scene| scene.case.recursive_calls().count()).max().unwrap_or(0);
         let (compares, shape, rounds, demands, kept, costs, results, highest) = Default::default();
@@ -208,7 +183,7 @@ impl Instance {
 fn instance(
     solver: &Solver,
     routine: &SharedRoutine,
-    known: impl Fn(Place) -> Divisor,
+    known: impl Fn(Divisor) -> Known,
 ) -> Progress<Rc<Instance>> {
     let summary = summary(solver, routine);
     let key = (routine.clone(), Vec::from_iter(summary.divisors.iter().copied().map(known)));
@@ -231,17 +206,7 @@ impl Scene {
         if let Some(known) = self.callees.borrow().get(&call.result) {
             return Ok(known.clone());
         }
-        let found = instance(solver, routine, |place| {
-            let Some(spot) = passed(&self.case, call, place) else { return Divisor::Unknown };
-            let value = self.exact.of(&solver.algebra, &self.case, spot);
-            match value.as_constant().map(|value| value.floor()) {
-                Some(value @ 1..) => Divisor::Exactly(value),
-                _ if value.constant().floor() > 0 || self.case.is_pair_at(call.guard, spot) => {
-                    Divisor::Positive
-                }
-                _ => Divisor::Unknown,
-            }
-        })?;
+        let found = instance(solver, routine, |it| it.known(&solver.algebra, &self.case, &self.exact, call))?;
         Ok(self.callees.borrow_mut().entry(call.result).or_insert(found).clone())
     }
 }
@@ -265,7 +230,7 @@ impl<'a> Loop<'a> {
             return Ok(known.clone());
         }
         let of_callee = |routine: &SharedRoutine| {
-            let instance = instance(self.solver, routine, |_| Divisor::Unknown)?;
+            let instance = instance(self.solver, routine, |_| Known::Nothing)?;
             with_stack(|| Loop { instance: &instance, ..self }.shape())
         };
         let cases = self.instance.scenes.iter().map(|scene| &scene.case);

@@ -7,6 +7,7 @@ use super::costs::conditions;
 use super::instance::Loop;
 use super::recurrence::{Merge, solve};
 use super::results::{like_fields, result};
+use super::rounds::rounds;
 use super::shape::{Shape, State, StateId};
 use crate::algebra::{Polynomial, Rational, covers, min};
 use crate::equations::Resource;
@@ -46,6 +47,7 @@ pub(super) fn kept(it: Loop) -> Progress<Kept> {
             by_rounds.as_ref().map_or(true, |other| {
                 covers(algebra, &(other.clone() + 2), cells)
                     || algebra.weight(cells) < 0.6 * algebra.weight(other)
+                    || weight_from_little(it, cells) < 0.6 * weight_from_little(it, other)
             })
         };
         let is_constant = by_rounds.as_ref().is_ok_and(|cells| cells.as_constant().is_some());
@@ -64,6 +66,14 @@ pub(super) fn kept(it: Loop) -> Progress<Kept> {
             None => Kept { least, cells: by_rounds?, covers_arguments: false },
         })
     })
+}
+
+/// Its weight if the accumulators start small, as they mostly do.
+fn weight_from_little(it: Loop, bound: &Polynomial) -> f64 {
+    let algebra = it.algebra();
+    let walked = rounds(it).map(|rounds| algebra.readings(&rounds.bound)).unwrap_or_default();
+    let little = &mut |subject, _| Ok(walked.iter().all(|it| it.0 != subject).then(|| 1.into()));
+    algebra.weight(algebra.raise(bound, little).as_ref().unwrap_or(bound))
 }
 
 fn by_shape(it: Loop) -> Progress<Option<Polynomial>> {

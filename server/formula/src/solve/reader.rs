@@ -8,7 +8,8 @@ use std::rc::Rc;
 use super::arithmetic::skipping;
 use super::case::Spot;
 use super::instance::{Instance, Loop, Scene};
-use super::results::{like_fields, result};
+use super::results::result;
+use super::sharing::open_reading;
 use super::unfold::{refold, unfold};
 use crate::algebra::{
     Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, apply, cancel_divisors, dropping, max,
@@ -16,7 +17,7 @@ use crate::algebra::{
 };
 use crate::equations::{Call, Value, ValueId};
 use crate::gauge::{Fold, Gauge};
-use crate::path::{Links, Path, Side};
+use crate::path::{Links, Side};
 use crate::stop::{Progress, Reason, Stop};
 
 /// The fuel that a new measure of a value costs.
@@ -80,15 +81,10 @@ impl<'a> Reader<'a> {
             }
             Value::Result(index) => {
                 let call = &routine.calls[index as usize];
-                let exact = is_value(gauge)
-                    .then(|| self.scene.exact.of_call(algebra, &self.scene.case, index, gauge.path()));
-                match exact.flatten() {
-                    Some(exact) => self.raise_exact(&exact),
-                    None if call.callee.is_none() || self.fields_with(call, gauge)?.is_some() => {
-                        Ok(algebra.reading(Subject::Value(value), gauge))
-                    }
-                    None => self.of_call(call, gauge),
+                if call.callee.is_none() {
+                    return Ok(algebra.reading(Subject::Value(value), gauge));
                 }
+                open_reading(self, call, gauge)?.map_or_else(|| self.of_call(call, gauge), Ok)
             }
             _ => gauge_on_pair(gauge, |parts| max(algebra, parts), |part| self.measure(value, part)),
         }
@@ -111,23 +107,21 @@ impl<'a> Reader<'a> {
         work(Loop { instance: &instance, ..self.within })
     }
 
-    /// The gauge that sums this field of a call's result with the like ones, if recursive calls may share them.
-    pub(super) fn fields_with(self, call: &Call, gauge: Gauge) -> Progress<Option<Gauge>> {
-        if self.within.instance.width < 2 || gauge.path().is_empty() || !gauge.is_additive() {
-            return Ok(None);
-        }
-        self.in_callee(call, |callee| Ok(like_fields(&*callee.shape()?, gauge)))
-    }
-
     /// A measure of a call's result, by the callee's solved bound.
     pub(super) fn of_call(self, call: &Call, gauge: Gauge) -> Progress<Polynomial> {
-        if let Some([list, count]) =
-            call.callee.as_deref().and_then(skipping).filter(|_| gauge == Gauge::LENGTH)
+        let (algebra, Scene { case, exact, .. }) = (self.algebra(), self.scene);
+        if let Some(exact) =
+            is_value(gauge).then(|| exact.of_call(algebra, case, call, gauge.path())).flatten()
         {
-            let (algebra, case) = (self.algebra(), &self.scene.case);
-            let count =
-                least(algebra, &self.scene.exact.of(algebra, case, case.locate(call.arguments[count])));
-            return Ok(minus(algebra, &self.measure(call.arguments[list], gauge)?, &count));
+            return self.raise_exact(&exact);
+        }
+        if let Some([list, count]) = call.callee.as_deref().and_then(skipping)
+            && gauge.trimmed() == Gauge::LENGTH
+        {
+            let count = exact.of(algebra, case, case.locate(call.arguments[count]));
+            let whole = self.measure(call.arguments[list], Gauge::LENGTH)?;
+            let rest = less_exact(algebra, whole, &(count.clone() + u64::from(gauge.path().len())));
+            return if least(algebra, &count) == count { Ok(rest) } else { unfold(self, &rest) };
         }
         let (closed, solved) = self.in_callee(call, |callee| {
             let shape = (callee.instance.width > 0).then(|| callee.shape()).transpose()?;
@@ -138,10 +132,17 @@ impl<'a> Reader<'a> {
         // `length(x.right) = length(x) ∸ 1`, and so for any chain.
         if let Some(skipped) = gauge.path().strip_prefix(closed.path()).filter(|path| !path.is_empty())
             && closed == gauge.at(closed.path())
-            && [Gauge::VALUE, Gauge::LENGTH].contains(&gauge.at(Path::EMPTY))
+            && gauge.is_chain()
         {
-            let fewer = unfold(self, &bound)? - &u64::from(skipped.len()).into();
-            return Ok(if fewer.is_natural() { fewer } else { bound });
+            let skipped = u64::from(skipped.len()).into();
+            let fewer = unfold(self, &bound)? - &skipped;
+            let is_open =
+                algebra.mentions(&bound, &|atom| matches!(atom, Atom::Reading(Subject::Value(_), _)));
+            return Ok(match fewer.is_natural() {
+                true => fewer,
+                false if is_open && self.within.instance.width > 1 => minus(algebra, &bound, &skipped),
+                false => bound,
+            });
         }
         Ok(bound)
     }
@@ -159,10 +160,10 @@ impl<'a> Reader<'a> {
                 Atom::Reading(Subject::Value(_), _) => return Err(Stop::Circular),
                 Atom::Symbol(_) => return Ok(None),
                 Atom::Apply(Operator::Minus, operands) => {
-                    minus(algebra, &inner(&operands[0])?, &self.least_at_arguments(&operands[1], call)?)
+                    less_exact(algebra, inner(&operands[0])?, &self.exact_at_arguments(&operands[1], call)?)
                 }
                 Atom::Apply(Operator::Quotient, operands) => {
-                    let divisor = self.least_at_arguments(&operands[1], call)?;
+                    let divisor = least(algebra, &self.exact_at_arguments(&operands[1], call)?);
                     // The loop ran, so its divisor was not zero, but a lower bound on that may be.
                     let spot = self.number_at(operands[1].as_atom(), call);
                     let is_exact = spot
@@ -196,15 +197,12 @@ impl<'a> Reader<'a> {
         Ok(bound)
     }
 
-    /// A lower bound. Only a number's value is ever subtracted.
-    fn least_at_arguments(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
+    /// No more than the bound, in exact values. Only a number's value is ever subtracted.
+    fn exact_at_arguments(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
         let (algebra, case) = (self.algebra(), &self.scene.case);
         algebra.substitute(bound, |atom| {
             let spot = self.number_at(Some(atom), call);
-            Ok(Some(
-                spot.map(|spot| least(algebra, &self.scene.exact.of(algebra, case, spot)))
-                    .unwrap_or_default(),
-            ))
+            Ok(Some(spot.map(|spot| self.scene.exact.of(algebra, case, spot)).unwrap_or_default()))
         })
     }
 
@@ -299,6 +297,22 @@ pub(super) fn is_value(gauge: Gauge) -> bool {
 pub(super) fn least(algebra: &Algebra, exact: &Polynomial) -> Polynomial {
     let is_plain = |atom: &_| matches!(algebra.as_reading(*atom), Some((Subject::Parameter(_), _)));
     exact.filter(|monomial, _| monomial.iter().all(is_plain))
+}
+
+/// At least `from ∸ exact`. A quotient by a constant counts too, as `⌊a / k⌋ ≥ a / k − (k − 1) / k`.
+fn less_exact(algebra: &Algebra, mut from: Polynomial, exact: &Polynomial) -> Polynomial {
+    let mut amount = least(algebra, exact);
+    for (monomial, times) in exact.terms() {
+        if let [atom] = monomial[..]
+            && let Some(division) = algebra.operands(atom, Operator::Quotient)
+            && let Some(divisor) = division[1].as_constant().filter(|it| it.is_positive())
+            && least(algebra, &division[0]) == division[0]
+        {
+            amount.add_multiple(&division[0], &[], *times * divisor.reciprocal());
+            from.add_term(&[], *times * (Rational::ONE - divisor.reciprocal()));
+        }
+    }
+    minus(algebra, &from, &amount)
 }
 
 /// What a gauge with an empty path reads on a pair, given what gauges read on that pair's parts.

@@ -12,7 +12,9 @@ use super::reader::Reader;
 use super::rounds::rounds;
 use super::template::template;
 use super::unfold::unfold;
-use crate::algebra::{Algebra, Atom, Monomial, Polynomial, Rational, excess, geometric, join, max, minus};
+use crate::algebra::{
+    Algebra, Atom, Monomial, Operator, Polynomial, Rational, excess, geometric, join, max, min, minus,
+};
 use crate::gauge::Gauge;
 use crate::stop::{Progress, Stop};
 
@@ -140,8 +142,13 @@ fn solve_block(
         let is_even = goals == 1 && conditions.iter().all(|condition| is_fixed(it, &condition.rest));
         let only_passes_on = worst.each.is_zero() && merge == Merge::Max;
         let proved = if is_even || only_passes_on { None } else { by_program(&rounds.ranks)? };
-        let best =
-            |goal: usize| algebra.lightest(proved.iter().map(|it| it[goal].clone()).chain([plain.clone()]));
+        // Of two lists that each end the loop, only a caller knows which is short.
+        let has_rivals =
+            open.is_empty() && rounds.bound.atoms().any(|it| algebra.operands(it, Operator::Min).is_some());
+        let best = |goal: usize| {
+            let both = proved.iter().map(|it| it[goal].clone()).chain([plain.clone()]);
+            if has_rivals { Some(min(algebra, both)) } else { algebra.lightest(both) }
+        };
         return Ok((0..goals).filter_map(best).collect());
     }
     let multiplies = conditions.iter().any(|it| it.uses.len() == 1 && it.uses[0].times != 1.into());
@@ -156,7 +163,7 @@ fn solve_block(
             return Ok(proved.unwrap_or(vec![calls; goals]));
         }
     }
-    Ok(vec![geometric_growth(it, &worst.factor, &worst.last, &worst.each)?; goals])
+    Ok(vec![geometric_growth(algebra, &rounds.bound, &worst.factor, &worst.last, &worst.each)?; goals])
 }
 
 fn worst(it: Loop, conditions: &[Condition], merge: Merge) -> Progress<Worst> {
@@ -188,7 +195,10 @@ fn chain(it: Loop, conditions: &[Condition], worst: &Worst, merge: Merge) -> Pro
         let unused = unfold(condition.reader, &rounds.bound)?.constant();
         lasts.push(excess(algebra, rest, &worst.each.scaled(unused)));
     }
-    Ok(algebra.times(&worst.each, &rounds.bound)? + &merge.of(algebra, lasts))
+    let by_bound = algebra.times(&worst.each, &rounds.bound)? + &merge.of(algebra, lasts);
+    let Some(strides) = &rounds.strides else { return Ok(by_bound) };
+    let by_strides = algebra.times(&worst.each, strides)? + &worst.last;
+    Ok(algebra.lightest([by_bound, by_strides]).unwrap_or_default())
 }
 
 /// Where each call is counted once: `n` rounds that recur `w` times each have at most `(w − 1)·n + 1` ends.
@@ -219,12 +229,12 @@ fn by_calls(it: Loop, conditions: &[Condition], worst: &Worst) -> Progress<Optio
 
 /// If `x' ≤ c·x + each`, then after `n` rounds `x ≤ start + (1 + c + … + cⁿ⁻¹)·((c ∸ 1)·start + each)`.
 pub(super) fn geometric_growth(
-    it: Loop,
+    algebra: &Algebra,
+    rounds: &Polynomial,
     factor: &Polynomial,
     start: &Polynomial,
     each: &Polynomial,
 ) -> Progress<Polynomial> {
-    let (algebra, rounds) = (it.algebra(), &rounds(it)?.bound);
     let first = algebra.times(&minus(algebra, factor, &1.into()), start)? + each;
     Ok(algebra.times(&geometric(algebra, rounds, factor), &first)? + start)
 }

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::arithmetic::Place;
+use super::divisors::is_fixed;
 use super::induction::{Condition, Use, prove};
-use super::instance::{Loop, is_fixed};
+use super::instance::Loop;
 use super::reader::Reader;
 use super::unfold::{comparisons, is_pair, is_shown, tested_differences, unfold};
 use crate::algebra::{
@@ -27,6 +28,16 @@ pub(super) struct Rounds {
     pub(super) ranks: Vec<AtomId>,
     /// `⌊a / k⌋`, if every call takes an unknown `k` from an `a` that is no less. No chain is longer than that.
     pub(super) quotient: Option<Polynomial>,
+    /// `(a + k − 1) / k`, if every call takes a constant `k` from an `a` that is not zero, or else all of it.
+    /// No chain is longer than that, though the last call may lower it by less than 1.
+    pub(super) strides: Option<Polynomial>,
+}
+
+impl Rounds {
+    /// The longest chain of recursive calls.
+    pub(super) fn most(&self) -> &Polynomial {
+        self.strides.as_ref().unwrap_or(&self.bound)
+    }
 }
 
 /// A measure, and bounds on it for the arguments of each recursive call.
@@ -125,6 +136,27 @@ impl<'a> Candidate<'a> {
         self.passed.iter().all(takes_it_whole).then(|| quotient(algebra, &self.measure, &operands[1]))
     }
 
+    fn strides(&self, it: Loop) -> Option<Polynomial> {
+        let algebra = it.algebra();
+        let (subject, gauge) = algebra.as_reading(self.measure.as_atom()?)?;
+        let taken = |(reader, passed): &(Reader, Polynomial)| {
+            (unfold(*reader, &self.measure).ok()?.constant() >= Rational::ONE).then_some(())?;
+            let (from, amount) = match algebra.operands(passed.as_atom()?, Operator::Minus) {
+                Some(operands) => (operands[0].as_atom()?, operands[1].as_constant()?.floor()),
+                None => (passed.as_atom()?, 0),
+            };
+            let (owner, rest) = algebra.as_reading(from)?;
+            let skipped = rest.path().strip_prefix(gauge.path())?;
+            let is_tail = owner == subject
+                && rest.at(gauge.path()) == gauge
+                && gauge.is_chain()
+                && gauge.links().spell(skipped);
+            is_tail.then(|| amount + u64::from(skipped.len()))
+        };
+        let stride = self.passed.iter().map(taken).min()?.filter(|stride| *stride > 1)?;
+        Some((self.measure.clone() + (stride - 1)).scaled(Rational::from(stride).reciprocal()))
+    }
+
     /// Bounds on the rounds that follow from this measure alone.
     fn bounds(&self, it: Loop) -> Progress<Vec<Polynomial>> {
         let (algebra, sides) = (it.algebra(), self.unfolded()?);
@@ -197,7 +229,9 @@ fn choose(it: Loop, candidates: &[Candidate]) -> Progress<Option<Rounds>> {
             |atom: &AtomId| algebra.as_reading(*atom).is_some_and(|(_, gauge)| gauge.fold() == Fold::Count);
         ranks.extend(falling.into_iter().filter(is_count).filter(|atom| bound.atoms().all(|it| it != *atom)));
     }
+    let strides = algebra.lightest(candidates.iter().filter_map(|candidate| candidate.strides(it)));
     Ok(Some(Rounds {
+        strides: strides.filter(|strides| algebra.weight(strides) < 0.9 * algebra.weight(&bound)),
         bound,
         ranks,
         quotient: candidates.iter().find_map(|candidate| candidate.quotient(it)),

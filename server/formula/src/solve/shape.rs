@@ -36,6 +36,8 @@ pub(super) struct Shape {
     pub(super) links: Vec<Option<Links>>,
     pub(super) parameters: Vec<StateId>,
     pub(super) result: StateId,
+    /// The same with its strides whole, if it had any. Two steps to the right may be one in a caller's tree.
+    for_callers: Option<Rc<Shape>>,
 }
 
 impl Shape {
@@ -58,7 +60,12 @@ impl Shape {
                 flow.graph.unify(state, found);
             }
         }
-        Ok(graph.finish(parameters))
+        let mut shortened = graph.clone();
+        for (state, side) in (0..graph.states.len()).flat_map(|state| SIDES.map(|side| (state, side))) {
+            shortened.shorten_stride(state, side);
+        }
+        let for_callers = (shortened.classes() < graph.classes()).then(|| Rc::new(graph.finish(parameters)));
+        Ok(Self { for_callers, ..shortened.finish(parameters) })
     }
 
     pub(super) fn follow(&self, state: StateId, path: Path) -> Option<StateId> {
@@ -80,14 +87,15 @@ impl Shape {
             return gauge;
         };
         let rest = gauge.at(links.tails(gauge.path().skip(prefix.len())).last().unwrap_or(Path::EMPTY));
-        let wider = [
-            Some(self.closed_inside(start, gauge.at(prefix))),
-            (links != Links::BOTH)
-                .then(|| self.closed(state, rest).gathered(Fold::Largest, links))
-                .flatten()
-                .map(|it| it.at(prefix)),
-            Some(Gauge::PAIRS.at(prefix)),
-        ];
+        let whole = Some(self.closed_inside(start, gauge.at(prefix)));
+        let largest = (links != Links::BOTH)
+            .then(|| self.closed(state, rest).gathered(Fold::Largest, links))
+            .flatten()
+            .map(|it| it.at(prefix));
+        // The second item of a list of trees lies where a subtree would, but the list is no tree.
+        let [first, second] = if gauge.links().includes(links) { [whole, largest] } else { [largest, whole] };
+        let depth = (links != Links::BOTH && links.len() > 1).then(|| Gauge::depth(links).at(prefix));
+        let wider = [depth, first, second, Some(Gauge::PAIRS.at(prefix))];
         wider.into_iter().flatten().find(|wider| wider.dominates(gauge)).unwrap_or(gauge)
     }
 
@@ -101,7 +109,7 @@ impl Shape {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Graph {
     states: Vec<State>,
     parents: Vec<StateId>,
@@ -120,6 +128,10 @@ impl Graph {
             state = self.parents[state];
         }
         state
+    }
+
+    fn classes(&self) -> usize {
+        self.parents.iter().enumerate().filter(|(state, parent)| state == *parent).count()
     }
 
     fn state(&mut self, state: StateId) -> &mut State {
@@ -178,9 +190,6 @@ impl Graph {
 
     /// Keeps only what the parameters and the result lead to.
     fn finish(mut self, parameters: usize) -> Shape {
-        for (state, side) in (0..self.states.len()).flat_map(|state| SIDES.map(|side| (state, side))) {
-            self.shorten_stride(state, side);
-        }
         let mut pending: Vec<StateId> = (0..self.states.len()).collect();
         while let Some(state) = pending.pop() {
             let state = *self.state(state);
@@ -208,7 +217,7 @@ impl Graph {
             done += 1;
         }
         let links = (0..kept.len()).map(|state| links(&kept, state)).collect();
-        Shape { states: kept, links, result: roots.remove(parameters), parameters: roots }
+        Shape { states: kept, links, result: roots.remove(parameters), parameters: roots, for_callers: None }
     }
 }
 
@@ -299,6 +308,7 @@ impl Flow<'_> {
     fn of_call(&mut self, call: &Call) -> Progress<StateId> {
         let Some(callee) = &call.callee else { return Ok(self.result) };
         let (callee, offset) = ((self.of_callee)(callee)?, self.graph.states.len());
+        let callee = callee.for_callers.as_ref().unwrap_or(&callee);
         for state in &callee.states {
             let copy = self.graph.add();
             self.graph.states[copy] = State { next: state.next.map(|next| Some(next? + offset)), ..*state };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::induction::Condition;
 use super::instance::Loop;
 use super::recurrence::Worst;
-use crate::algebra::{Atom, AtomId, Monomial, Polynomial, Subject, product, without};
+use crate::algebra::{Atom, AtomId, Monomial, Operator, Polynomial, Subject, dropping, product, without};
 use crate::gauge::{Fold, Gauge};
 use crate::path::Links;
 use crate::stop::Progress;
@@ -26,14 +26,19 @@ pub(super) fn template(
     let mut pending: Vec<Monomial> = ranks.iter().map(|rank| Monomial::from_slice(&[*rank])).collect();
     pending.extend(worst.iter().flat_map(|worst| worst.last.terms()).map(|(monomial, _)| monomial.clone()));
     for (at, condition) in conditions.iter().enumerate() {
-        let own = closed(it, &condition.reader.settle(&condition.rest)?)?;
+        let settled = condition.reader.settle(&condition.rest)?;
+        let own = closed(it, &settled)?;
         let highest = worst.map_or(&own, |worst| &worst.rests[at]);
         pending.extend(own.terms().iter().chain(highest.terms()).map(|(monomial, _)| monomial.clone()));
         if condition.uses.is_empty() && it.instance.width < 2 {
             continue;
         }
-        let readings = algebra.readings(&own);
-        let widened = closed(it, highest)?;
+        let readings = algebra.readings(&settled);
+        // A sum of powers has the exponent of the last round, which its terms stop short of.
+        let widened = match algebra.mentions(highest, &Atom::is_geometric) {
+            true => closed(it, &dropping(algebra, highest, Operator::Minus)?)?,
+            false => closed(it, highest)?,
+        };
         for (monomial, _) in
             highest.terms().iter().chain(widened.terms().iter().filter(|_| widened != *highest))
         {

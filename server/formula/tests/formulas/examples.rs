@@ -46,7 +46,7 @@ first = \(x, y) y -> x",
               size |data| + 4
             first data y
               steps 13,399
-              cells 14,592; cap 2
+              cells 14,583; cap 2
               size |data|
         "#]],
     );
@@ -133,15 +133,15 @@ digits = { id, \again n -> succ (again (dDiv n 10)), \n -> 0 }",
         expect![[r#"
             doubling n
               steps 22·n·(2^(n ∸ 1) − 1) + 135·(2^n − 1) + 621·n + 411
-              cells 3·(2^n − 1) + 3·(2^(n ∸ 1) − 1) + 7·n + 94; cap (2^n − 1) + 2
+              cells 3·(2^n − 1) + 3·(2^(n ∸ 1) − 1) + 7·n + 94; cap max(n + 1, (2^(n ∸ 1) − 1) + 2)
               size 2·(2^n − 1) + 3
             hanoi n
               steps 203·(2^n − 1) + 22·n + 378
               cells (2^n − 1) + 5·n + 37; cap n + 1
               size 2·(2^n − 1) + 1
             digits n
-              steps 2.2·n·digits(n) + 44·max(n, 10)·digits(n) + 463·n + 4,661·digits(n) + 326
-              cells 0.8·n + 3·max(n, 10) + 9.75·digits(n) + 223; cap max(n, 0.1·n + 1, digits(n) + 1, 11)
+              steps 2.2·n·digits(n) + 463·n + 5,101·digits(n) + 326
+              cells 0.8·n + 9.75·digits(n) + 223; cap max(0.1·n + 1, digits(n) + 1, 11)
               size 2·digits(n) + 1
         "#]],
     );
@@ -163,7 +163,7 @@ longest = \xs ys -> { \p -> or (left p) (right p), \again p -> again (right (lef
             copy t
               steps 209·nodes(t) + 22·depth(t) + 378
               cells 2·nodes(t) + 4·depth(t) + 37; cap depth(t) + 1
-              size 0.5·|t|·nodes(t) + 0.5·|t| + 2·depth(t) + 1
+              size Σ|t.*| + 4·nodes(t) + 1
             joined sep items
               steps 80·length(items)²·length(items.*) + 80·length(items)²·length(sep) + 88·length(items)·max(length(items)·length(sep) + Σlength(items.*), max(length(sep), 3)) + 80·length(items)·length(sep) + 80·Σlength(items.*) + 2,351·length(items) + 447
               cells 0.5·length(items)²·length(items.*) + 0.5·length(items)²·length(sep) + 3.5·length(items)·length(sep) + 3.5·Σlength(items.*) + 6·max(length(items)·length(sep) + Σlength(items.*), max(length(sep), 3)) + 11·length(items) + 152; cap max(length(items)·length(sep) + Σlength(items.*) + 1, length(items) + 1, length(sep) + 1, 4)
@@ -218,8 +218,8 @@ endless = { \b -> b, \again b a -> again (dMinus a (dTimes b (almost a b))) b, \
 wrong = { \b -> b, \again b a -> again (dMinus a (dTimes (left b) (dDiv a b))) b, \b a -> a }",
         expect![[r#"
             euclid b a
-              steps 66·b²·max(a, b) + 44·b·max(a, b)² + 1,273·b² + 198·b·max(a, b) + 2,055·a + 3,826·b + 292
-              cells 16·b + 20·max(a, b) + 132; cap b + max(a, b) + 1
+              steps 66·b²·max(a, b) + 44·b·max(a, b)² + 1,317·b² + 154·b·max(a, b) + 2,055·a + 3,826·b + 292
+              cells 13·b + 14·max(a, b) + 128; cap b + max(a, b) + 1
               size max(|b|, |a|)
             almost a b
               steps 268·a·b + 1,178·a + 156·b + 865
@@ -299,7 +299,7 @@ greet = \name -> let hello = "hello"
         expect![[r#"
             greet name
               steps 180·length(name) + 2,223
-              cells 7·length(name) + 1,145; cap max(length(name) + 1, 2)
+              cells 7·length(name) + 1,142; cap max(length(name) + 1, 2)
               size |name| + 2·length(name) + 1,080
             greet.hello
               steps 1,075
@@ -327,7 +327,7 @@ fn a_long_formula_is_closed_to_twelve_terms() {
         expect![[r#"
             all p q
               steps 22·length(p)·length(q) + 22·length(p)·max(p, value(p.right)) + 157·length(p)·max(value(q.right), value(q.right.right)) + 640·length(q)² + 182·length(q)·length(q.*) + 246·max(p, value(p.right))² + 178·max(p, value(p.right))·max(value(q.right), value(q.right.right)) + 791·length(p) + 44·length(q.*) + 1,186·max(p, value(p.right)) + 156·max(value(q.right), value(q.right.right)) + 2,544
-              cells 2·p·value(p.right) + 2·length(p)·value(q.right) + Σlength(q.*) + 20·p + 15·length(p) + 7·value(p.right) + 10·length(q) + 5·value(q.right) + 7·value(q.right.right) + 9·length(q.*) + 109; cap max(p + value(p.right) + value(q.right) + value(q.right.right) + 1, length(p) + 1, length(q) + 1, length(q.*) + 1)
+              cells 2·p·value(p.right) + 2·length(p)·value(q.right) + Σlength(q.*) + 17·p + 15·length(p) + 7·value(p.right) + 10·length(q) + 5·value(q.right) + 7·value(q.right.right) + 9·length(q.*) + 103; cap max(p + value(p.right) + value(q.right) + value(q.right.right) + 1, length(p) + 1, length(q) + 1, length(q.*) + 1)
               size 2·p·value(p.right) + 2·length(p)·value(q.right) + |q|·(p ∸ value(q.right.right)) + (p ∸ value(q.right.right))² + |p| + 2·|q| + (p ∸ value(q.right.right)) + 6
         "#]],
     );
@@ -364,6 +364,13 @@ fn exponential_inlining_runs_out_of_fuel_alone() {
     let steps: Vec<_> = file.own_definitions().map(|(id, _)| file.formulas.formula(id, None).steps).collect();
     assert_eq!(steps[59].reason(), Some("it is too large to analyse"));
     assert!(steps[8].known().is_some() && steps[61].known().is_some());
+}
+
+#[test]
+fn a_function_that_was_once_unrolled_is_still_seen_to_subtract() {
+    let file =
+        File::new(&modules("import Prelude\nsquare = dPow (dMinus 90 87) 2\nshare = \\a b -> dDiv a b\n"));
+    assert!(file.own_definitions().all(|(id, _)| file.formulas.formula(id, None).steps.known().is_some()));
 }
 
 #[test]

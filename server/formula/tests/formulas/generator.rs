@@ -6,7 +6,7 @@ use telomare_term::Data;
 
 /// In a template, `E` is any expression, `L` a loop, `V` a variable and `N` a small number. `X`, `Y`, `Z`
 /// and `R` are new names, and `<XY:…>` lets the expressions inside use `X` and `Y`. `T` is a test of `X`,
-/// `P` a projection of it, and `S` something a little smaller or larger.
+/// `P` a projection of it, `S` something a little smaller or larger, and `H` about half its length.
 const EXPRESSIONS: &[&str] = &[
     "(E, E)",
     "(E, V)",
@@ -43,6 +43,10 @@ const EXPRESSIONS: &[&str] = &[
     "gcd V V",
     "min E E",
     "range V V",
+    "map (dDiv V) (range N V)",
+    "filter (\\X -> dMod V X) (range V V)",
+    "dTimes E N",
+    "dDiv (listLength V) N",
     "listPlus E E",
     "listLength E",
     "concat E",
@@ -78,6 +82,20 @@ const LOOPS: &[&str] = &[
     "let Y = V in { \\X -> dMinus Y X, \\R X -> <X:(E, R (X, N))>, \\X -> <X:E> } V",
     "let Y = V in if Y then { \\X -> dMinus X Y, \\R X -> <X:(E, R (dMinus X Y))>, \\X -> <X:E> } V else E",
     "let Y = E in { \\X -> T, \\R X -> <X:(E, R (dMinus X Y))>, \\X -> <X:E> } V",
+    "{ \\X -> T, \\R X -> <X:let Y = H in (R (take (d2c Y) X), (E, R (drop (d2c Y) X)))>, \\X -> <X:E> } V",
+    "{ right, \\R X -> <X:let Y = H in listPlus (R (take (d2c Y) X)) (R (drop (d2c Y) X))>, \\X -> <X:E> } V",
+    "{ \\X -> T, \\R X -> <X:let Y = foldr (\\Z Y -> (<Z:(E, right Y)>, left Y)) (0, 0) X in (R (left Y), R (right Y))>, id } V",
+    "{ \\X -> dMinus (right X) (left X), \\R X -> <X:let Y = dDiv (dPlus (left X) (right X)) N in if E then R ((Y, 0), right X) else (E, R (left X, Y))>, \\X -> <X:E> } (V, V)",
+    "let Y = V in { \\X -> dMinus Y X, \\R X -> <X:(dDiv V X, R (X, 0))>, \\X -> <X:E> } N",
+    "{ \\X -> T, \\R X -> <X:dTimes V (R S)>, \\X -> N } V",
+];
+
+const HALVES: &[&str] = &[
+    "dDiv (listLength X) 2",
+    "dDiv (listLength X) 2",
+    "dDiv (listLength X) N",
+    "dDiv (listLength (right X)) 2",
+    "dDiv (foldl (\\Y Z -> (Y, 0)) N X) 2",
 ];
 
 const TESTS: &[&str] = &[
@@ -192,13 +210,12 @@ impl Generator {
                     let inner = self.pick(if is_loop { LOOPS } else { EXPRESSIONS });
                     text += &format!("({})", self.fill(inner, &scope, depth.saturating_sub(1)));
                 }
-                'T' | 'P' | 'S' => {
-                    let inner = self.pick(if symbol == 'T' {
-                        TESTS
-                    } else if symbol == 'P' {
-                        PROJECTIONS
-                    } else {
-                        STEPS
+                'T' | 'P' | 'S' | 'H' => {
+                    let inner = self.pick(match symbol {
+                        'T' => TESTS,
+                        'P' => PROJECTIONS,
+                        'H' => HALVES,
+                        _ => STEPS,
                     });
                     text += &format!("({})", self.expand(inner, suffix, &scope, 0));
                 }

@@ -65,6 +65,16 @@ fn a_step_that_ends_its_loop_counts_toward_the_result() {
 }
 
 #[test]
+fn a_divisor_that_may_be_zero_in_some_round_is_charged_for_its_abort() {
+    let source = r"
+import Prelude
+fromZero = \n -> map (dDiv n) (range 0 n)
+anyItems = \n items -> map (dDiv n) items
+countingDown = \n -> { id, \again k d -> (dDiv n d, again (left k) (left d)), \k d -> 0 } n 2";
+    assert_eq!(check(&modules(source), &mut Generator::new(5), 40).0, 3);
+}
+
+#[test]
 fn the_corpus_keeps_to_its_formulas() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus");
     let (mut generator, mut checked) = (Generator::new(2), 0);

@@ -16,10 +16,19 @@ fn formulas_stay_near_the_meter() {
     let cases = [
         ("bubbleSort", vec![Data::list([9; 8].map(number))]),
         ("twoFilterSort", vec![Data::list([9; 8].map(number))]),
+        ("halvingSort", vec![Data::list([9; 7].map(number))]),
+        ("bottomUpSort", vec![Data::list([9; 7].map(number))]),
+        ("bisect", vec![number(10), list.clone()]),
         ("heapSort", vec![Data::list([9; 8].map(number))]),
         ("countUp", vec![number(32)]),
         ("bitLength", vec![number(127)]),
         ("triangle", vec![number(24)]),
+        ("readNumber", vec![Data::list([9; 2].map(number))]),
+        ("product", vec![Data::list([2; 5].map(number))]),
+        ("divisors", vec![number(6)]),
+        ("breadthFirst", vec![spine.clone()]),
+        ("before", vec![number(8), spine.clone()]),
+        ("everyOther", vec![list.clone()]),
         ("sumTree", vec![spine.clone()]),
         ("inOrder", vec![spine]),
         ("fullTree", vec![number(7)]),
@@ -37,18 +46,27 @@ fn formulas_stay_near_the_meter() {
         format!("{name:14} steps {steps:.2}  cells {cells:.2}\n")
     };
     expect![[r#"
-        bubbleSort     steps 1.17  cells 1.17
+        bubbleSort     steps 1.16  cells 1.17
         twoFilterSort  steps 1.15  cells 1.16
-        heapSort       steps 6.44  cells 1.85
-        countUp        steps 4.26  cells 1.64
-        bitLength      steps 1.15  cells 1.03
+        halvingSort    steps 1.67  cells 1.50
+        bottomUpSort   steps 1.91  cells 1.49
+        bisect         steps 2.82  cells 1.93
+        heapSort       steps 6.44  cells 1.62
+        countUp        steps 4.22  cells 1.64
+        bitLength      steps 1.14  cells 1.03
         triangle       steps 1.01  cells 1.01
-        sumTree        steps 4.96  cells 3.12
+        readNumber     steps 1.01  cells 1.23
+        product        steps 1.34  cells 1.35
+        divisors       steps 2.19  cells 1.42
+        breadthFirst   steps 2.87  cells 1.46
+        before         steps 2.07  cells 1.31
+        everyOther     steps 1.08  cells 1.35
+        sumTree        steps 4.93  cells 3.12
         inOrder        steps 1.01  cells 1.14
         fullTree       steps 1.00  cells 1.03
         unzip          steps 1.01  cells 1.12
-        intersect      steps 1.04  cells 1.08
-        crossProduct   steps 1.01  cells 1.21
+        intersect      steps 1.04  cells 1.09
+        crossProduct   steps 1.01  cells 1.09
         largest        steps 1.13  cells 1.08
     "#]]
     .assert_eq(&cases.map(row).concat());
