@@ -55,7 +55,7 @@ impl Cache {
         self.of_draft(draft, arities, choice, tier, cancel)
     }
 
-    /// Formulas need no caps, so they are found meanwhile. If they take longer, `first` gets the rest.
+    /// Formulas need no caps, so they are found meanwhile. `first` gets the rest without waiting for them.
     pub fn with_formulas(
         &self,
         modules: &Modules,
@@ -75,9 +75,7 @@ impl Cache {
             });
             // Without arities the other thread has panicked, which joining it passes on.
             let findings = self.of_draft(draft, || arities.recv().ok(), choice, tier, cancel)?;
-            if !formulas.is_finished() {
-                first(&findings)?;
-            }
+            first(&findings)?;
             let formulas = formulas.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Ok((findings, formulas))
         })

@@ -14,7 +14,7 @@ use crate::worker::{Panicked, Priority, Ticket, Worker};
 /// Both tiers' work on one entry file with its imports.
 pub struct Analysis {
     pub modules: Modules,
-    /// The quick tier without its formulas, if it is ready sooner and enough for hints.
+    /// The quick tier without its formulas, if that is enough for hints.
     early: Task<Arc<Report>>,
     quick: Task<Result<Arc<Report>, Panicked>>,
     thorough: Task<Result<Arc<Report>, Panicked>>,
@@ -95,7 +95,7 @@ impl Analyses {
         Some(own.map(|own| View::new(own, importer)))
     }
 
-    /// Waits for a view that serves for hints alone. There is none unless it comes before the quick tier's.
+    /// Waits for a view that serves for hints alone. There is none if a hint may show a formula.
     pub async fn early_view(&self) -> Option<View> {
         let own = self.importer.is_none().then_some(&self.own)?;
         Some(View::new(own.early.result().await?, None))

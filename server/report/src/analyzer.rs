@@ -35,8 +35,7 @@ impl Analyzer {
         self.report(modules, tier, cancel, |_| Ok(()))
     }
 
-    /// The quick tier. Where a program's formulas take longer than the rest, and no hint would show one,
-    /// `first` gets a report without them.
+    /// The quick tier. If no hint would show a formula, `first` gets a report that has not waited for any.
     pub fn analyze_edit(
         &self,
         modules: &Modules,

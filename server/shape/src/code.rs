@@ -154,6 +154,8 @@ pub(crate) struct Lambda {
     pub captures: Vec<Variable>,
     /// The places in its frame that the body reads more than once.
     pub read_twice: Vec<usize>,
+    /// Those among them that its result is worked out from twice, as both operands of a remainder are.
+    pub used_twice: Vec<usize>,
     pub form: Form,
     /// Whether its body only makes a closure, or builds and takes apart pairs, which is quicker to do than to look up.
     pub is_simple: bool,

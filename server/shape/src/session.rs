@@ -92,12 +92,13 @@ pub(crate) fn find(
     on_any_input: Cost,
     depth: Depth,
 ) -> Result<Session, Stop> {
+    let spent = walker.shapes.fuel.spent;
     let (allowance, finer) = match depth {
-        // A turn that is dearer than that is walked again only if nearly all its calls are known.
-        Depth::Quick if walker.shapes.fuel.spent > 2 * QUICK_FUEL => (QUICK_FUEL / 10, &[][..]),
+        // Sharing out totals again, beside each new state, is left to the close walk.
+        Depth::Quick if walker.shapes.keeps_totals && spent > 2 * QUICK_FUEL => (QUICK_FUEL / 10, &[][..]),
         Depth::Quick => (QUICK_FUEL.min(walker.shapes.fuel.limit), &[][..]),
         // A state that keeps text makes each call new, at least once. A finer walk would run out of fuel.
-        Depth::Close if walker.shapes.fuel.spent > FINER_FUEL => (walker.shapes.fuel.spent * 2, &[][..]),
+        Depth::Close if spent > FINER_FUEL => (2 * spent, &[][..]),
         Depth::Close => (CLOSE_FUEL, &FINER[..]),
     };
     // A recursion on the whole of a tree may have a bound only where the tree is text.

@@ -38,6 +38,7 @@ const NUMBERS: &[&str] = &[
     "dEqual N K",
     "dDiv N N",
     "dMod N 3",
+    "dMod N (succ N)",
     "min N N",
     "max N K",
     "gcd N K",

@@ -87,6 +87,7 @@ const LOOPS: &[&str] = &[
     "{ \\X -> T, \\R X -> <X:let Y = foldr (\\Z Y -> (<Z:(E, right Y)>, left Y)) (0, 0) X in (R (left Y), R (right Y))>, id } V",
     "{ \\X -> dMinus (right X) (left X), \\R X -> <X:let Y = dDiv (dPlus (left X) (right X)) N in if E then R ((Y, 0), right X) else (E, R (left X, Y))>, \\X -> <X:E> } (V, V)",
     "let Y = V in { \\X -> dMinus Y X, \\R X -> <X:(dDiv V X, R (X, 0))>, \\X -> <X:E> } N",
+    "{ \\X -> X, \\R X -> <X:if dMinus X N then dPlus X X else (E, R (left X))>, \\X -> <X:E> } V",
     "{ \\X -> T, \\R X -> <X:dTimes V (R S)>, \\X -> N } V",
 ];
 

@@ -96,7 +96,7 @@ impl<'a> Resolver<'a> {
         };
         if binder.kind == BinderKind::Type {
             // It is a validator that the compiler writes, so its parameter has the name that hovers make up.
-            return vec!["arg1"];
+            return vec!["data"];
         }
         let text = self.modules[module].text();
         let spelt = |ranges: &[TextRange]| Vec::from_iter(ranges.iter().map(|&range| &text[range]));

@@ -1,6 +1,10 @@
+use std::sync::Arc;
+
 use expect_test::{Expect, expect};
+use telomare_base::Cancel;
 use telomare_ide::costs::{HintSettings, History, View};
-use telomare_report::Tier;
+use telomare_lower::Modules;
+use telomare_report::{Analyzer, Tier};
 
 use crate::{File, PROGRAM, report};
 
@@ -222,4 +226,20 @@ fn a_cheap_definition_has_no_hints_unless_they_are_asked_for() {
         main = \i -> swap (0, 0) ⟦≤ |line| + 12 cells⟧ ⟦≤ |line| + 67 steps⟧
     "#]],
     );
+}
+
+#[test]
+fn hints_wait_for_formulas_only_if_one_is_shown() {
+    let early_hints = |text: &str| {
+        let (modules, mut early) = (Modules::from_sources(&[("app", text)]), None);
+        Analyzer::default().analyze_edit(&modules, &Cancel::default(), |it| early = Some(it)).unwrap();
+        let file = File { current: Some(View::new(Arc::new(early?), None)), ..File::new(&[text]) };
+        Some(file.costs().hints(HintSettings::default()))
+    };
+    let all_called = PROGRAM.replace("unused = \\n -> count n\n", "");
+    assert_eq!(
+        early_hints(&all_called),
+        Some(File::new(&[&all_called]).costs().hints(HintSettings::default()))
+    );
+    assert_eq!(early_hints(PROGRAM), None);
 }

@@ -53,7 +53,7 @@ fn symbols_nest() {
     check_symbols(
         "[T, make] = \\h -> [\\x -> x]\nf = \\a -> let b = let c = (\n              d = 1\n          in d\ne =",
         expect![[r#"
-            Type T arg1
+            Type T data
             Function make x
             Function f a
               Value b

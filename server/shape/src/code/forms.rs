@@ -1,8 +1,9 @@
 //! Recognises the lambdas that the walk has a short cut for, by their bodies.
 
+use telomare_base::with_stack;
 use telomare_term::Step;
 
-use super::{App, Code, Expr, ExprId, Form, Variable};
+use super::{App, Code, Expr, ExprId, Form, Let, Variable};
 
 impl Code {
     /// Whether it only builds and takes apart pairs, no deeper than this.
@@ -15,6 +16,36 @@ impl Code {
             }
             _ => false,
         }
+    }
+
+    /// Adds, by place in a lambda's frame, the most reads on one way through the term. Conditions do not count.
+    pub(super) fn count_uses(&self, id: ExprId, lets: u32, uses: &mut [u32]) {
+        let Some(parameter) = uses.len().checked_sub(1) else { return };
+        let read = |variable, uses: &mut [u32]| match variable {
+            Variable::Captured(slot) => uses[slot as usize] += 1,
+            Variable::Local(distance) if distance == lets => uses[parameter] += 1,
+            _ => {}
+        };
+        with_stack(|| match self[id] {
+            Expr::Variable { variable, .. } => read(variable, uses),
+            Expr::Lambda(lambda) => self[lambda].captures.iter().for_each(|&it| read(it, uses)),
+            Expr::Pair { left: first, right: second, .. }
+            | Expr::App(App { function: first, argument: second, .. }) => {
+                [first, second].into_iter().for_each(|part| self.count_uses(part, lets, uses));
+            }
+            Expr::Part(_, inner) | Expr::Define(_, inner) => self.count_uses(inner, lets, uses),
+            Expr::Let(Let { value, body, .. }) => {
+                self.count_uses(value, lets, uses);
+                self.count_uses(body, lets + 1, uses);
+            }
+            Expr::If { then, otherwise, .. } => {
+                let mut other = uses.to_vec();
+                self.count_uses(then, lets, uses);
+                self.count_uses(otherwise, lets, &mut other);
+                uses.iter_mut().zip(other).for_each(|(most, other)| *most = other.max(*most));
+            }
+            _ => {}
+        })
     }
 
     pub(super) fn form(&self, body: ExprId) -> Form {

@@ -290,6 +290,9 @@ impl Reader<'_> {
         if role == Role::Step {
             self.find_aliases(first_inner, self.bindings.len(), &captured);
         }
+        let mut uses = vec![0; if read_twice.is_empty() { 0 } else { captured.len() + 1 }];
+        self.code.count_uses(body, 0, &mut uses);
+        let used_twice = (0..uses.len()).filter(|&slot| uses[slot] > 1).collect();
         self.captured.push(captured);
         let is_simple = matches!(self.code[body], Expr::Lambda(_))
             || self.code.is_simple(body, 3) && read_twice.is_empty();
@@ -299,6 +302,7 @@ impl Reader<'_> {
             binder,
             captures,
             read_twice,
+            used_twice,
             form,
             is_simple,
             aliases: Vec::new(),

@@ -6,12 +6,14 @@ use std::rc::Rc;
 use telomare_term::Step;
 
 use super::{Frame, FrameOwner, Walker};
-use crate::code::{App, Expr, LambdaId, Let, Partition, PartitionId};
+use crate::code::{App, Expr, Lambda, LambdaId, Let, Partition, PartitionId};
 use crate::cost::{Cost, Kept, Outcome, count};
-use crate::shapes::{Shape, Shapes};
+use crate::shapes::{Range, Shape, Shapes};
 
 /// In cells: about two characters.
 const WORTH_PARTING: u64 = 400;
+/// A wider operand is not tried value by value.
+const OPERAND_CASES: u32 = 128;
 
 impl Walker<'_> {
     /// Calls `visit` for each case of a `let`'s value, with the frame for its body.
@@ -128,15 +130,35 @@ impl Walker<'_> {
         visit: &mut impl FnMut(&mut Self, &mut Frame),
     ) {
         frame.owner = FrameOwner::Lambda(lambda);
-        self.split_slots(&self.code[lambda].read_twice, self.values_in(frame), frame, visit);
+        let Lambda { read_twice, used_twice, .. } = &self.code[lambda];
+        let values = self.values_in(frame);
+        match self.narrower_operand(used_twice, frame).filter(|_| values < OPERAND_CASES) {
+            Some(slot) => self.split_slots(&[slot], OPERAND_CASES, frame, visit),
+            None => self.split_slots(read_twice, values, frame, visit),
+        }
+    }
+
+    /// Every walk tries one of two numbers that are each used twice value by value. Taken as ranges,
+    /// `b · (a / b)` is as large as `b · a`, and that would become a cap.
+    #[inline]
+    fn narrower_operand(&self, used_twice: &[usize], frame: &Frame) -> Option<usize> {
+        if used_twice.len() < 2 || !self.is_arithmetic(frame) {
+            return None;
+        }
+        let width = |&slot: &usize| self.shapes.as_numbers(frame.slots[slot]).map_or(0, Range::width);
+        // A divisor is mostly the later of two like operands.
+        let ranges = used_twice.iter().rev().copied().filter(|slot| width(slot) > 0);
+        ranges.clone().nth(1).and(ranges.min_by_key(width))
     }
 
     /// How many cases of its numbers a frame may be parted into.
     #[inline]
     fn values_in(&self, frame: &Frame) -> u32 {
-        let is_arithmetic = |&slot: &Shape| self.shapes.has_closure(slot) || self.shapes.is_numeric(slot);
-        let is_left_whole = self.precision.only_arithmetic && !frame.slots.iter().all(is_arithmetic);
-        if is_left_whole { 0 } else { self.precision.values }
+        if self.precision.only_arithmetic && !self.is_arithmetic(frame) { 0 } else { self.precision.values }
+    }
+
+    fn is_arithmetic(&self, frame: &Frame) -> bool {
+        frame.slots.iter().all(|&slot| self.shapes.has_closure(slot) || self.shapes.is_numeric(slot))
     }
 
     fn split_slots(

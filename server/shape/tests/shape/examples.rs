@@ -80,6 +80,21 @@ fn a_plain_if_bounds_a_recursion() {
 }
 
 #[test]
+fn a_remainder_needs_no_cap_above_what_is_divided() {
+    let (_, caps, _) = safe(&on_line("", "[dMod (left line) (succ (left (right line)))]"));
+    assert_eq!(caps.into_iter().flatten().max(), Some(128));
+}
+
+#[test]
+fn a_long_output_that_no_loop_goes_over_swells_no_cap() {
+    let words = r"words = foldr (\c ws -> if dEqual c 32 then (0, ws) else ((c, left ws), right ws)) [0]";
+    for output in ["concat (words line)", "[listLength (concat (words line))]"] {
+        let (_, caps, _) = safe(&on_line(words, output).replace("$8 ", "$60 "));
+        assert_eq!(caps.into_iter().flatten().max(), Some(126), "{output}");
+    }
+}
+
+#[test]
 fn a_search_that_succeeds_says_how_long_its_key_is() {
     let has =
         r"has = \key -> {id, \recur l -> if listEqual key (left l) then 1 else recur (right l), \l -> 0}";
