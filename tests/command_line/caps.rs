@@ -52,6 +52,15 @@ fn a_program_that_the_compiler_cannot_size_gets_figures_and_runs() {
 }
 
 #[test]
+fn caps_that_had_to_be_guessed_name_the_call_that_swells() {
+    let source = on_line(9, "[foldl (\\n c -> dPlus c (dTimes 10 n)) 0 line]");
+    let report = on(&source, "check app.tel --json --caps safe", "").json();
+    let overflow = report["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "cap-too-small");
+    let message = overflow.unwrap()["message"].as_str().unwrap();
+    assert!(message.contains("valid input may make the call on line 3 recurse"), "{message}");
+}
+
+#[test]
 fn with_no_caps_even_an_unrefined_program_runs() {
     let source = "import Prelude\nmain = \\input -> (map succ (left input), 1)\n";
     assert_eq!(on(source, "run app.tel --caps none", "HAL\n").stdout, "\nIBM\n");

@@ -3,15 +3,18 @@
 mod advice;
 
 use telomare_analysis::{CapsChoice, Findings, Measured};
-use telomare_base::{Cancelled, Code, Diagnostic, Edit, Fix, Severity, TextSize, exact_figure};
+use telomare_base::{
+    Cancelled, Code, Diagnostic, Edit, Fix, ModuleId, Related, Severity, TextSize, exact_figure,
+};
 use telomare_lower::Module;
 use telomare_search::Overflow;
+use telomare_shape::{SafeCaps, Swelling};
 use telomare_term::core::SiteId;
 
 use crate::Site;
 use crate::analyzer::Trials;
 use crate::show::describe_session;
-use crate::sizing::calls::{at_recursion, calls_into_site};
+use crate::sizing::calls::{at_recursion, calls_into_site, written_calls};
 use crate::source::SourceProgram;
 
 const SAFE_CAPS_COMMENT: &str = "-- @caps safe";
@@ -32,7 +35,25 @@ pub(crate) fn diagnostics(
     let unproved =
         measured.unproved.iter().filter(|site| !sites[site.index()].overflows && measured.walk.is_ok());
     found.extend(unproved.map(|&site| words.unproved(site)));
+    if let Some(SafeCaps::Found { swelling: Some(swelling), .. }) = findings.compiled.safe.as_deref() {
+        found.iter_mut().for_each(|diagnostic| blame_swelling(diagnostic, source, swelling));
+    }
     Ok(found)
+}
+
+/// The call that made every cap a guess may be far from those that overflow.
+fn blame_swelling(diagnostic: &mut Diagnostic, source: &SourceProgram, swelling: &Swelling) {
+    let calls = written_calls(source, &swelling.calls);
+    let Some(call) = calls.iter().find(|call| call.span.module == ModuleId::ENTRY) else { return };
+    diagnostic.message += &format!(
+        " No safe caps were found, as valid input may make the call on line {} recurse {} times or more. Limit \
+         what it is given, or move it into the `if` that does: a `let` evaluates all its bindings.",
+        source.line(call.span),
+        exact_figure(swelling.tests.into()),
+    );
+    diagnostic
+        .related
+        .push(Related { span: source.modules.first_line(call.span), message: "that call".to_owned() });
 }
 
 /// It changes a comment that chooses the compiler's caps, or else adds one as the first line.

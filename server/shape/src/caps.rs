@@ -19,7 +19,7 @@ const LEAST_CEILING: u32 = 256;
 /// A recursion this deep counts a number, and does not walk a list.
 const LARGE_NUMBER: u32 = 5_000;
 /// What a try value by value may take.
-const ARITHMETIC_FUEL: u64 = 200_000;
+const ARITHMETIC_FUEL: u64 = 3_000_000;
 
 pub enum SafeCaps {
     Found {
@@ -28,37 +28,50 @@ pub enum SafeCaps {
         /// By site: the applications, outermost first, that need its cap.
         needed_by: Vec<Vec<NodeId>>,
         findings: Box<Findings>,
+        /// Why the caps had to be cut off, if that is known.
+        swelling: Option<Swelling>,
     },
     /// Valid input can make a recursion as deep as it likes.
     Unbounded(Vec<UnboundedPart>),
     GaveUp(GaveUp),
 }
 
+/// A recursion that valid input may take too deep to follow.
+#[derive(Clone, Default)]
+pub struct Swelling {
+    /// It may run this many tests, or more.
+    pub tests: u32,
+    /// The applications, outermost first, under which it does.
+    pub calls: Vec<NodeId>,
+}
+
 /// The caps depend on the program alone.
 pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
-    let mut search = Search { code, cancel, has_named_parts: false };
+    let mut search =
+        Search { code, cancel, has_named_parts: false, has_stalled_on_numbers: false, cut_off_by: None };
     let uncapped = first_walks(code).into_iter().map(|(precision, fuel)| (precision, NO_CAP, fuel));
     let ceiling = code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP);
-    let mut has_tried_values = false;
+    let mut swelling = None;
     for (precision, ceiling, fuel) in uncapped.chain([(Precision::PLAIN, ceiling, FUEL)]) {
+        search.cut_off_by = swelling.clone().filter(|_| ceiling < NO_CAP);
         match search.attempt(precision, ceiling, fuel, true)? {
             Attempt::Proved(walker) => return search.costs(*walker),
+            Attempt::Guessed(walker) if !search.has_stalled_on_numbers => return search.costs(*walker),
             Attempt::Guessed(walker) => {
                 // Euclid's algorithm, for one, is seen to end only value by value.
                 let finer = search.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL, false)?;
                 return search.costs(*if let Attempt::Proved(finer) = finer { finer } else { walker });
             }
             // A remainder, for one, seems as large as what was divided.
-            Attempt::OutOfFuel { deepest }
-                if deepest > LARGE_NUMBER && !std::mem::replace(&mut has_tried_values, true) =>
-            {
+            Attempt::OutOfFuel(deepest) if deepest.tests > LARGE_NUMBER && swelling.is_none() => {
+                swelling = Some(deepest);
                 if let Attempt::Proved(walker) | Attempt::Guessed(walker) =
-                    search.attempt(Precision::ARITHMETIC, NO_CAP, 3 * ARITHMETIC_FUEL, true)?
+                    search.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL / 5, true)?
                 {
                     return search.costs(*walker);
                 }
             }
-            Attempt::OutOfFuel { .. } => {}
+            Attempt::OutOfFuel(_) => {}
             Attempt::Failed(answer) => return Ok(answer),
         }
     }
@@ -69,16 +82,16 @@ struct Search<'a> {
     code: &'a Code,
     cancel: &'a Cancel,
     has_named_parts: bool,
+    has_stalled_on_numbers: bool,
+    cut_off_by: Option<Swelling>,
 }
 
 enum Attempt<'a> {
     /// On valid input no recursion stalls.
     Proved(Box<Walker<'a>>),
     Guessed(Box<Walker<'a>>),
-    /// With the deepest level that it had reached.
-    OutOfFuel {
-        deepest: u32,
-    },
+    /// With the recursion that had gone deepest.
+    OutOfFuel(Swelling),
     Failed(SafeCaps),
 }
 
@@ -124,15 +137,14 @@ impl<'a> Search<'a> {
                         level.max(walker.shapes.extent(argument).saturating_add(1)).min(ceiling),
                     ));
                     has_guessed = true;
+                    self.has_stalled_on_numbers |= walker.shapes.is_numeric(argument);
                 }
                 (_, Err(stop)) => {
                     let gave_up = GaveUp::sort_out::<()>(Err(stop))?.expect_err("it has stopped");
                     let unbounded = if precision == Precision::TOTALS { self.unbounded()? } else { None };
                     return Ok(match (unbounded, gave_up) {
                         (Some(unbounded), _) => Attempt::Failed(unbounded),
-                        (None, GaveUp::OutOfFuel) => Attempt::OutOfFuel {
-                            deepest: walker.towers.reached.iter().copied().max().unwrap_or(0),
-                        },
+                        (None, GaveUp::OutOfFuel) => Attempt::OutOfFuel(deepest(&walker)),
                         (None, gave_up) => Attempt::Failed(SafeCaps::GaveUp(gave_up)),
                     });
                 }
@@ -163,6 +175,13 @@ impl<'a> Search<'a> {
             caps,
             needed_by,
             findings: Box::new(findings),
+            swelling: self.cut_off_by.clone(),
         }))
     }
+}
+
+fn deepest(walker: &Walker) -> Swelling {
+    let sites = walker.towers.reached.iter().zip(&walker.towers.reached_by);
+    let deepest = sites.max_by_key(|(tests, _)| **tests);
+    deepest.map(|(&tests, calls)| Swelling { tests, calls: calls.clone() }).unwrap_or_default()
 }

@@ -36,7 +36,7 @@ pub struct Code {
     /// By function: the applications that make one call.
     pub(crate) arities: Vec<u32>,
     pub(crate) site_count: usize,
-    /// Whether some recursion calls itself in two places, on parts that only totals can relate.
+    /// Whether some recursion calls itself twice in one round, on parts that only totals can relate.
     pub(crate) divides: bool,
     /// The largest Church numeral. Refinements count with those, so no valid list is longer.
     pub(crate) largest_numeral: u32,

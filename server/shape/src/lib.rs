@@ -24,7 +24,7 @@ mod shapes;
 mod unbounded;
 mod walker;
 
-pub use caps::{SafeCaps, safe_caps};
+pub use caps::{SafeCaps, Swelling, safe_caps};
 pub use code::Code;
 pub use findings::{Findings, GaveUp, Usage, walk, walk_closely, walk_with};
 pub use fitting::fitting_limits;

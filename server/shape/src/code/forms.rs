@@ -18,8 +18,9 @@ impl Code {
         }
     }
 
-    /// Adds, by place in a lambda's frame, the most reads on one way through the term. Conditions do not count.
-    pub(super) fn count_uses(&self, id: ExprId, lets: u32, uses: &mut [u32]) {
+    /// Adds, by place in a lambda's frame, the most reads on one way through the term. Conditions count
+    /// only `with_tests`.
+    pub(super) fn count_uses(&self, id: ExprId, lets: u32, with_tests: bool, uses: &mut [u32]) {
         let Some(parameter) = uses.len().checked_sub(1) else { return };
         let read = |variable, uses: &mut [u32]| match variable {
             Variable::Captured(slot) => uses[slot as usize] += 1,
@@ -31,17 +32,20 @@ impl Code {
             Expr::Lambda(lambda) => self[lambda].captures.iter().for_each(|&it| read(it, uses)),
             Expr::Pair { left: first, right: second, .. }
             | Expr::App(App { function: first, argument: second, .. }) => {
-                [first, second].into_iter().for_each(|part| self.count_uses(part, lets, uses));
+                [first, second].into_iter().for_each(|part| self.count_uses(part, lets, with_tests, uses));
             }
-            Expr::Part(_, inner) | Expr::Define(_, inner) => self.count_uses(inner, lets, uses),
+            Expr::Part(_, inner) | Expr::Define(_, inner) => self.count_uses(inner, lets, with_tests, uses),
             Expr::Let(Let { value, body, .. }) => {
-                self.count_uses(value, lets, uses);
-                self.count_uses(body, lets + 1, uses);
+                self.count_uses(value, lets, with_tests, uses);
+                self.count_uses(body, lets + 1, with_tests, uses);
             }
-            Expr::If { then, otherwise, .. } => {
+            Expr::If { condition, then, otherwise, .. } => {
+                if with_tests {
+                    self.count_uses(condition, lets, with_tests, uses);
+                }
                 let mut other = uses.to_vec();
-                self.count_uses(then, lets, uses);
-                self.count_uses(otherwise, lets, &mut other);
+                self.count_uses(then, lets, with_tests, uses);
+                self.count_uses(otherwise, lets, with_tests, &mut other);
                 uses.iter_mut().zip(other).for_each(|(most, other)| *most = other.max(*most));
             }
             _ => {}

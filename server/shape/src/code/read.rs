@@ -279,7 +279,7 @@ impl Reader<'_> {
             let known = self.code.partitions.len();
             (first_inner..self.code.lambdas.len())
                 .for_each(|inner| self.find_partition(LambdaId::new(inner)));
-            self.code.divides |= self.code.partitions.len() == known;
+            self.code.divides |= self.code.partitions.len() == known && self.recurs_twice(first_inner, body);
         }
 
         let reads = captured.iter().map(|&(_, reads)| reads).chain([parameter.reads]);
@@ -291,7 +291,7 @@ impl Reader<'_> {
             self.find_aliases(first_inner, self.bindings.len(), &captured);
         }
         let mut uses = vec![0; if read_twice.is_empty() { 0 } else { captured.len() + 1 }];
-        self.code.count_uses(body, 0, &mut uses);
+        self.code.count_uses(body, 0, false, &mut uses);
         let used_twice = (0..uses.len()).filter(|&slot| uses[slot] > 1).collect();
         self.captured.push(captured);
         let is_simple = matches!(self.code[body], Expr::Lambda(_))
@@ -308,6 +308,22 @@ impl Reader<'_> {
             aliases: Vec::new(),
         });
         Expr::Lambda(LambdaId::new(self.code.lambdas.len() - 1))
+    }
+
+    /// Whether one way through the step that has just been read may make two recursive calls.
+    fn recurs_twice(&self, first_inner: usize, body: ExprId) -> bool {
+        let Expr::Lambda(second) = self.code[body] else { return true };
+        let recur = self.bindings.len();
+        let holders: Vec<usize> =
+            (first_inner..self.captured.len()).filter(|&it| self.captured[it].contains(&recur)).collect();
+        // Besides the lambdas of its parameters, any that holds the call may be applied many times.
+        if holders.len() != self.code.parameters(second) {
+            return true;
+        }
+        let slots = &self.captured[holders[0]];
+        let mut uses = vec![0; slots.len() + 1];
+        self.code.count_uses(self.code.lambdas[holders[0]].body, 0, true, &mut uses);
+        slots.iter().zip(uses).any(|(&binding, uses)| binding == recur && uses > 1)
     }
 
     fn find_partition(&mut self, lambda: LambdaId) {

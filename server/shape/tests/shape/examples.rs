@@ -86,6 +86,13 @@ fn a_remainder_needs_no_cap_above_what_is_divided() {
 }
 
 #[test]
+fn euclids_algorithm_is_seen_to_end_on_two_digit_numbers() {
+    let (_, caps, findings) =
+        safe(&on_line("", "[gcd (dMinus (left line) 28) (dMinus (left (right line)) 28)]"));
+    assert_eq!((findings.suspects, caps.contains(&Some(10))), (Vec::new(), true), "{caps:?}");
+}
+
+#[test]
 fn a_long_output_that_no_loop_goes_over_swells_no_cap() {
     let words = r"words = foldr (\c ws -> if dEqual c 32 then (0, ws) else ((c, left ws), right ws)) [0]";
     for output in ["concat (words line)", "[listLength (concat (words line))]"] {
