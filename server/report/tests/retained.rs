@@ -114,7 +114,7 @@ fn a_library_is_judged_by_its_formulas() {
 answer = \n -> let padding = d2c n (pair 9) 0
                in if left n then d2c n (pair 8) 0 else padding"#,
         expect![[r#"
-            Move `padding` into the branch that uses it (saves 35% of the cells and 43% of the steps of `answer`)
+            Move `padding` into the branch that uses it (saves 37% of the cells and 43% of the steps of `answer`)
             answer = \n -> if left n then d2c n (pair 8) 0 else let padding = d2c n (pair 9) 0
                                                                 in padding
         "#]],

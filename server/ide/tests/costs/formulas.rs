@@ -32,7 +32,7 @@ fn a_hint_has_the_leading_terms_in_under_45_characters() {
         ≤ 89.5·nodes(tree)² + … steps
         cap nodes(tree) + 1
         (alone, least caps)
-        ≤ +26·v·z + 32·w·u + 43·w·z + 5·v + … cells
+        ≤ +20·v·z + 26·w·u + 34·w·z + 5·v + … cells
         ≤ 660·max(v, w)³·max(u, z)³ + … steps
         cap w·z + max(v·z + w·u, w·z) + v + …"#]]
     .assert_eq(&labels.join("\n"));

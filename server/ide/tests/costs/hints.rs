@@ -49,7 +49,7 @@ forever = {\n -> n, \again n -> again (n, n), \n -> 0}
         expect![[r#"
             import Prelude
             double = \list -> listPlus list list ⟦(alone, least caps)⟧ ⟦≤ +7·length(list) + 56 cells⟧ ⟦≤ 182·length(list) + 491 steps⟧ ⟦cap length(list) + 1⟧
-            square = \n -> dTimes n n ⟦(alone, least caps)⟧ ⟦≤ +2·n² + 12·n + 86 cells⟧ ⟦≤ 157·n² + 567·n + 435 steps⟧ ⟦cap n + 1⟧
+            square = \n -> dTimes n n ⟦(alone, least caps)⟧ ⟦≤ +2·n² + 10·n + 88 cells⟧ ⟦≤ 157·n² + 567·n + 435 steps⟧ ⟦cap n + 1⟧
             forever = {\n -> n, \again n -> again (n, n), \n -> 0} ⟦no bound: no argument of a recursion is seen to shrink⟧
         "#]],
     );

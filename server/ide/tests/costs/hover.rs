@@ -136,12 +136,12 @@ fn a_formula_with_its_premises() {
         &File::new(&["import Prelude\nall = \\test list -> foldr and 1 (map test list)"]),
         "all",
         expect![[r#"
-            `all test list`: (alone, least caps) ≤ +n·(result(test) + 11) + cells(test) + 64 cells, ≤ n·(steps(test) + 329) + 810 steps, cap n + 1, where `n = length(list)`
+            `all test list`: (alone, least caps) ≤ +n·(result(test) + 8) + cells(test) + 61 cells, ≤ n·(steps(test) + 329) + 810 steps, cap n + 1, where `n = length(list)`
 
             - Growth: cells and steps are linear; with every number, length and size alike, besides the calls of its arguments
-              - at 10: 174 cells, 4,100 steps
-              - at 100: 1,164 cells, 33,710 steps
-              - at 1,000: 11,064 cells, 329,810 steps
+              - at 10: 141 cells, 4,100 steps
+              - at 100: 861 cells, 33,710 steps
+              - at 1,000: 8,061 cells, 329,810 steps
             - Provided that: `test` takes 1 argument and does not abort or need a larger cap, and variables are no farther from their definitions than in this file alone
             - Caps: the least that suffice; another caller in a program can raise them
             - Result: small, ≤ 3 cells"#]],
