@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use telomare_analysis::{Runnable, compile};
+use telomare_analysis::{Runnable, by_formula, compile};
 use telomare_base::{Cancel, Verdict};
 use telomare_bound::{Estimate, Factor};
 use telomare_files::{Finder, source_files};
 use telomare_formula::Kind;
-use telomare_generate::{Flavour, for_seeds, measure, program, trees};
-use telomare_lower::Modules;
+use telomare_generate::{Application, Flavour, for_seeds, measure, program, trees};
+use telomare_lower::{Draft, Modules};
 use telomare_machine::{RunLimits, Turn};
 use telomare_report::{Analyzer, Function, Reply, Report, Tier};
+use telomare_shape::Code;
 use telomare_term::Data;
 
 #[test]
@@ -32,6 +33,54 @@ fn generated_programs_keep_within_their_bounds_on_all_small_inputs() {
     // No run exceeds an unknown bound, so the test means little unless nearly all are known.
     assert!(compiled.len() * 100 >= all * 80);
     assert!(bounded * 100 >= compiled.len() * 99 && formulas * 100 >= compiled.len() * 99);
+}
+
+#[test]
+fn no_turn_exceeds_the_caps_and_bounds_that_its_formula_gives() {
+    let (small_inputs, cancel) = (trees(3), &Cancel::default());
+    let bounded = for_seeds(1_000, |seed| {
+        let (application, mut random) = (Application::new(seed), fastrand::Rng::with_seed(seed));
+        let is_wild = seed % 3 == 0;
+        let source = if is_wild { program(seed, Flavour::Sizable) } else { application.source.clone() };
+        let draft = Draft::new(&Modules::from_sources(&[("generated", &source)]), cancel).unwrap();
+        let lowered = draft.program.as_ref().unwrap();
+        let code = Code::new(&lowered.core, &vec![1; lowered.source.functions.len()]);
+        let Some((caps, found)) = by_formula(&draft, &code, None, cancel).unwrap() else { return false };
+        let runnable = Runnable::without_names(&lowered.core, &caps);
+        let mut inputs = small_inputs.clone();
+        inputs.extend((0..24).map(|_| application.input(&mut random)));
+        for input in inputs {
+            let Ok(turn) = runnable.turn(&input, RunLimits::BRIEF, cancel) else { continue };
+            let most_cells = found.any.cells.unwrap() + u64::from(1 + found.any.input_copies) * input.size();
+            let holds = !turn.overflowed
+                && turn.steps <= found.any.steps.unwrap() + input.size()
+                && turn.peak <= most_cells
+                && turn.reached.iter().zip(&found.reached).all(|(ran, most)| ran <= most);
+            assert!(holds, "seed {seed}, input {input}: {turn:?} is over {found:?}\n{source}");
+        }
+        true
+    });
+    let count = bounded.iter().filter(|&&it| it).count();
+    println!("{count} of {} programs have bounds", bounded.len());
+    assert!(count * 100 >= bounded.len() * 50);
+}
+
+#[test]
+fn a_refinement_that_two_closures_share_limits_neither_formula() {
+    let source = "\
+        upTo = \\limit n -> if limit (\\x -> left x) n then (1, \"no\") else 0\n\
+        copy = \\n -> { \\m -> m, \\recur m -> (recur (left m), 0), \\m -> 0 } n\n\
+        stage = \\ok next input -> let n : ok = left input in (copy n, next (right input))\n\
+        main = MAIN\n";
+    let caps_with = |main| {
+        let modules = Modules::from_sources(&[("shared", &source.replace("MAIN", main))]);
+        let draft = Draft::new(&modules, &Cancel::default()).unwrap();
+        let lowered = draft.program.as_ref().unwrap();
+        let code = Code::new(&lowered.core, &vec![1; lowered.source.functions.len()]);
+        by_formula(&draft, &code, None, &Cancel::default()).unwrap().map(|(caps, _)| caps)
+    };
+    assert_eq!(caps_with("\\input -> let n : upTo $9 = left input in (copy n, 0)"), Some(vec![Some(9)]));
+    assert_eq!(caps_with("stage (upTo $2) (stage (upTo $9) (\\rest -> 0))"), None);
 }
 
 #[test]

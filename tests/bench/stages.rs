@@ -40,7 +40,7 @@ pub fn stages(subject: &Subject) -> Column {
         ("arities", median(find_arities)),
         ("formulas", median(|| Formulas::of(&term, &arities, is_shown, cancel))),
         ("shape walk", median(|| shape::walk(code, &caps, cancel))),
-        ("safe caps, with their walk", median(|| shape::safe_caps(code, cancel))),
+        ("safe caps, with their walk", median(|| shape::safe_caps(code, cancel, || Ok(None)))),
         ("shape walk with totals and proofs", median(|| shape::walk_closely(code, &caps, cancel))),
         ("exact walk", median(|| walk(executable, Effort::USUAL, cancel))),
         (

@@ -39,6 +39,24 @@ fn the_option_overrides_the_comment_and_the_comment_the_default() {
 }
 
 #[test]
+fn a_line_too_long_to_walk_gets_its_caps_and_bounds_from_a_formula() {
+    let sort = "insert = \\key -> { id, \\recur t -> if dMinus (left t) key\n\
+                \x20 then (left t, (recur (left (right t)), right (right t)))\n\
+                \x20 else (left t, (left (right t), recur (right (right t)))), \\t -> (key, (0, 0)) }\n\
+                flatten = \\tree -> { id, \\recur t rest -> recur (left (right t)) (left t, recur (right (right t)) rest)\n\
+                \x20 , \\t rest -> rest } tree 0\n";
+    let source = on_line(800, "flatten (foldr insert 0 line)") + sort;
+    let checked = on(&source, "check app.tel --caps safe --json", "");
+    let report = checked.json();
+    assert_eq!((faults(&report), checked.code), (vec![], 0));
+    assert!(report["sites"].as_array().unwrap().iter().all(|site| site["proved"] == true));
+    assert!(report["program"]["steps"]["max"].is_array());
+    let insert = report["functions"].as_array().unwrap().iter().find(|it| it["name"] == "insert").unwrap();
+    assert_eq!(insert["called"]["steps"]["unknown"], "the program is too large to follow call by call");
+    assert_eq!(on(&source, "run app.tel --caps safe", "telomare\n").stdout, "\naeelmort\n");
+}
+
+#[test]
 fn a_program_that_the_compiler_cannot_size_gets_figures_and_runs() {
     let source = on_line(30, "quicksort line");
     let checked = on(&source, "check app.tel --json", "");

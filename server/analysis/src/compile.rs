@@ -106,7 +106,7 @@ impl Compiled {
             }
         }
         if self.caps_choice == CapsChoice::Safe {
-            let verdict = match &**self.safe.insert(known.safe_caps(cancel)?) {
+            let verdict = match &**self.safe.insert(known.safe_caps(&self.draft, cancel)?) {
                 SafeCaps::Found { caps, .. } => {
                     self.caps = Some(caps.clone());
                     Verdict::Ok

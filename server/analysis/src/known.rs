@@ -3,9 +3,12 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use telomare_base::{Cancel, Cancelled};
+use telomare_lower::Draft;
 use telomare_shape::{Code, SafeCaps, UnboundedPart};
 use telomare_sizing::Sizing;
 use telomare_term::core::Core;
+
+use crate::by_formula;
 
 pub(crate) struct KnownCore {
     pub core: Core,
@@ -41,8 +44,16 @@ impl KnownCore {
         self.unbounded.get_or_find(|| telomare_shape::unbounded_parts(self.code(), cancel))
     }
 
-    pub fn safe_caps(&self, cancel: &Cancel) -> Result<Arc<SafeCaps>, Cancelled> {
-        self.safe_caps.get_or_find(|| telomare_shape::safe_caps(self.code(), cancel))
+    /// The draft is any that has this core.
+    pub fn safe_caps(&self, draft: &Draft, cancel: &Cancel) -> Result<Arc<SafeCaps>, Cancelled> {
+        let found = |(caps, findings)| SafeCaps::Found {
+            caps,
+            needed_by: vec![Vec::new(); self.core.site_count],
+            findings: Box::new(findings),
+            swelling: None,
+        };
+        let otherwise = || Ok(by_formula(draft, self.code(), None, cancel)?.map(found));
+        self.safe_caps.get_or_find(|| telomare_shape::safe_caps(self.code(), cancel, otherwise))
     }
 }
 

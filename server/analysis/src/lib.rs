@@ -3,15 +3,17 @@
 //! | Step | Gives | Where |
 //! | --- | --- | --- |
 //! | lower, check and size | a [`Compiled`] file | `compile`, `known` |
-//! | walk it, and find its formulas | [`Findings`] | `cache`, `measure` |
+//! | walk it, and find its formulas | [`Findings`] | `cache`, `measure`, `by_formula` |
 //! | prepare it for the meter | a [`Runnable`] | `run` |
 
+mod by_formula;
 mod cache;
 mod compile;
 mod known;
 mod measure;
 mod run;
 
+pub use by_formula::by_formula;
 pub use cache::{Cache, Findings};
 pub use compile::{Caps, Compiled, compile, compile_unsized, compile_untyped};
 pub use measure::{Measured, Profiled, SessionBounds, Tier};

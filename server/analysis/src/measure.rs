@@ -17,7 +17,7 @@ use telomare_term::turn;
 
 pub use self::bounds::SessionBounds;
 use crate::known::KnownCore;
-use crate::{Caps, Compiled};
+use crate::{Caps, Compiled, by_formula};
 
 /// A search gets the steps of this many of the program's costliest turns, within these limits.
 const TURNS_SEARCHED: u64 = 2_000;
@@ -115,7 +115,7 @@ impl Measured {
         match shapes {
             Ok(shapes) => measured.take_shapes(shapes),
             Err(GaveUp::ProjectsClosure) => measured.walk_exactly(job)?,
-            Err(GaveUp::OutOfFuel) => {}
+            Err(GaveUp::OutOfFuel) => measured.take_formula(job)?,
         }
         if !measured.unproved.is_empty() {
             measured.found = search::glance(measured.subject(job), job.cancel)?;
@@ -130,10 +130,11 @@ impl Measured {
     pub(crate) fn deeper(mut self, job: Job, tier: Tier) -> Result<Self, Cancelled> {
         if std::mem::replace(&mut self.tier, tier) == Tier::Quick {
             let is_proved = self.unproved.is_empty() && self.session.is_accepted;
-            if !(self.has_totals && is_proved)
-                && let Ok(shapes) = shape::walk_closely(job.known.code(), &self.caps, job.cancel)?
-            {
-                self.take_shapes(shapes);
+            if !(self.has_totals && is_proved) {
+                match shape::walk_closely(job.known.code(), &self.caps, job.cancel)? {
+                    Ok(shapes) => self.take_shapes(shapes),
+                    Err(_) => self.take_formula(job)?,
+                }
             }
             self.search(job, false, self.search_steps() / BRIEF_SEARCH)?;
         }
@@ -161,6 +162,13 @@ impl Measured {
         self.unproved.retain(|site| shapes.suspects.contains(site) && in_sessions(site));
         self.unproved_on_valid.retain(|site| shapes.valid_suspects.contains(site) && in_sessions(site));
         self.session = std::mem::take(&mut self.session).tightened_by(&shapes.session);
+    }
+
+    /// A formula knows the totals that a walk could not afford.
+    fn take_formula(&mut self, job: Job) -> Result<(), Cancelled> {
+        let found = by_formula(&job.compiled.draft, job.known.code(), Some(&self.caps), job.cancel)?;
+        found.into_iter().for_each(|(_, findings)| self.take_shapes(findings));
+        Ok(())
     }
 
     fn take_walk(&mut self, walk: Walk) {
@@ -244,7 +252,7 @@ impl Measured {
     }
 
     fn ask_for_safe_caps(&mut self, job: Job) -> Result<(), Cancelled> {
-        let safe = job.known.safe_caps(job.cancel)?;
+        let safe = job.known.safe_caps(&job.compiled.draft, job.cancel)?;
         self.has_safe_caps =
             matches!(&*safe, SafeCaps::Found { findings, .. } if findings.valid_suspects.is_empty());
         Ok(())

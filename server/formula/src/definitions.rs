@@ -6,7 +6,7 @@ use telomare_base::{Cancel, Cancelled};
 use telomare_term::indexed::{Indexed, Term, TermId};
 use telomare_term::{Arities, Arity, DefinitionId};
 
-use crate::algebra::Atom;
+use crate::algebra::{Algebra, Atom};
 use crate::extract::{self, Code, Env, Extracted, Inlining, Input, Interpreter, NodeId};
 use crate::fuel::Fuel;
 use crate::solve::{Solution, Solver};
@@ -74,9 +74,7 @@ pub(crate) fn analyse(
         holds_wanted.push(is_wanted || node.children().any(|child| holds_wanted[child.index()]));
     }
     let (code, fuel) = (Code::new(term), &Fuel::new(cancel));
-    let scale = if effort == Effort::Thorough { THOROUGH_SCALE } else { 1 };
-    let (interpreter, solver) = (Interpreter::new(&code, fuel), Solver::new(fuel, effort));
-    let mut analysis = Analysis { interpreter, solver, fuel, left: scale * FILE_FUEL, scale };
+    let mut analysis = Analysis::new(&code, fuel, effort);
     let outermost = analysis.interpreter.empty_env();
     let mut pending = Vec::from_iter((!term.terms.is_empty()).then(|| (term.root(), outermost, true)));
     while let Some((id, env, is_top)) = pending.pop() {
@@ -114,6 +112,23 @@ pub(crate) fn analyse(
     Ok(Analysed { findings, atoms: analysis.solver.algebra.into_atoms(), held_back })
 }
 
+/// The cost of a whole turn, with the table of its atoms. The values of the `limiting` checks are inputs.
+pub(crate) fn analyse_turn(
+    term: &Indexed,
+    limiting: Vec<TermId>,
+    cancel: &Cancel,
+) -> Option<(CallCost, Algebra)> {
+    let (mut code, fuel) = (Code::new(term), &Fuel::new(cancel));
+    code.limiting = limiting;
+    let mut analysis = Analysis::new(&code, fuel, Effort::Thorough);
+    let (_, cost) = (analysis.attempts(Purpose::Call, |interpreter, inlining| {
+        extract::begin(interpreter, inlining);
+        extract::turn(interpreter)
+    }))
+    .ok()?;
+    Some((cost?.ok()?, analysis.solver.algebra))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     /// Only the value is needed, for other definitions to use.
@@ -128,7 +143,13 @@ enum Purpose {
 /// A value, and what making it costs if that was asked for.
 type Attempted = (NodeId, Option<Result<CallCost, Reason>>);
 
-impl Analysis<'_> {
+impl<'t> Analysis<'t> {
+    fn new(code: &'t Code<'t>, fuel: &'t Fuel<'t>, effort: Effort) -> Self {
+        let scale = if effort == Effort::Thorough { THOROUGH_SCALE } else { 1 };
+        let (interpreter, solver) = (Interpreter::new(code, fuel), Solver::new(fuel, effort));
+        Self { interpreter, solver, fuel, left: scale * FILE_FUEL, scale }
+    }
+
     /// Evaluates a right side, and analyses a call of it if an arity is given.
     fn binding(
         &mut self,

@@ -89,6 +89,15 @@ pub(crate) fn call(
     Ok(function)
 }
 
+/// Evaluates a whole program's term, and applies that to an unknown input.
+pub(crate) fn turn(interpreter: &mut Interpreter) -> Progress<NodeId> {
+    let (since, live) = (interpreter.heap.now(), Live::default());
+    let (input, env) =
+        (interpreter.heap.add(Symbolic::Input(Input::Argument(0)), 0, &[]), interpreter.empty_env());
+    let main = interpreter.evaluate(interpreter.code.source.root(), env, live + 2)?;
+    apply::apply(interpreter, main, &[Pending { value: input, since, live }])
+}
+
 /// The equations of all that has run since the beginning, which gave this result.
 pub(crate) fn finish(interpreter: &mut Interpreter, result: NodeId) -> Progress<Extracted> {
     let ledger = std::mem::take(&mut interpreter.ledger);

@@ -10,6 +10,7 @@
 //! | prove bounds on the equations | `solve` |
 //! | measure trees, and reckon with bounds | `path`, `gauge`, `algebra` |
 //! | fill in the caps, and make the result readable | `present` |
+//! | work out the formula of a whole turn at the limits of its refinements | `turn` |
 
 mod algebra;
 mod definitions;
@@ -22,8 +23,10 @@ mod path;
 mod present;
 mod solve;
 mod stop;
+mod turn;
 
 pub use formula::{Caps, Formula, Kind, Parameter, Signature, ValueSize};
+pub use turn::{TurnCost, TurnFormula};
 
 use std::sync::Arc;
 

@@ -248,7 +248,7 @@ impl<'l> Presenter<'l> {
 }
 
 /// A maximum of caps becomes one sum, which loses nothing where they grow with the same measure.
-fn with_caps(
+pub(crate) fn with_caps(
     algebra: &Algebra,
     cost: &Polynomial,
     cap: &impl Fn(TermId) -> Polynomial,

@@ -123,6 +123,11 @@ impl Draft {
         index(&Named::keeping(linked, (0..linked.bindings.len()).collect()), &linked.names).indexed
     }
 
+    /// The term that the program's core encodes. It gives `main`.
+    pub fn running_term(&self) -> Option<&Indexed> {
+        self.running.as_ref().map(|running| &running.indexing.indexed)
+    }
+
     /// The top-level bindings that the compiler looks at.
     pub fn checked_bindings(&self) -> impl Iterator<Item = usize> {
         self.kept.iter().copied().chain(self.linked.main())

@@ -165,11 +165,9 @@ pub(crate) fn calls_all_its_own(findings: &Findings) -> bool {
 fn called(findings: &Findings, sites: &[Site]) -> Vec<Option<Called>> {
     let draft = &findings.compiled.draft;
     let walk = finished_walk(findings);
-    let unknown = walk.err().map(|reason| Called {
-        iterations: None,
-        may_overflow: false,
-        cost: Cost::unknown(reason),
-    });
+    let unknown_as =
+        |reason: &str| Called { iterations: None, may_overflow: false, cost: Cost::unknown(reason) };
+    let unknown = walk.err().map(unknown_as);
     let Some(program) = &draft.program else {
         let may_be_called = |&used: &bool| used && draft.main.is_some();
         return draft.used.iter().map(|used| unknown.clone().filter(|_| may_be_called(used))).collect();
@@ -180,6 +178,10 @@ fn called(findings: &Findings, sites: &[Site]) -> Vec<Option<Called>> {
         let known = |walk: &Walk| {
             let fallback = (Some(definition) == draft.main).then_some(&never_completes);
             let bounds = walk.functions[function].as_ref().or(fallback)?;
+            // No call costs more than the turn, so the turn's bound is from a formula, which knows no calls.
+            if bounds.steps.overflowed() && !walk.any.steps.overflowed() {
+                return Some(unknown_as("the program is too large to follow call by call"));
+            }
             Some(Called {
                 iterations: Some(bounds.iterations).filter(|&cap| cap > 0),
                 may_overflow: bounds.may_overflow && sites.iter().any(|site| site.may_overflow),

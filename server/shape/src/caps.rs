@@ -4,7 +4,7 @@ use telomare_base::{Cancel, Cancelled};
 use telomare_term::core::{NodeId, SiteId};
 
 use crate::code::Code;
-use crate::findings::{FUEL, Findings, GaveUp, findings, first_walks, walk};
+use crate::findings::{FUEL, Findings, GaveUp, findings, first_walks, long_walk, walk};
 use crate::fuel::Stop;
 use crate::session::Depth;
 use crate::shapes::Shape;
@@ -45,37 +45,40 @@ pub struct Swelling {
     pub calls: Vec<NodeId>,
 }
 
-/// The caps depend on the program alone.
-pub fn safe_caps(code: &Code, cancel: &Cancel) -> Result<SafeCaps, Cancelled> {
-    let mut search =
-        Search { code, cancel, has_named_parts: false, has_stalled_on_numbers: false, cut_off_by: None };
-    let uncapped = first_walks(code).into_iter().map(|(precision, fuel)| (precision, NO_CAP, fuel));
-    let ceiling = code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP);
-    let mut swelling = None;
-    for (precision, ceiling, fuel) in uncapped.chain([(Precision::PLAIN, ceiling, FUEL)]) {
-        search.cut_off_by = swelling.clone().filter(|_| ceiling < NO_CAP);
-        match search.attempt(precision, ceiling, fuel, true)? {
-            Attempt::Proved(walker) => return search.costs(*walker),
-            Attempt::Guessed(walker) if !search.has_stalled_on_numbers => return search.costs(*walker),
-            Attempt::Guessed(walker) => {
-                // Euclid's algorithm, for one, is seen to end only value by value.
-                let finer = search.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL, false)?;
-                return search.costs(*if let Attempt::Proved(finer) = finer { finer } else { walker });
-            }
-            // A remainder, for one, seems as large as what was divided.
-            Attempt::OutOfFuel(deepest) if deepest.tests > LARGE_NUMBER && swelling.is_none() => {
-                swelling = Some(deepest);
-                if let Attempt::Proved(walker) | Attempt::Guessed(walker) =
-                    search.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL / 5, true)?
-                {
-                    return search.costs(*walker);
-                }
-            }
-            Attempt::OutOfFuel(_) => {}
-            Attempt::Failed(answer) => return Ok(answer),
+/// The caps depend on the program alone. `otherwise` is asked for them if the first walks run out of fuel.
+pub fn safe_caps(
+    code: &Code,
+    cancel: &Cancel,
+    otherwise: impl FnOnce() -> Result<Option<SafeCaps>, Cancelled>,
+) -> Result<SafeCaps, Cancelled> {
+    let mut search = Search {
+        code,
+        cancel,
+        has_named_parts: false,
+        has_stalled_on_numbers: false,
+        plain_fuel: 0,
+        swelling: None,
+    };
+    for (precision, fuel) in first_walks(code) {
+        if let Some(found) = search.walk(precision, NO_CAP, fuel)? {
+            return Ok(found);
         }
     }
-    Ok(SafeCaps::GaveUp(GaveUp::OutOfFuel))
+    if let Some(found) = otherwise()? {
+        return Ok(found);
+    }
+    if let Some((precision, fuel)) = long_walk(code)
+        && let Some(found) = search.walk(precision, NO_CAP, fuel)?
+    {
+        return Ok(found);
+    }
+    let ceiling = code.largest_numeral.saturating_mul(2).clamp(LEAST_CEILING, NO_CAP);
+    let mut found =
+        search.walk(Precision::PLAIN, ceiling, FUEL)?.unwrap_or(SafeCaps::GaveUp(GaveUp::OutOfFuel));
+    if let SafeCaps::Found { swelling, .. } = &mut found {
+        *swelling = search.swelling;
+    }
+    Ok(found)
 }
 
 struct Search<'a> {
@@ -83,7 +86,9 @@ struct Search<'a> {
     cancel: &'a Cancel,
     has_named_parts: bool,
     has_stalled_on_numbers: bool,
-    cut_off_by: Option<Swelling>,
+    /// What a plain walk with no caps is known to need more than.
+    plain_fuel: u64,
+    swelling: Option<Swelling>,
 }
 
 enum Attempt<'a> {
@@ -96,6 +101,34 @@ enum Attempt<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// None if it runs out of fuel.
+    fn walk(&mut self, precision: Precision, ceiling: u32, fuel: u64) -> Result<Option<SafeCaps>, Cancelled> {
+        if precision == Precision::PLAIN && ceiling == NO_CAP && fuel <= self.plain_fuel {
+            return Ok(None);
+        }
+        let walker = match self.attempt(precision, ceiling, fuel, true)? {
+            // Euclid's algorithm, for one, is seen to end only value by value.
+            Attempt::Guessed(walker) if self.has_stalled_on_numbers => {
+                match self.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL, false)? {
+                    Attempt::Proved(finer) => finer,
+                    _ => walker,
+                }
+            }
+            Attempt::Proved(walker) | Attempt::Guessed(walker) => walker,
+            // A remainder, for one, seems as large as what was divided.
+            Attempt::OutOfFuel(deepest) if deepest.tests > LARGE_NUMBER && self.swelling.is_none() => {
+                self.swelling = Some(deepest);
+                match self.attempt(Precision::ARITHMETIC, NO_CAP, ARITHMETIC_FUEL / 5, true)? {
+                    Attempt::Proved(walker) | Attempt::Guessed(walker) => walker,
+                    _ => return Ok(None),
+                }
+            }
+            Attempt::OutOfFuel(_) => return Ok(None),
+            Attempt::Failed(answer) => return Ok(Some(answer)),
+        };
+        self.costs(*walker).map(Some)
+    }
+
     /// Walks valid input and then any input. A site that stalls gets a fixed cap, and the walk starts again.
     fn attempt(
         &mut self,
@@ -141,6 +174,9 @@ impl<'a> Search<'a> {
                 }
                 (_, Err(stop)) => {
                     let gave_up = GaveUp::sort_out::<()>(Err(stop))?.expect_err("it has stopped");
+                    if precision == Precision::FIRST_TRY {
+                        self.plain_fuel = walker.shapes.fuel.spent;
+                    }
                     let unbounded = if precision == Precision::TOTALS { self.unbounded()? } else { None };
                     return Ok(match (unbounded, gave_up) {
                         (Some(unbounded), _) => Attempt::Failed(unbounded),
@@ -175,7 +211,7 @@ impl<'a> Search<'a> {
             caps,
             needed_by,
             findings: Box::new(findings),
-            swelling: self.cut_off_by.clone(),
+            swelling: None,
         }))
     }
 }

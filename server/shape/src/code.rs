@@ -140,6 +140,7 @@ pub(crate) enum Binder {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Check {
+    pub node: NodeId,
     pub validator: ExprId,
     pub value: ExprId,
     /// False for `abort`, which checks a literal, and for a check on the typed line.

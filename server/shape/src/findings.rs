@@ -63,7 +63,9 @@ pub fn walk(
     caps: &[Option<u32>],
     cancel: &Cancel,
 ) -> Result<Result<Findings, GaveUp>, Cancelled> {
-    for (precision, fuel) in first_walks(code).into_iter().chain([(Precision::blurred_after(100), FUEL)]) {
+    for (precision, fuel) in
+        first_walks(code).into_iter().chain(long_walk(code)).chain([(Precision::blurred_after(100), FUEL)])
+    {
         match walk_with(code, caps, precision, fuel, cancel)? {
             Err(GaveUp::OutOfFuel) => {}
             answer => return Ok(answer),
@@ -75,16 +77,16 @@ pub fn walk(
 /// The walks to try in turn, each with its fuel. Totals take longer, unless the shapes swell without
 /// them: the halves of a divided list, or the words of a line, may then each be as long as the whole.
 pub(crate) fn first_walks(code: &Code) -> Vec<(Precision, u64)> {
-    // The words of a line of `n`, and the ways to share out each total up to `n`, grow as its square.
+    let plain = (!code.divides).then_some((Precision::FIRST_TRY, FUEL));
+    plain.into_iter().chain([(Precision::TOTALS, 3 * FUEL / 2), (Precision::PLAIN, FUEL)]).collect()
+}
+
+/// One more for long lines. The words of a line of `n`, and the ways to share out each total up to `n`, grow
+/// as its square.
+pub(crate) fn long_walk(code: &Code) -> Option<(Precision, u64)> {
     let square = u64::from(code.largest_numeral.min(1000)).pow(2);
-    if code.divides {
-        return vec![(Precision::TOTALS, (100 * square).max(2 * FUEL)), (Precision::PLAIN, FUEL)];
-    }
-    vec![
-        (Precision::FIRST_TRY, (16 * square).max(FUEL)),
-        (Precision::TOTALS, 2 * FUEL),
-        (Precision::PLAIN, FUEL),
-    ]
+    let walk = if code.divides { (Precision::TOTALS, 100 * square) } else { (Precision::PLAIN, 16 * square) };
+    Some(walk).filter(|&(_, fuel)| fuel > 2 * FUEL)
 }
 
 /// One walk at one precision.

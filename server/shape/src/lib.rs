@@ -9,9 +9,11 @@
 //! | --- | --- |
 //! | What does a turn cost under these caps, and which may overflow? | [`walk`] |
 //! | Which caps suffice, and what does a turn cost under them? | [`safe_caps`] |
+//! | What do the refinements of `main` let through? | [`accepted`] |
 //! | Which parts of the input need a refinement? | [`unbounded_parts`] |
 //! | Which limits on them suit the program? | [`fitting_limits`] |
 
+mod accepted;
 mod caps;
 mod code;
 mod cost;
@@ -24,6 +26,7 @@ mod shapes;
 mod unbounded;
 mod walker;
 
+pub use accepted::{Accepted, accepted};
 pub use caps::{SafeCaps, Swelling, safe_caps};
 pub use code::Code;
 pub use findings::{Findings, GaveUp, Usage, walk, walk_closely, walk_with};

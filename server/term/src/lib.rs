@@ -9,8 +9,10 @@ mod data;
 mod definition;
 pub mod environment;
 pub mod indexed;
+mod outline;
 pub mod turn;
 
 pub use arity::{Arities, Arity};
 pub use data::{Data, Item, Step};
 pub use definition::{Definition, DefinitionId, SiteOrigin};
+pub use outline::{Outline, OutlineId};

@@ -12,6 +12,8 @@ pub(crate) struct Code<'t> {
     /// By source lambda whose body is no lambda: the parameters of it and of those right around it.
     parameters: Vec<u32>,
     pub(crate) level: Level,
+    /// The checks whose values are inputs in their own right, as more is known of them than of what they check.
+    pub(crate) limiting: Vec<TermId>,
 }
 
 /// One level of a recursion. It runs with its argument, the next level, and the triple's last, step
@@ -55,7 +57,15 @@ impl<'t> Code<'t> {
             last,
             test_wrapper: add(Term::Lambda { parameter: Parameter::Hidden, closed: false, body: wrapped }),
         };
-        Self { source, added, literals, outermost: outermost(source), parameters: parameters(source), level }
+        Self {
+            source,
+            added,
+            literals,
+            outermost: outermost(source),
+            parameters: parameters(source),
+            level,
+            limiting: Vec::new(),
+        }
     }
 
     pub(crate) fn literal_pairs(&self, id: TermId) -> Option<u64> {

@@ -18,6 +18,8 @@ pub(crate) enum Input {
     Argument(u32),
     /// The parameter of this lambda around the definition.
     Enclosing(TermId),
+    /// A part of a turn's input that has passed this check, or the aborted value in its place.
+    Checked(TermId),
 }
 
 pub(super) struct Exporter<'a> {

@@ -17,7 +17,7 @@ use super::heap::{Env, Function, Heap, NodeId, Symbolic};
 use super::ledger::{Ledger, Live, Pending, Spent};
 use super::reuse::Reusable;
 use super::round::Round;
-use super::{Inlining, church, tower};
+use super::{Inlining, Input, church, tower};
 use crate::equations::{Cost, Guard, Item, Routines};
 use crate::fuel::Fuel;
 use crate::path::Side;
@@ -114,7 +114,14 @@ impl<'t> Interpreter<'t> {
                 self.project(pair, step)?
             }
             Term::Trace(value) => self.evaluate(value, env, live)?,
-            Term::Check { validator, value } => self.check(validator, value, env, live)?,
+            Term::Check { validator, value } => {
+                let passed = self.check(validator, value, env, live)?;
+                let is_input = matches!(self.heap[self.heap.root(passed).0], Symbolic::Input(_));
+                match is_input && self.code.limiting.contains(&id) {
+                    true => self.heap.add(Symbolic::Input(Input::Checked(id)), 0, &[passed]),
+                    false => passed,
+                }
+            }
             Term::Church(count) => church::numeral(self, count, live),
             Term::Triple { test, step, last } => tower::triple(self, id, [last, step, test], env, live)?,
             Term::Site(_) => self.build(Symbolic::Site(Some(id)), SITE_CELLS, &[], live),

@@ -87,6 +87,7 @@ impl Names<'_> {
         let parameters = &self.signature.parameters;
         match input {
             Input::Argument(index) => Some(parameters[index as usize].name.clone()),
+            Input::Checked(_) => None,
             Input::Enclosing(lambda) => self
                 .labels
                 .parameters

@@ -172,7 +172,7 @@ impl Reader<'_> {
                 let may_concern_state =
                     !self.is_literal[value.index()] && self.part(value) != InputPart::OfLine;
                 let (validator, value) = (self.expr(validator), self.expr(value));
-                Expr::Check(Check { validator, value, may_concern_state })
+                Expr::Check(Check { node: id, validator, value, may_concern_state })
             }
             Node::Define(function, value) => Expr::Define(function, self.expr(value)),
             node => unreachable!("{node:?} stands only inside an encoding"),

@@ -4,7 +4,7 @@ use std::num::Saturating;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use telomare_base::with_stack;
-use telomare_term::{Data, Item};
+use telomare_term::{Data, Item, Outline, OutlineId};
 
 use super::{Count, Shape, Shapes, Source, UNBOUNDED};
 
@@ -86,6 +86,26 @@ impl Shapes {
             measures.insert(part, of(part, halves));
         }
         measures[&shape]
+    }
+
+    /// Adds its largest value to an outline.
+    pub fn outline(&mut self, shape: Shape, outline: &mut Outline) -> OutlineId {
+        let mut parts = self.reachable(shape);
+        parts.sort();
+        let mut drawn = FxHashMap::default();
+        for part in parts {
+            let node = self.nodes[part.index()];
+            let id = if self.is_endless(part) || node.layer.has_function() {
+                OutlineId::ENDLESS
+            } else if node.layer.has_pair() {
+                let layers = (0..node.run).take_while(|_| self.fuel.spend());
+                layers.fold(drawn[&node.below], |left, _| outline.pair(left, drawn[&node.layer.right]))
+            } else {
+                OutlineId::ZERO
+            };
+            drawn.insert(part, id);
+        }
+        drawn[&shape]
     }
 
     /// Its largest value, with zero for each endless part. None if that has more than `most` items.

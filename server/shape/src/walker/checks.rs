@@ -2,13 +2,15 @@
 
 use std::num::Saturating;
 
+use telomare_base::with_stack;
+use telomare_term::core::NodeId;
 use telomare_term::costs::{APPLICATION_CELLS, APPLICATION_STEPS, CHECK_STEPS};
 
 use super::{Frame, Inputs, Walker};
-use crate::code::Check;
+use crate::code::{App, Check, Expr, ExprId};
 use crate::cost::{Cost, Kept, Outcome, Work, count};
 use crate::fuel::Stop;
-use crate::shapes::Shape;
+use crate::shapes::{Callee, Closure, Shape};
 
 pub(super) struct Checked {
     pub passed: Outcome,
@@ -65,6 +67,43 @@ impl Walker<'_> {
             checked.failed = checked.failed.or(failed, &mut self.shapes);
         }
         checked
+    }
+
+    /// The values that pass each check that `main` makes before it calls anything else.
+    pub fn leading_checks(&mut self) -> Vec<(NodeId, Shape)> {
+        let (main, mut found) = (self.main(Inputs::Any).shape, Vec::new());
+        if let Some(Closure { callee: Callee::Lambda(lambda), slots, .. }) =
+            self.shapes.only_closure(main).map(|main| self.shapes.closures[main].clone())
+        {
+            self.add_leading_checks(self.code[lambda].body, Frame::new(&slots, &[Shape::ANY]), &mut found);
+        }
+        found
+    }
+
+    fn add_leading_checks(&mut self, mut id: ExprId, mut frame: Frame, found: &mut Vec<(NodeId, Shape)>) {
+        while let Expr::Let(binding) = self.code[id] {
+            let value = match self.code[binding.value] {
+                Expr::Check(check) => {
+                    let Checked { passed, failed, .. } = self.check(check, &mut frame);
+                    found.push((check.node, passed.shape));
+                    self.shapes.join(passed.shape, failed.shape)
+                }
+                Expr::Lambda(_)
+                | Expr::Variable { .. }
+                | Expr::Literal(_)
+                | Expr::App(App { projection: Some(_), .. }) => {
+                    self.evaluate(binding.value, &mut frame).shape
+                }
+                _ => return,
+            };
+            frame.slots.push(value);
+            id = binding.body;
+        }
+        if let Expr::If { then, otherwise, .. } = self.code[id] {
+            for arm in [then, otherwise] {
+                with_stack(|| self.add_leading_checks(arm, frame.clone(), found));
+            }
+        }
     }
 
     /// The values on which a validator may give this verdict.

@@ -12,7 +12,8 @@ short = \s -> assert ($8 (\next l -> and (not ($127 left (left l))) (next (right
 
 fn safe(source: &str) -> (Program, Vec<Option<u32>>, Findings) {
     let program = Program::new(source);
-    let SafeCaps::Found { caps, findings, .. } = safe_caps(&program.code(), &Cancel::default()).unwrap()
+    let SafeCaps::Found { caps, findings, .. } =
+        safe_caps(&program.code(), &Cancel::default(), || Ok(None)).unwrap()
     else {
         panic!("no caps for\n{source}");
     };

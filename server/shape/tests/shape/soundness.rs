@@ -55,7 +55,8 @@ fn no_turn_of_an_application_exceeds_its_bounds_and_safe_caps_change_no_result()
         if walks(&program, &vec![Some(1000); program.core.site_count], &[Precision::PLAIN]).is_empty() {
             return false;
         }
-        let SafeCaps::Found { caps, findings, .. } = safe_caps(&program.code(), &Cancel::default()).unwrap()
+        let SafeCaps::Found { caps, findings, .. } =
+            safe_caps(&program.code(), &Cancel::default(), || Ok(None)).unwrap()
         else {
             return false;
         };
