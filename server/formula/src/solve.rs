@@ -28,6 +28,7 @@ mod peak;
 mod powers;
 mod reader;
 mod recurrence;
+mod rejoined;
 mod results;
 mod rounds;
 mod shape;

@@ -106,6 +106,16 @@ impl Case {
         listed.or_else(|| self.is_pair(self.difference(spot.root)?[0]).filter(|is_pair| !is_pair))
     }
 
+    /// Whether a subtraction the other way round is known to leave something: `b ∸ a`, `succ b ∸ a`, or
+    /// `b ∸ c` where `a` is `succ c`.
+    fn is_not_above(&self, [a, b]: [Spot; 2]) -> bool {
+        let follows = |larger: Spot, smaller| matches!(self.routine()[larger.root], Value::Pair(left, _) if self.locate(left) == smaller);
+        let pairs = self.known.iter().filter(|(_, is_pair)| *is_pair);
+        pairs.filter_map(|(spot, _)| self.difference(spot.root)).any(|[from, amount]| {
+            amount == a && (from == b || follows(from, b)) || from == b && follows(a, amount)
+        })
+    }
+
     /// What a value subtracts from and how much, if it is the result of a subtraction.
     pub(super) fn difference(&self, value: ValueId) -> Option<[Spot; 2]> {
         let Value::Result(call) = self.routine()[value] else { return None };
@@ -163,7 +173,9 @@ impl Case {
             }
         } else if let Some([from, amount]) = self.difference(spot.root) {
             // Something is left only of a pair, and only a pair takes all of one.
-            if is_pair {
+            if is_pair && self.is_not_above([from, amount]) {
+                return None;
+            } else if is_pair {
                 found.extend(self.implications(from, true)?.iter());
             } else if spot.path.is_empty() && self.is_pair(from) == Some(true) {
                 found.extend(self.implications(amount, true)?.iter());

@@ -180,7 +180,7 @@ impl Instance {
     }
 }
 
-fn instance(
+pub(super) fn instance(
     solver: &Solver,
     routine: &SharedRoutine,
     known: impl Fn(Divisor) -> Known,

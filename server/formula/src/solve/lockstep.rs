@@ -20,7 +20,8 @@ pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
     let source = |call: &Call| routine.call_of(*call.arguments.first()?).filter(|it| it.callee.is_some());
     let sources: Vec<&Call> = routine.recursive_calls().filter_map(source).collect();
     let [first, second] = sources[..] else { return routine };
-    let Some((product, arguments)) = product([first, second]).filter(|_| first.result != second.result)
+    let Some((product, arguments)) =
+        product(&routine, [first, second]).filter(|_| first.result != second.result)
     else {
         return routine;
     };
@@ -47,10 +48,7 @@ pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
 
 /// A loop that costs nothing and gives the pair of both results, with its arguments. Equal arguments share a
 /// parameter, so the two loops must recur under the same test and pass the same for it.
-fn product(calls: [&Call; 2]) -> Option<(Routine, Vec<ValueId>)> {
-    let mut arguments: Vec<ValueId> = calls.iter().flat_map(|call| call.arguments.clone()).collect();
-    arguments.sort_unstable();
-    arguments.dedup();
+pub(super) fn product(caller: &Routine, calls: [&Call; 2]) -> Option<(Routine, Vec<ValueId>)> {
     let mut product = Product::default();
     let recursive = product.routine.add(Value::Result(0));
     let mut own = Call {
@@ -63,28 +61,33 @@ fn product(calls: [&Call; 2]) -> Option<(Routine, Vec<ValueId>)> {
         retained: Cost::default(),
     };
     product.routine.calls.push(own.clone());
-    let (mut passed, mut guards, mut results) = (vec![None; arguments.len()], Vec::new(), Vec::new());
+    let (mut guards, mut results) = (Vec::new(), Vec::new());
     for (call, side) in calls.into_iter().zip(SIDES) {
         let source = call.callee.as_ref().filter(|it| it.values.len() <= MAX_VALUES)?;
         let [recursion] = Vec::from_iter(source.recursive_calls())[..] else { return None };
-        let places: Vec<usize> =
-            call.arguments.iter().filter_map(|it| arguments.binary_search(it).ok()).collect();
-        let mut copier = Copier {
-            product: &mut product,
-            source,
-            places: &places,
-            side: None,
-            copies: FxHashMap::default(),
-        };
-        for (argument, place) in recursion.arguments.iter().zip(&places) {
-            let copy = copier.value(*argument)?;
-            (*passed[*place].get_or_insert(copy) == copy).then_some(())?;
+        let (mut parameters, mut changing) = (Vec::new(), Vec::new());
+        for ((&given, &next), index) in call.arguments.iter().zip(&recursion.arguments).zip(0..) {
+            if source[next] == Value::Parameter(index) {
+                parameters.push(product.fixed(caller, given));
+            } else {
+                let (place, parameter) = product.parameter(given, false);
+                parameters.push(parameter);
+                changing.push((place, next));
+            }
+        }
+        let mut copier =
+            Copier { product: &mut product, source, parameters, side: None, copies: FxHashMap::default() };
+        for (place, next) in changing {
+            let copy = copier.value(next)?;
+            (*copier.product.parameters[place].next.get_or_insert(copy) == copy).then_some(())?;
         }
         guards.push(copier.guard(recursion.guard)?);
         copier.side = Some((recursive, side));
         results.push(copier.value(source.result?)?);
     }
-    (own.arguments, own.guard) = (passed.into_iter().collect::<Option<_>>()?, guards[0]);
+    own.arguments = product.parameters.iter().map(|it| it.next).collect::<Option<_>>()?;
+    own.guard = guards[0];
+    let arguments = Vec::from_iter(product.parameters.iter().map(|it| it.given));
     let mut routine = product.routine;
     routine.calls[0] = own;
     routine.parameters = arguments.len() as u32;
@@ -97,13 +100,48 @@ fn product(calls: [&Call; 2]) -> Option<(Routine, Vec<ValueId>)> {
 struct Product {
     routine: Routine,
     values: FxHashMap<Value, ValueId>,
+    parameters: Vec<Parameter>,
+}
+
+struct Parameter {
+    /// The caller's value.
+    given: ValueId,
+    is_fixed: bool,
+    /// What the recursive call is given for it.
+    next: Option<ValueId>,
+}
+
+impl Product {
+    fn add(&mut self, value: Value) -> ValueId {
+        *self.values.entry(value).or_insert_with(|| self.routine.add(value))
+    }
+
+    /// Its place and its value.
+    fn parameter(&mut self, given: ValueId, is_fixed: bool) -> (usize, ValueId) {
+        let known = self.parameters.iter().position(|it| (it.given, it.is_fixed) == (given, is_fixed));
+        let place = known.unwrap_or(self.parameters.len());
+        let value = self.add(Value::Parameter(place as u32));
+        self.parameters.extend(known.is_none().then_some(Parameter {
+            given,
+            is_fixed,
+            next: is_fixed.then_some(value),
+        }));
+        (place, value)
+    }
+
+    /// One loop may be given a pivot, and the other the list whose head it is.
+    fn fixed(&mut self, caller: &Routine, given: ValueId) -> ValueId {
+        let Value::Part(whole, side) = caller[given] else { return self.parameter(given, true).1 };
+        let whole = with_stack(|| self.fixed(caller, whole));
+        self.add(Value::Part(whole, side))
+    }
 }
 
 struct Copier<'a> {
     product: &'a mut Product,
     source: &'a Routine,
     /// By parameter of the source: the product's.
-    places: &'a [usize],
+    parameters: Vec<ValueId>,
     /// Where the source's recursive result is. None while what the recursive call is given is being copied.
     side: Option<(ValueId, Side)>,
     copies: FxHashMap<ValueId, ValueId>,
@@ -117,7 +155,7 @@ impl Copier<'_> {
         }
         let value = with_stack(|| {
             Some(match self.source[id] {
-                Value::Parameter(index) => Value::Parameter(self.places[index as usize] as u32),
+                Value::Parameter(index) => self.product.routine[self.parameters[index as usize]],
                 Value::Pair(left, right) => Value::Pair(self.value(left)?, self.value(right)?),
                 Value::Part(whole, side) => Value::Part(self.value(whole)?, side),
                 Value::Choice { condition, then, otherwise } => Value::Choice {
@@ -130,8 +168,7 @@ impl Copier<'_> {
                 value @ (Value::Number(_) | Value::Aborted) => value,
             })
         })?;
-        let Product { routine, values } = &mut *self.product;
-        let copy = *values.entry(value).or_insert_with(|| routine.add(value));
+        let copy = self.product.add(value);
         self.copies.insert(id, copy);
         Some(copy)
     }

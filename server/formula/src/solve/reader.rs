@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::arithmetic::skipping;
 use super::case::Spot;
 use super::instance::{Instance, Loop, Scene};
+use super::rejoined;
 use super::results::result;
 use super::sharing::open_reading;
 use super::unfold::{refold, unfold};
@@ -128,7 +129,7 @@ impl<'a> Reader<'a> {
             let closed = shape.map_or(gauge, |shape| shape.closed(shape.result, gauge));
             Ok((closed, result(callee, closed)?))
         })?;
-        let bound = self.instantiate(&solved, call)?;
+        let bound = rejoined::instantiate(self, &solved, call)?;
         // `length(x.right) = length(x) ∸ 1`, and so for any chain.
         if let Some(skipped) = gauge.path().strip_prefix(closed.path()).filter(|path| !path.is_empty())
             && closed == gauge.at(closed.path())

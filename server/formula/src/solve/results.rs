@@ -5,19 +5,34 @@ use super::instance::Loop;
 use super::reader::Reader;
 use super::recurrence::{Merge, solve};
 use super::shape::Shape;
-use super::unfold::gather;
+use super::unfold::{gather, rebuilt};
 use crate::algebra::{Atom, Operator, Polynomial, Subject, alternatives, dropping};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, SIDES};
-use crate::stop::{Progress, Reason};
+use crate::stop::{Progress, Reason, Stop};
 
 /// The most measures that one may depend on through a recursion.
 pub(super) const MAX_GROUP: usize = 24;
+/// More bounds on one case are not doubled again.
+const MAX_SPLIT: usize = 4;
 /// Fields that lie deeper in a tuple are not summed.
 const DEEPEST_FIELD: u32 = 3;
 
-/// Measures that need each other are proved together, as the two piles of a deal are.
+/// A tree is no deeper than it has nodes. That helps where its depth seems to multiply, as with rotations.
 pub(super) fn result(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
+    let bound = proved(it, gauge)?;
+    let is_power = |atom: &Atom| matches!(atom, Atom::Apply(Operator::Geometric, _));
+    if gauge.fold() != Fold::Depth || !it.algebra().mentions(&bound, &is_power) {
+        return Ok(bound);
+    }
+    match proved(it, gauge.folding(Fold::Count)) {
+        Err(Stop::Fuel) => Err(Stop::Fuel),
+        nodes => Ok(it.algebra().lightest(std::iter::once(bound).chain(nodes)).unwrap_or_default()),
+    }
+}
+
+/// Measures that need each other are proved together, as the two piles of a deal are.
+fn proved(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
     it.instance.results.get(gauge, || {
         let mut graph = Dependencies::explore(gauge, MAX_GROUP, |gauge| {
             let (mut bounds, mut needed) = (Vec::new(), Vec::new());
@@ -76,11 +91,17 @@ fn in_round(reader: Reader, gauge: Gauge) -> Progress<Vec<Polynomial>> {
     if algebra.mentions(&bound, &is_own) {
         bound = dropping(algebra, &dropping(algebra, &bound, Operator::Quotient)?, Operator::Minus)?;
     }
-    let gathered = |bound| {
-        let calls = reader.scene.case.recursive_calls();
-        calls.fold(bound, |bound, call| gather(algebra, bound, Subject::Value(call.result), gauge))
-    };
-    Ok(split(it, bound)?.into_iter().map(gathered).collect())
+    let mut bounds = split(it, bound)?;
+    for call in reader.scene.case.recursive_calls() {
+        let (subject, may_split) = (Subject::Value(call.result), bounds.len() <= MAX_SPLIT);
+        let gathered =
+            |bound: Polynomial| match rebuilt(algebra, &bound, subject, gauge).filter(|_| may_split) {
+                Some(both) => both.into(),
+                None => vec![gather(algebra, bound, subject, gauge)],
+            };
+        bounds = bounds.into_iter().flat_map(gathered).collect();
+    }
+    Ok(bounds)
 }
 
 /// The bound must be linear in the results of recursive calls.

@@ -14,7 +14,7 @@ use crate::gauge::Gauge;
 use crate::stop::{Progress, Stop};
 
 /// A measure of a call's result.
-type Share = (ValueId, Gauge);
+pub(super) type Share = (ValueId, Gauge);
 
 /// Shares that add up to at most a whole.
 struct Sharing {
@@ -94,7 +94,7 @@ fn sharings(reader: Reader, (value, gauge): Share, open: &[Gauge]) -> Progress<V
 }
 
 /// The gauge that sums this field of a call's result with the like ones, if there are any.
-fn fields_with(reader: Reader, call: &Call, gauge: Gauge) -> Progress<Option<Gauge>> {
+pub(super) fn fields_with(reader: Reader, call: &Call, gauge: Gauge) -> Progress<Option<Gauge>> {
     if gauge.path().is_empty() || !gauge.is_additive() {
         return Ok(None);
     }

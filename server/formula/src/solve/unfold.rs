@@ -199,3 +199,23 @@ pub(super) fn gather(algebra: &Algebra, mut bound: Polynomial, subject: Subject,
     }
     bound
 }
+
+/// Bounds for where the subject is a pair and where it is zero, if one of the pairs that the bound counts
+/// only takes the place of the subject's own. A rotation does that, and so does a swap of a list's head.
+pub(super) fn rebuilt(
+    algebra: &Algebra,
+    bound: &Polynomial,
+    subject: Subject,
+    whole: Gauge,
+) -> Option<[Polynomial; 2]> {
+    let is_below = |atom: &AtomId| {
+        let is_deeper = |(_, part): (_, Gauge)| part.at(whole.path()) == whole;
+        bound.coefficient(&[*atom]) == Rational::ONE && algebra.as_reading(*atom).is_some_and(is_deeper)
+    };
+    let parts = shares(algebra, (subject, whole), bound.atoms().filter(is_below));
+    if whole.fold() != Fold::Count || parts.is_empty() || bound.constant() < Rational::ONE {
+        return None;
+    }
+    let on_zero = bound.filter(|monomial, _| !matches!(monomial[..], [atom] if parts.contains(&atom)));
+    Some([on_zero.clone() + &algebra.reading(subject, whole) - &1.into(), on_zero])
+}

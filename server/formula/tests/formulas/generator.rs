@@ -6,7 +6,8 @@ use telomare_term::Data;
 
 /// In a template, `E` is any expression, `L` a loop, `V` a variable and `N` a small number. `X`, `Y`, `Z`
 /// and `R` are new names, and `<XY:…>` lets the expressions inside use `X` and `Y`. `T` is a test of `X`,
-/// `P` a projection of it, `S` something a little smaller or larger, and `H` about half its length.
+/// `P` a projection of it, `S` something a little smaller or larger, and `H` about half its length. `C`
+/// compares `Z` with the head of `X`.
 const EXPRESSIONS: &[&str] = &[
     "(E, E)",
     "(E, V)",
@@ -89,6 +90,12 @@ const LOOPS: &[&str] = &[
     "let Y = V in { \\X -> dMinus Y X, \\R X -> <X:(dDiv V X, R (X, 0))>, \\X -> <X:E> } N",
     "{ \\X -> X, \\R X -> <X:if dMinus X N then dPlus X X else (E, R (left X))>, \\X -> <X:E> } V",
     "{ \\X -> T, \\R X -> <X:dTimes V (R S)>, \\X -> N } V",
+    "{ id, \\R X -> let Y = filter (\\Z -> C) (right X) in listPlus (R Y) (left X, R (filter (\\Z -> C) (right X))), id } V",
+    "listLength ({ \\X -> T, \\R X -> <X:let Y = R S in if E then (left Y, (N, right Y)) else <Y:(E, right (right Y))>>, \\X -> <X:E> } V)",
+    "foldr (\\Z -> { \\X -> X, \\R X -> <X:let Y = R (left X) in if Z then (left Y, (right Y, P)) else (P, (Y, N))>, \\X -> (N, X) }) V V",
+    "$3 (\\X -> <X:listPlus (filter (\\Z -> C) X) (E, filter (\\Z -> C) P)>) V",
+    "foldr (\\Y X -> concat [filter (\\Z -> C) X, [Y], filter (\\Z -> C) X]) V V",
+    "foldr (\\R X -> let Y = foldr (\\Z Y -> if C then ((Z, left Y), right Y) else (<YZ:E>, (Z, right Y))) 0 X in concat [left Y, (R, right Y), <Y:E>]) V V",
 ];
 
 const HALVES: &[&str] = &[
@@ -97,6 +104,17 @@ const HALVES: &[&str] = &[
     "dDiv (listLength X) N",
     "dDiv (listLength (right X)) 2",
     "dDiv (foldl (\\Y Z -> (Y, 0)) N X) 2",
+];
+
+const COMPARISONS: &[&str] = &[
+    "dMinus Z (left X)",
+    "dMinus (left X) Z",
+    "not (dMinus Z (left X))",
+    "not (dMinus (left X) Z)",
+    "dMinus (succ Z) (left X)",
+    "dMinus (succ (left X)) Z",
+    "dMinus (left (left X)) Z",
+    "dMinus (left Z) (left X)",
 ];
 
 const TESTS: &[&str] = &[
@@ -211,11 +229,12 @@ impl Generator {
                     let inner = self.pick(if is_loop { LOOPS } else { EXPRESSIONS });
                     text += &format!("({})", self.fill(inner, &scope, depth.saturating_sub(1)));
                 }
-                'T' | 'P' | 'S' | 'H' => {
+                'T' | 'P' | 'S' | 'H' | 'C' => {
                     let inner = self.pick(match symbol {
                         'T' => TESTS,
                         'P' => PROJECTIONS,
                         'H' => HALVES,
+                        'C' => COMPARISONS,
                         _ => STEPS,
                     });
                     text += &format!("({})", self.expand(inner, suffix, &scope, 0));

@@ -75,6 +75,33 @@ countingDown = \n -> { id, \again k d -> (dDiv n d, again (left k) (left d)), \k
 }
 
 #[test]
+fn two_filters_share_out_a_list_only_if_no_item_passes_both() {
+    let tests = [
+        "dMinus x p",
+        "dMinus p x",
+        "not (dMinus x p)",
+        "dMinus (succ x) p",
+        "dMinus (succ p) x",
+        "dMinus 4 x",
+    ];
+    for (low, high) in tests.iter().flat_map(|low| tests.map(|high| (low, high))) {
+        let (low, high) = (format!("(filter (\\x -> {low}) l)"), format!("(filter (\\x -> {high}) l)"));
+        let source = format!(
+            "import Prelude\n\
+             sort = {{ id, \\r all -> let p = left all in let l = right all in listPlus (r {low}) (p, r {high}), id }}\n\
+             insert = foldr (\\p l -> listPlus {low} (p, {high})) 0\n"
+        );
+        let bench = Bench::new(&modules(&source), || 0);
+        for items in [[3; 4], [1, 2, 3, 4], [4, 3, 2, 1]] {
+            for target in 0..2 {
+                let list = [Data::list(items.map(Data::number))];
+                bench.check(target, &list, &mut fastrand::Rng::with_seed(0)).expect(&source);
+            }
+        }
+    }
+}
+
+#[test]
 fn the_corpus_keeps_to_its_formulas() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus");
     let (mut generator, mut checked) = (Generator::new(2), 0);

@@ -16,6 +16,11 @@ fn formulas_stay_near_the_meter() {
     let cases = [
         ("bubbleSort", vec![Data::list([9; 8].map(number))]),
         ("twoFilterSort", vec![Data::list([9; 8].map(number))]),
+        ("pivotSort", vec![Data::list([9; 8].map(number))]),
+        ("spanSort", vec![Data::list([9; 8].map(number))]),
+        ("filterSort", vec![Data::list([9; 8].map(number))]),
+        ("swappingSort", vec![Data::list([9; 8].map(number))]),
+        ("rotatingTree", vec![Data::list([1, 2, 3, 4, 5, 6, 7, 8].map(number))]),
         ("halvingSort", vec![Data::list([9; 7].map(number))]),
         ("bottomUpSort", vec![Data::list([9; 7].map(number))]),
         ("bisect", vec![number(10), list.clone()]),
@@ -48,6 +53,9 @@ fn formulas_stay_near_the_meter() {
     expect![[r#"
         bubbleSort     steps 1.16  cells 1.17
         twoFilterSort  steps 1.15  cells 1.16
+        pivotSort      steps 1.10  cells 1.28
+        spanSort       steps 1.18  cells 1.12
+        filterSort     steps 1.11  cells 1.12
         halvingSort    steps 1.67  cells 1.50
         bottomUpSort   steps 1.91  cells 1.49
         bisect         steps 2.82  cells 1.93
