@@ -6,8 +6,8 @@ mod polynomial;
 mod rational;
 
 pub(crate) use operations::{
-    alternatives, apply, cancel_divisors, digits, dropping, exact_max, geometric, is_whole, max, min, minus,
-    quotient, remainder,
+    MAX_MEMBERS, alternatives, apply, cancel_divisors, digits, dropping, exact_max, geometric, is_whole, max,
+    max_of_at_most, min, minus, quotient, remainder,
 };
 pub(crate) use order::{covers, dominates, excess, join};
 pub(crate) use polynomial::{Monomial, Polynomial, product, without};

@@ -4,7 +4,7 @@ use super::{Algebra, Atom, Operator, Polynomial, Rational, covers, join, without
 use crate::stop::{Progress, Reason};
 
 /// A maximum of more polynomials than this joins some of them.
-const MAX_MEMBERS: usize = 4;
+pub(crate) const MAX_MEMBERS: usize = 4;
 const MAX_ALTERNATIVES: usize = 64;
 /// A geometric sum of at most this many terms is written out.
 const WRITTEN_OUT: u64 = 4;
@@ -36,7 +36,7 @@ pub(crate) fn exact_max(algebra: &Algebra, polynomials: Vec<Polynomial>) -> Poly
     max_of_at_most(algebra, polynomials, usize::MAX)
 }
 
-fn max_of_at_most(
+pub(crate) fn max_of_at_most(
     algebra: &Algebra,
     polynomials: impl IntoIterator<Item = Polynomial>,
     most: usize,

@@ -13,8 +13,8 @@ use super::results::result;
 use super::sharing::open_reading;
 use super::unfold::{refold, unfold};
 use crate::algebra::{
-    Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, apply, cancel_divisors, dropping, max,
-    minus, quotient,
+    Algebra, Atom, AtomId, MAX_MEMBERS, Operator, Polynomial, Rational, Subject, apply, cancel_divisors,
+    dropping, max_of_at_most, minus, quotient,
 };
 use crate::equations::{Call, Value, ValueId};
 use crate::gauge::{Fold, Gauge};
@@ -75,10 +75,13 @@ impl<'a> Reader<'a> {
     fn measure_anew(self, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
         self.within.solver.spend(MEASURE_FUEL)?;
         let (routine, algebra) = (self.within.routine(), self.algebra());
+        // Labels that only change places must not be added up, or a loop would seem to multiply them.
+        let members = if gauge.fold() == Fold::Largest { 3 * MAX_MEMBERS } else { MAX_MEMBERS };
+        let max = |parts: Vec<Polynomial>| max_of_at_most(algebra, parts, members);
         match routine[value] {
             Value::Choice { condition, then, otherwise } => {
                 let then = self.given(condition, self.measure(then, gauge)?);
-                Ok(max(algebra, [then, self.measure(otherwise, gauge)?]))
+                Ok(max(vec![then, self.measure(otherwise, gauge)?]))
             }
             Value::Result(index) => {
                 let call = &routine.calls[index as usize];
@@ -87,7 +90,7 @@ impl<'a> Reader<'a> {
                 }
                 open_reading(self, call, gauge)?.map_or_else(|| self.of_call(call, gauge), Ok)
             }
-            _ => gauge_on_pair(gauge, |parts| max(algebra, parts), |part| self.measure(value, part)),
+            _ => gauge_on_pair(gauge, max, |part| self.measure(value, part)),
         }
     }
 

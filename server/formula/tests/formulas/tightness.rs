@@ -56,6 +56,8 @@ fn formulas_stay_near_the_meter() {
         pivotSort      steps 1.10  cells 1.28
         spanSort       steps 1.18  cells 1.12
         filterSort     steps 1.11  cells 1.12
+        swappingSort   steps 1.19  cells 1.09
+        rotatingTree   steps 1.67  cells 1.26
         halvingSort    steps 1.67  cells 1.50
         bottomUpSort   steps 1.91  cells 1.49
         bisect         steps 2.82  cells 1.93
