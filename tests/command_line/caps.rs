@@ -50,9 +50,9 @@ fn a_line_too_long_to_walk_gets_its_caps_and_bounds_from_a_formula() {
     let report = checked.json();
     assert_eq!((faults(&report), checked.code), (vec![], 0));
     assert!(report["sites"].as_array().unwrap().iter().all(|site| site["proved"] == true));
-    assert!(report["program"]["steps"]["max"].is_array());
+    let steps = |bounds: &Value| bounds["steps"]["max"][0]["constant"].as_u64().unwrap();
     let insert = report["functions"].as_array().unwrap().iter().find(|it| it["name"] == "insert").unwrap();
-    assert_eq!(insert["called"]["steps"]["unknown"], "the program is too large to follow call by call");
+    assert!(steps(&insert["called"]) <= steps(&report["program"]["session"]));
     assert_eq!(on(&source, "run app.tel --caps safe", "telomare\n").stdout, "\naeelmort\n");
 }
 

@@ -133,7 +133,7 @@ impl Measured {
             if !(self.has_totals && is_proved) {
                 match shape::walk_closely(job.known.code(), &self.caps, job.cancel)? {
                     Ok(shapes) => self.take_shapes(shapes),
-                    Err(_) => self.take_formula(job)?,
+                    Err(_) => self.make_do(job)?,
                 }
             }
             self.search(job, false, self.search_steps() / BRIEF_SEARCH)?;
@@ -171,8 +171,19 @@ impl Measured {
         Ok(())
     }
 
+    /// For a program that is too large to walk closely. Its formula says nothing of the state, or of the calls.
+    fn make_do(&mut self, job: Job) -> Result<(), Cancelled> {
+        self.take_formula(job)?;
+        if self.session.state_cells.is_none()
+            && let Ok(shapes) = shape::walk_coarsely(job.known.code(), &self.caps, job.cancel)?
+        {
+            self.take_shapes(shapes);
+        }
+        Ok(())
+    }
+
     fn take_walk(&mut self, walk: Walk) {
-        self.walk = Ok(self.walk.iter().fold(walk, Walk::tightened_by));
+        self.walk = Ok(bounds::with_calls_within_turn(self.walk.iter().fold(walk, Walk::tightened_by)));
     }
 
     fn walk_exactly(&mut self, job: Job) -> Result<(), Cancelled> {

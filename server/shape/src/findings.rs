@@ -63,15 +63,22 @@ pub fn walk(
     caps: &[Option<u32>],
     cancel: &Cancel,
 ) -> Result<Result<Findings, GaveUp>, Cancelled> {
-    for (precision, fuel) in
-        first_walks(code).into_iter().chain(long_walk(code)).chain([(Precision::blurred_after(100), FUEL)])
-    {
+    for (precision, fuel) in first_walks(code).into_iter().chain(long_walk(code)) {
         match walk_with(code, caps, precision, fuel, cancel)? {
             Err(GaveUp::OutOfFuel) => {}
             answer => return Ok(answer),
         }
     }
-    Ok(Err(GaveUp::OutOfFuel))
+    walk_coarsely(code, caps, cancel)
+}
+
+/// A walk that forgets the data of the calls that come most often.
+pub fn walk_coarsely(
+    code: &Code,
+    caps: &[Option<u32>],
+    cancel: &Cancel,
+) -> Result<Result<Findings, GaveUp>, Cancelled> {
+    walk_with(code, caps, Precision::blurred_after(100), FUEL, cancel)
 }
 
 /// The walks to try in turn, each with its fuel. Totals take longer, unless the shapes swell without

@@ -29,7 +29,7 @@ mod walker;
 pub use accepted::{Accepted, accepted};
 pub use caps::{SafeCaps, Swelling, safe_caps};
 pub use code::Code;
-pub use findings::{Findings, GaveUp, Usage, walk, walk_closely, walk_with};
+pub use findings::{Findings, GaveUp, Usage, walk, walk_closely, walk_coarsely, walk_with};
 pub use fitting::fitting_limits;
 pub use parts::{Dimension, InputPart, Limits, PathStep};
 pub use session::{Excess, Session};

@@ -53,6 +53,24 @@ pub(super) fn of_shapes(found: &Findings) -> Walk {
     }
 }
 
+/// The turn's bound may be from a closer analysis than a call's. A call that has no figure is left so.
+pub(super) fn with_calls_within_turn(mut walk: Walk) -> Walk {
+    let limit = |call: &mut Bound, turn: &Bound| {
+        let beside_input = Bound::constant(turn.constant_part());
+        if Bound::of_input(1, turn.constant_part()).covers(turn)
+            && call.covers(&beside_input)
+            && !call.overflowed()
+        {
+            *call = beside_input;
+        }
+    };
+    for call in walk.functions.iter_mut().flatten() {
+        limit(&mut call.steps, &walk.any.steps);
+        limit(&mut call.cells, &walk.any.cells);
+    }
+    walk
+}
+
 fn bounds(usage: Usage, inputs: u64) -> Bounds {
     Bounds {
         steps: Bound::of_input(inputs, or_too_large(usage.steps)),

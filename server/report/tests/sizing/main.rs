@@ -3,6 +3,7 @@
 mod bounding;
 mod failures;
 mod fixes;
+mod long_lines;
 mod refinements;
 mod unbounded;
 

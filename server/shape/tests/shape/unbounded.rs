@@ -31,7 +31,7 @@ fn no_part_is_named_in_a_random_program_that_has_proved_caps() {
     let proved = for_seeds(150, |seed| {
         let source = Application::new(seed).source;
         let program = Program::new(&source);
-        let caps = safe_caps(&program.code(), &Cancel::default()).unwrap();
+        let caps = safe_caps(&program.code(), &Cancel::default(), || Ok(None)).unwrap();
         let is_proved =
             matches!(caps, SafeCaps::Found { findings, .. } if findings.valid_suspects.is_empty());
         assert!(!is_proved || count_parts(&program) == 0, "seed {seed}:\n{source}");
