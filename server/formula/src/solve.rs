@@ -9,7 +9,7 @@
 //! | know the exact value of arithmetic | `arithmetic`, `divisors` |
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
-//! | relate the values that recursive calls share out | `sharing`, `lockstep` |
+//! | relate the parts of a list that was divided | `sharing`, `lockstep`, `rejoined` |
 //! | the goals | `rounds`, `results`, `highest`, `costs`, `peak`, `kept` |
 //! | sum a goal over the rounds | `recurrence`, `powers`, `template`, `induction`, `facts`, `linear` |
 
