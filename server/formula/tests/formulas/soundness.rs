@@ -83,13 +83,14 @@ fn two_filters_share_out_a_list_only_if_no_item_passes_both() {
         "dMinus (succ x) p",
         "dMinus (succ p) x",
         "dMinus 4 x",
+        "dMinus x q",
     ];
     for (low, high) in tests.iter().flat_map(|low| tests.map(|high| (low, high))) {
         let (low, high) = (format!("(filter (\\x -> {low}) l)"), format!("(filter (\\x -> {high}) l)"));
         let source = format!(
             "import Prelude\n\
-             sort = {{ id, \\r all -> let p = left all in let l = right all in listPlus (r {low}) (p, r {high}), id }}\n\
-             insert = foldr (\\p l -> listPlus {low} (p, {high})) 0\n"
+             sort = {{ id, \\r all -> let p = left all in let q = right p in let l = right all in listPlus (r {low}) (p, r {high}), id }}\n\
+             insert = foldr (\\p l -> let q = right p in listPlus {low} (p, {high})) 0\n"
         );
         let bench = Bench::new(&modules(&source), || 0);
         for items in [[3; 4], [1, 2, 3, 4], [4, 3, 2, 1]] {
