@@ -4,7 +4,7 @@ use telomare_base::{Cancel, Cancelled};
 use telomare_formula::{TurnCost, TurnFormula};
 use telomare_lower::Draft;
 use telomare_shape::{Code, Findings, Session, Usage};
-use telomare_term::costs::tests_allowed;
+use telomare_term::costs::{least_caps, tests_allowed};
 
 use crate::Caps;
 
@@ -27,8 +27,7 @@ pub fn by_formula(
     Ok(formula.and_then(|formula| {
         let tests = |&site| u32::try_from(formula.tests(site)?).ok().filter(|&tests| tests <= MOST_TESTS);
         let reached: Vec<u32> = source.sites.iter().map(tests).collect::<Option<_>>()?;
-        let caps =
-            given.cloned().unwrap_or_else(|| reached.iter().map(|tests| tests.checked_sub(1)).collect());
+        let caps = given.cloned().unwrap_or_else(|| least_caps(&reached));
         reached.iter().zip(&caps).all(|(&tests, &cap)| tests <= tests_allowed(cap)).then_some(())?;
         let cap_of = |origin| {
             let copies = source.sites.iter().zip(&caps).filter(|(site, _)| **site == origin);

@@ -208,6 +208,12 @@ impl Routine {
         self.calls.iter().filter(|call| call.callee.is_none())
     }
 
+    /// None if it has none, or several.
+    pub(crate) fn only_recursive_call(&self) -> Option<&Call> {
+        let mut calls = self.recursive_calls();
+        calls.next().filter(|_| calls.next().is_none())
+    }
+
     /// Whether its equations say all that its result depends on.
     pub(crate) fn is_determined(&self) -> bool {
         !self.values.iter().any(|value| matches!(value, Value::Byte | Value::Opaque(_)))
@@ -217,6 +223,11 @@ impl Routine {
     /// The call that gave this value, if one did.
     pub(crate) fn call_of(&self, value: ValueId) -> Option<&Call> {
         if let Value::Result(call) = self[value] { Some(&self.calls[call as usize]) } else { None }
+    }
+
+    /// The same, if it is a call of another routine.
+    pub(crate) fn callee_call_of(&self, value: ValueId) -> Option<&Call> {
+        self.call_of(value).filter(|call| call.callee.is_some())
     }
 
     /// The branches taken on the way to a guard, the innermost first.

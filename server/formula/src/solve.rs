@@ -51,6 +51,7 @@ use crate::gauge::Gauge;
 use crate::stop::Progress;
 use divisors::Known;
 use instance::{Instance, Loop, Summary};
+pub(crate) use reader::gauge_on_pair;
 
 /// The least cap that suffices for each site that is run.
 pub(crate) type Demands = BTreeMap<TermId, Polynomial>;

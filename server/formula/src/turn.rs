@@ -2,18 +2,21 @@
 //!
 //! They are looser than a walk's, but take no longer for a long line than for a short one.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 use telomare_base::{Cancel, Cancelled, Span, with_stack};
 use telomare_term::indexed::{Indexed, Term, TermId};
 use telomare_term::{Outline, OutlineId, SiteOrigin, Step};
 
-use crate::algebra::{Algebra, Atom, Operator, Polynomial, Subject, dropping};
+use crate::algebra::{Algebra, Atom, Operator, Polynomial, Subject, dropping, max};
 use crate::definitions::{CallCost, analyse_turn};
 use crate::extract::Input;
-use crate::gauge::{Fold, Gauge};
+use crate::gauge::Gauge;
 use crate::path::{Path, Side};
 use crate::present::with_caps;
-use crate::stop::Reason;
+use crate::solve::gauge_on_pair;
+use crate::stop::{Progress, Reason};
 
 /// A turn's formula, with the largest arguments that it can be given.
 pub struct TurnFormula<'a> {
@@ -41,7 +44,7 @@ impl<'a> TurnFormula<'a> {
         refinements: &[(Span, OutlineId)],
         cancel: &Cancel,
     ) -> Result<Option<Self>, Cancelled> {
-        let lambdas = lambdas_around(term);
+        let lambdas = term.lambdas_around();
         let limit = |&(span, largest): &(Span, OutlineId)| {
             let all = (0..term.terms.len()).map(TermId::new);
             let mut here = all
@@ -88,14 +91,13 @@ impl<'a> TurnFormula<'a> {
     /// None if it grows with a part of the input that no refinement limits.
     fn figure(&self, bound: &Polynomial) -> Option<u64> {
         let algebra = &self.algebra;
-        let mut reader = OutlineReader { outline: self.outline, known: FxHashMap::default() };
-        let mut most = |subject, gauge| {
+        let reader = OutlineReader { algebra, outline: self.outline, known: RefCell::default() };
+        let limit = |subject| {
             let Subject::Parameter(index) = subject else { return None };
-            let is_its = |limit: &&(TermId, _)| self.cost.inputs[index as usize] == Input::Checked(limit.0);
-            reader.read(gauge, self.limits.iter().find(is_its)?.1)
+            self.limits.iter().find(|limit| self.cost.inputs[index as usize] == Input::Checked(limit.0))
         };
         let raised = algebra.raise(bound, &mut |subject, gauge| {
-            Ok(Some(most(subject, gauge).ok_or(Reason::TooComplex)?.into()))
+            reader.read(gauge, limit(subject).ok_or(Reason::TooComplex)?.1).map(Some)
         });
         let whole = [Operator::Minus, Operator::Quotient]
             .into_iter()
@@ -104,48 +106,29 @@ impl<'a> TurnFormula<'a> {
     }
 }
 
-/// By term.
-fn lambdas_around(term: &Indexed) -> Vec<u32> {
-    let mut counts = vec![0; term.terms.len()];
-    for (id, node) in term.terms.iter().enumerate().rev() {
-        let inside = counts[id] + u32::from(matches!(node, Term::Lambda { .. }));
-        node.children().for_each(|child| counts[child.index()] = inside);
-    }
-    counts
-}
-
 /// No gauge reads less on a tree for a pair that is added to it.
 struct OutlineReader<'a> {
+    algebra: &'a Algebra,
     outline: &'a Outline,
-    known: FxHashMap<(Gauge, OutlineId), Option<u64>>,
+    known: RefCell<FxHashMap<(Gauge, OutlineId), Polynomial>>,
 }
 
 impl OutlineReader<'_> {
-    fn read(&mut self, gauge: Gauge, whole: OutlineId) -> Option<u64> {
+    /// A constant. It fails on a part that may be any tree.
+    fn read(&self, gauge: Gauge, whole: OutlineId) -> Progress<Polynomial> {
         let step = |side| if side == Side::Left { Step::Left } else { Step::Right };
         let node = gauge.path().steps().fold(whole, |node, side| self.outline.part(node, step(side)));
         let gauge = gauge.at(Path::EMPTY);
-        if node == OutlineId::ZERO || node == OutlineId::ENDLESS {
-            return (node == OutlineId::ZERO).then_some(0);
-        } else if let Some(&known) = self.known.get(&(gauge, node)) {
-            return known;
+        if node == OutlineId::ZERO {
+            return Ok(Polynomial::ZERO);
+        } else if node == OutlineId::ENDLESS {
+            return Err(Reason::TooComplex.into());
+        } else if let Some(known) = self.known.borrow().get(&(gauge, node)) {
+            return Ok(known.clone());
         }
-        let reading = with_stack(|| self.read_pair(gauge, node));
-        *self.known.entry((gauge, node)).or_insert(reading)
-    }
-
-    fn read_pair(&mut self, gauge: Gauge, pair: OutlineId) -> Option<u64> {
-        let (here, next) = match gauge.inner() {
-            Some(inner) if gauge.fold() == Fold::Fields => (0, inner),
-            Some(inner) => (self.read(inner, pair)?, gauge),
-            None => (1, gauge),
-        };
-        let below: Vec<u64> =
-            gauge.links().paths().map(|link| self.read(next.behind(link)?, pair)).collect::<Option<_>>()?;
-        match gauge.fold() {
-            Fold::Largest => Some(below.into_iter().fold(here, u64::max)),
-            Fold::Depth => Some(here + below.into_iter().max()?),
-            Fold::Count | Fold::Total | Fold::Fields => below.into_iter().try_fold(here, u64::checked_add),
-        }
+        let read = |part| with_stack(|| self.read(part, node));
+        let reading = gauge_on_pair(gauge, |parts| max(self.algebra, parts), read)?;
+        self.known.borrow_mut().insert((gauge, node), reading.clone());
+        Ok(reading)
     }
 }

@@ -10,6 +10,7 @@ use telomare_analysis::{CapsChoice, Compiled, compile_untyped};
 use telomare_base::{Cancel, Cancelled, ModuleId, Severity, TextSize, exact_figure};
 use telomare_lower::Modules;
 use telomare_machine::{Executable, Halt, Meter, Outcome, RunLimits, Turn};
+use telomare_term::costs::least_caps;
 use telomare_term::{Data, turn};
 
 use crate::reply::value_of;
@@ -106,8 +107,7 @@ impl Evaluator<'_> {
             return evaluation(run(&compiled, None)?, EvaluationCaps::None);
         }
         // With no input, one run without caps shows the least that suffice.
-        let least: Vec<_> =
-            self.uncapped(&compiled)?.reached.iter().map(|tests| tests.checked_sub(1)).collect();
+        let least = least_caps(&self.uncapped(&compiled)?.reached);
         evaluation(run(&compiled, Some(&least))?, EvaluationCaps::Safe)
     }
 

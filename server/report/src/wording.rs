@@ -54,3 +54,11 @@ pub(crate) fn fresh_name(modules: &Modules, stem: &str) -> String {
 /// The premise of every formula that is found without a program. Reading a variable takes a step for each
 /// definition in between, and a program's other modules put more there.
 pub const ALONE: &str = "variables are no farther from their definitions than in this file alone";
+
+/// `a, b and c`.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -19,7 +19,7 @@ pub struct Accepted {
 
 /// It lists none if that takes too long.
 pub fn accepted(code: &Code, cancel: &Cancel) -> Result<Accepted, Cancelled> {
-    let mut walker = Walker::new(code, vec![u32::MAX - 1; code.site_count], Precision::PLAIN, FUEL, cancel);
+    let mut walker = Walker::uncapped(code, Precision::PLAIN, FUEL, cancel);
     let mut accepted = Accepted::default();
     for (node, passing) in walker.leading_checks() {
         accepted.refinements.push((node, walker.shapes.outline(passing, &mut accepted.outline)));

@@ -2,6 +2,7 @@
 
 use telomare_base::{Cancel, Cancelled};
 use telomare_term::core::{NodeId, SiteId};
+use telomare_term::costs::least_caps;
 
 use crate::code::Code;
 use crate::findings::{FUEL, Findings, GaveUp, findings, first_walks, long_walk, walk};
@@ -200,7 +201,7 @@ impl<'a> Search<'a> {
     /// A site's cap is its deepest level less one. Every tower is paid for in full, so costs need another walk.
     fn costs(&self, mut walker: Walker) -> Result<SafeCaps, Cancelled> {
         let (tests, needed_by) = (walker.towers.tests(), std::mem::take(&mut walker.towers.reached_by));
-        let caps: Vec<_> = tests.iter().map(|tests| tests.checked_sub(1)).collect();
+        let caps = least_caps(&tests);
         walker.recap(tests.iter().map(|&tests| tests.max(1)).collect());
         walker.shapes.fuel.allow(walker.shapes.fuel.spent + FUEL);
         let findings = match GaveUp::sort_out(findings(walker, Depth::Quick))? {

@@ -36,7 +36,7 @@ pub struct Findings {
     pub has_totals: bool,
 }
 
-/// The most that a turn or a call costs. A figure is none where it is too large to count.
+/// The most that a turn or a call costs. A figure is none where it is too large to count, or not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Usage {
     pub steps: Option<u64>,

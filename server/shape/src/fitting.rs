@@ -21,8 +21,6 @@ const MOST_TURNS: usize = 1_100;
 const MOST_GUESSES: usize = 12;
 /// A larger number in the program's text is not taken for a limit that it keeps.
 const LARGEST_OWN_LIMIT: u32 = 10_000;
-/// So high that a number outgrows its shape, which ends a walk at once, before it outgrows this.
-const NO_CAP: u32 = u32::MAX - 1;
 /// A tower is built whole at each use, so limits that need a higher one are of no use.
 const HIGHEST_CAP: u32 = 1 << 17;
 
@@ -70,7 +68,7 @@ pub fn fitting_limits(
         for &(precision, fuel) in &WALKS[usize::from(code.divides)..] {
             let fuel = fuel * scale.effort;
             let walker = || {
-                let mut walker = Walker::new(code, vec![NO_CAP; code.site_count], precision, fuel, cancel);
+                let mut walker = Walker::uncapped(code, precision, fuel, cancel);
                 walker.towers.on_stall.fill(OnStall::Note);
                 walker
             };

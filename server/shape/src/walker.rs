@@ -140,6 +140,11 @@ pub(crate) struct Turn {
 }
 
 impl<'a> Walker<'a> {
+    pub fn uncapped(code: &'a Code, precision: Precision, fuel: u64, cancel: &Cancel) -> Self {
+        // So high that a number outgrows its shape, which ends a walk at once, before it outgrows this.
+        Self::new(code, vec![u32::MAX - 1; code.site_count], precision, fuel, cancel)
+    }
+
     /// `allowed` is by site: the tests that it can run before it overflows.
     pub fn new(code: &'a Code, allowed: Vec<u32>, precision: Precision, fuel: u64, cancel: &Cancel) -> Self {
         let mut shapes = Shapes::new(precision.totals, Fuel::new(fuel, cancel));

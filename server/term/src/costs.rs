@@ -43,3 +43,8 @@ pub const fn variable_steps(index: u32) -> u64 {
 pub fn tests_allowed(cap: Option<u32>) -> u32 {
     cap.unwrap_or(0) + 1
 }
+
+/// By site: the least cap that allows this many tests, or none if it runs none.
+pub fn least_caps(tests: &[u32]) -> Vec<Option<u32>> {
+    tests.iter().map(|tests| tests.checked_sub(1)).collect()
+}

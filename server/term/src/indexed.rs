@@ -122,6 +122,16 @@ impl Indexed {
         })
     }
 
+    /// By term: how many lambdas it stands in.
+    pub fn lambdas_around(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.terms.len()];
+        for (id, term) in self.terms.iter().enumerate().rev() {
+            let inside = counts[id] + u32::from(matches!(term, Term::Lambda { .. }));
+            term.children().for_each(|child| counts[child.index()] = inside);
+        }
+        counts
+    }
+
     pub fn push(&mut self, term: Term, span: Option<Span>) -> TermId {
         self.terms.push(term);
         self.spans.push(span);

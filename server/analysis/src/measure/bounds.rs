@@ -28,8 +28,7 @@ impl Measured {
         let line = Factor::new(Measure::Size, "line");
         let beside_line = self.session.state_cells?.saturating_add(1);
         let least = |copies: u32, figure: Option<u64>, any: &Bound| {
-            let has_one_copy = Bound::of_input(1, any.constant_part()).covers(any);
-            let by_any = has_one_copy.then(|| (0, any.constant_part().saturating_add(beside_line)));
+            let by_any = beside_input(any).map(|figure| (0, figure.saturating_add(beside_line)));
             let (copies, figure) = by_any.into_iter().fold((copies, or_too_large(figure)), Ord::min);
             Bound::from(Sum::atom(line.clone()) * (1 + u64::from(copies)) + figure)
         };
@@ -56,12 +55,11 @@ pub(super) fn of_shapes(found: &Findings) -> Walk {
 /// The turn's bound may be from a closer analysis than a call's. A call that has no figure is left so.
 pub(super) fn with_calls_within_turn(mut walk: Walk) -> Walk {
     let limit = |call: &mut Bound, turn: &Bound| {
-        let beside_input = Bound::constant(turn.constant_part());
-        if Bound::of_input(1, turn.constant_part()).covers(turn)
-            && call.covers(&beside_input)
+        if let Some(most) = beside_input(turn).map(Bound::constant)
+            && call.covers(&most)
             && !call.overflowed()
         {
-            *call = beside_input;
+            *call = most;
         }
     };
     for call in walk.functions.iter_mut().flatten() {
@@ -69,6 +67,11 @@ pub(super) fn with_calls_within_turn(mut walk: Walk) -> Walk {
         limit(&mut call.cells, &walk.any.cells);
     }
     walk
+}
+
+/// What a turn's bound allows beside the input, if it counts that only once.
+fn beside_input(turn: &Bound) -> Option<u64> {
+    Some(turn.constant_part()).filter(|&figure| Bound::of_input(1, figure).covers(turn))
 }
 
 fn bounds(usage: Usage, inputs: u64) -> Bounds {

@@ -109,12 +109,7 @@ fn outermost(source: &Indexed) -> Vec<bool> {
             _ => term.children().map(of).max().unwrap_or(0),
         });
     }
-    let mut in_lambda = vec![false; source.terms.len()];
-    for (id, term) in source.terms.iter().enumerate().rev() {
-        let inside = in_lambda[id] || matches!(term, Term::Lambda { .. });
-        term.children().for_each(|child| in_lambda[child.index()] = inside);
-    }
-    reach.iter().zip(in_lambda).map(|(reach, in_lambda)| *reach == 0 && !in_lambda).collect()
+    reach.iter().zip(source.lambdas_around()).map(|(reach, lambdas)| *reach == 0 && lambdas == 0).collect()
 }
 
 impl std::ops::Index<TermId> for Code<'_> {

@@ -93,9 +93,7 @@ impl Form {
     /// must equal the law if the recursive call's does.
     pub(super) fn of(algebra: &Algebra, case: &Case) -> Option<Self> {
         let routine = case.routine();
-        let ([call], Some(result)) = (&Vec::from_iter(routine.recursive_calls())[..], routine.result) else {
-            return None;
-        };
+        let (call, result) = (routine.only_recursive_call()?, routine.result?);
         let mut places = Vec::new();
         for (&argument, parameter) in call.arguments.iter().zip(0..) {
             let is_tuple = matches!(routine[argument], Value::Pair(..));
@@ -148,7 +146,7 @@ impl Form {
 /// The parameters `[list, count]`, if the routine takes one `right` of the one for each pair of the other, and
 /// does nothing else to it. It may do so on the way down or on the way back.
 pub(super) fn skipping(routine: &Routine) -> Option<[usize; 2]> {
-    let [call] = Vec::from_iter(routine.recursive_calls())[..] else { return None };
+    let call = routine.only_recursive_call()?;
     let Value::Choice { condition, then, otherwise } = routine[routine.result?] else { return None };
     let (Value::Parameter(list), Value::Parameter(count)) = (routine[otherwise], routine[condition]) else {
         return None;
@@ -162,7 +160,7 @@ pub(super) fn skipping(routine: &Routine) -> Option<[usize; 2]> {
 
 /// The parameters `(list, start)`, if the routine adds one for each item of the list to the start, or to zero.
 fn counting(routine: &Routine) -> Option<(usize, Option<usize>)> {
-    let [call] = Vec::from_iter(routine.recursive_calls())[..] else { return None };
+    let call = routine.only_recursive_call()?;
     let Value::Choice { condition, then, otherwise } = routine[routine.result?] else { return None };
     let (list, start) = match (routine[condition], routine[otherwise]) {
         (Value::Parameter(list), Value::Parameter(start)) => (list as usize, Some(start as usize)),

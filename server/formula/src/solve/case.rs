@@ -109,7 +109,10 @@ impl Case {
     /// Whether a subtraction the other way round is known to leave something: `b ∸ a`, `succ b ∸ a`, or
     /// `b ∸ c` where `a` is `succ c`.
     fn is_not_above(&self, [a, b]: [Spot; 2]) -> bool {
-        let follows = |larger: Spot, smaller| matches!(self.routine()[larger.root], Value::Pair(left, _) if self.locate(left) == smaller);
+        let follows = |larger: Spot, smaller| match self.routine()[larger.root] {
+            Value::Pair(left, _) => self.locate(left) == smaller,
+            _ => false,
+        };
         let pairs = self.known.iter().filter(|(_, is_pair)| *is_pair);
         pairs.filter_map(|(spot, _)| self.difference(spot.root)).any(|[from, amount]| {
             amount == a && (from == b || follows(from, b)) || from == b && follows(a, amount)

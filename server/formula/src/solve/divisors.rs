@@ -91,7 +91,7 @@ pub(super) fn subtracted(case: &Case) -> Vec<Spot> {
 /// The parameter that is the first item, if the routine makes a list whose later items are all pairs, as
 /// `range` does.
 fn first_item(routine: &Routine) -> Option<usize> {
-    let [call] = Vec::from_iter(routine.recursive_calls())[..] else { return None };
+    let call = routine.only_recursive_call()?;
     let Value::Choice { then, otherwise, .. } = routine[routine.result?] else { return None };
     let Value::Pair(item, rest) = routine[then] else { return None };
     let Value::Parameter(first) = routine[item] else { return None };

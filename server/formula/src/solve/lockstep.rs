@@ -17,7 +17,7 @@ const MAX_VALUES: usize = 200;
 
 /// The routine, with two recursive calls' first arguments taken from one product, if they can be.
 pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
-    let source = |call: &Call| routine.call_of(*call.arguments.first()?).filter(|it| it.callee.is_some());
+    let source = |call: &Call| routine.callee_call_of(*call.arguments.first()?);
     let sources: Vec<&Call> = routine.recursive_calls().filter_map(source).collect();
     let [first, second] = sources[..] else { return routine };
     let Some((product, arguments)) =
@@ -64,7 +64,7 @@ pub(super) fn product(caller: &Routine, calls: [&Call; 2]) -> Option<(Routine, V
     let (mut guards, mut results) = (Vec::new(), Vec::new());
     for (call, side) in calls.into_iter().zip(SIDES) {
         let source = call.callee.as_ref().filter(|it| it.values.len() <= MAX_VALUES)?;
-        let [recursion] = Vec::from_iter(source.recursive_calls())[..] else { return None };
+        let recursion = source.only_recursive_call()?;
         let (mut parameters, mut changing) = (Vec::new(), Vec::new());
         for ((&given, &next), index) in call.arguments.iter().zip(&recursion.arguments).zip(0..) {
             if source[next] == Value::Parameter(index) {

@@ -63,9 +63,7 @@ fn without_towers(algebra: &Algebra, cells: Polynomial, others: &Polynomial) -> 
 /// A call keeps no more than its peak. Where the two bounds have unlike terms, only the peak need be paid for.
 fn by_last_peak(reader: Reader, mut sample: Charged, own: &Cost<ValueId>) -> Progress<Option<Polynomial>> {
     let kept_call = |(item, _): &(Item<ValueId>, u64)| match *item {
-        Item::Call(result, Resource::Kept) => {
-            reader.within.routine().call_of(result).filter(|it| it.callee.is_some())
-        }
+        Item::Call(result, Resource::Kept) => reader.within.routine().callee_call_of(result),
         _ => None,
     };
     let Some(call) = own.items.iter().filter_map(kept_call).max_by_key(|call| call.result) else {

@@ -320,7 +320,7 @@ fn less_exact(algebra: &Algebra, mut from: Polynomial, exact: &Polynomial) -> Po
 }
 
 /// What a gauge with an empty path reads on a pair, given what gauges read on that pair's parts.
-pub(super) fn gauge_on_pair(
+pub(crate) fn gauge_on_pair(
     gauge: Gauge,
     max: impl Fn(Vec<Polynomial>) -> Polynomial,
     read: impl Fn(Gauge) -> Progress<Polynomial>,

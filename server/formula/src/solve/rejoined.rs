@@ -84,8 +84,9 @@ fn up_to_calls(reader: Reader, value: ValueId, gauge: Gauge) -> Progress<Polynom
 /// A bound on the sum of two fields of one loop's result, or of the results of two loops down one list.
 fn whole_of(reader: Reader, [(one, gauge), (other, its_gauge)]: [Share; 2]) -> Progress<Option<Polynomial>> {
     let routine = reader.within.routine();
-    let call_of = |value| routine.call_of(value).filter(|call| call.callee.is_some());
-    let Some((first, second)) = call_of(one).zip(call_of(other)) else { return Ok(None) };
+    let Some((first, second)) = routine.callee_call_of(one).zip(routine.callee_call_of(other)) else {
+        return Ok(None);
+    };
     if gauge.at(Path::EMPTY) != its_gauge.at(Path::EMPTY) || gauge.links() == Links::LEFT {
         return Ok(None);
     } else if one == other {

@@ -21,8 +21,7 @@ const DEEPEST_FIELD: u32 = 3;
 /// A tree is no deeper than it has nodes. That helps where its depth seems to multiply, as with rotations.
 pub(super) fn result(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
     let bound = proved(it, gauge)?;
-    let is_power = |atom: &Atom| matches!(atom, Atom::Apply(Operator::Geometric, _));
-    if gauge.fold() != Fold::Depth || !it.algebra().mentions(&bound, &is_power) {
+    if gauge.fold() != Fold::Depth || !it.algebra().mentions(&bound, &Atom::is_geometric) {
         return Ok(bound);
     }
     match proved(it, gauge.folding(Fold::Count)) {

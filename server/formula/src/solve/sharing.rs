@@ -73,7 +73,7 @@ fn varying(bound: &Polynomial) -> Polynomial {
 
 /// Their wholes are unfolded.
 fn sharings(reader: Reader, (value, gauge): Share, open: &[Gauge]) -> Progress<Vec<Sharing>> {
-    let Some(call) = reader.within.routine().call_of(value).filter(|call| call.callee.is_some()) else {
+    let Some(call) = reader.within.routine().callee_call_of(value) else {
         return Ok(Vec::new());
     };
     let fields = fields_with(reader, call, gauge)?
@@ -108,7 +108,7 @@ fn cuts(reader: Reader<'_>, share: Share) -> impl Iterator<Item = Sharing> {
     routine.calls.iter().filter_map(move |call| {
         let [list, count] = skipping(call.callee.as_deref()?)?.map(|it| case.locate(call.arguments[it]));
         let Value::Parameter(index) = routine[list.root] else { return None };
-        routine.call_of(count.root)?.callee.as_ref()?;
+        routine.callee_call_of(count.root)?;
         let whole = algebra.reading(Subject::Parameter(index), Gauge::LENGTH.at(list.path));
         let shares = vec![(count.root, Gauge::VALUE.at(count.path)), (call.result, Gauge::LENGTH)];
         (shares.contains(&share) && covers(algebra, &whole, &exact.of(algebra, case, count)))

@@ -3,6 +3,7 @@
 use telomare_base::exact_figure;
 use telomare_bound::{Bound, Estimate, Growth, Legend, Measure};
 use telomare_formula::{Caps, Formula, ValueSize};
+use telomare_report::wording::listed;
 
 use super::Markup;
 use super::wording::{Cap, Coverage, LONGEST_TEXT, ShownBounds};
@@ -115,11 +116,4 @@ pub(super) fn raised_order(before: &Formula, now: &Formula) -> Option<String> {
 /// A path through list elements has a `*`. Outside code it needs a backslash, which Neovim would show.
 fn in_code_if_starred(text: String) -> String {
     if text.contains('*') { format!("`{text}`") } else { text }
-}
-
-fn listed(items: &[String]) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => items.concat(),
-    }
 }

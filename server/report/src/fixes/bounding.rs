@@ -12,6 +12,7 @@ use crate::sizing::inputs::Inputs;
 use crate::sizing::limits::element_noun;
 use crate::source::SourceProgram;
 use crate::unbounded::{by_outermost, parts_to_limit};
+use crate::wording::listed;
 
 /// How often the edited program may turn out to have more unbounded parts.
 const ROUNDS: usize = 4;
@@ -123,10 +124,6 @@ fn title(inputs: &Inputs, limits: &Limits) -> String {
         true => format!("{} parts of the state", groups.len() - shown),
         false => format!("{} more parts", groups.len() - shown),
     }));
-    match &phrases[..] {
-        [rest @ .., last] if !rest.is_empty() => {
-            format!("Add refinements that limit {} and {last}", rest.join(", "))
-        }
-        _ => format!("Add a refinement that limits {}", phrases.concat()),
-    }
+    let lead = if phrases.len() > 1 { "refinements that limit" } else { "a refinement that limits" };
+    format!("Add {lead} {}", listed(&phrases))
 }

@@ -5,6 +5,7 @@ use telomare_term::Step::{self, Left, Right};
 
 use super::SizedProgram;
 use super::inputs::{LINE, Path, element, start_of_run};
+use crate::wording::listed;
 
 /// The steps of all the paths that one sentence is made from.
 const STEP_LIMIT: u32 = 1 << 18;
@@ -32,10 +33,7 @@ pub(crate) fn describe_facts(sized: &SizedProgram, facts: &Facts, depth: usize) 
     let mut phrases: Vec<_> =
         groups.by_ref().take(SHOWN_LIMITS).map(|it| describe_group(sized, it)).collect();
     phrases.extend(groups.next().map(|_| "more".to_owned()));
-    match &phrases[..] {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => phrases.concat(),
-    }
+    listed(&phrases)
 }
 
 /// One limit, or the same limit on several elements of a list.
