@@ -39,6 +39,8 @@ pub(crate) struct Routine {
     /// The levels of each site that are run as ordinary code.
     pub(crate) unrolled: Vec<(TermId, u32)>,
     pub(crate) result: Option<ValueId>,
+    /// The stand-ins for loops around it that it calls, itself or not. The solver is given none that has any.
+    pub(crate) awaits: Vec<SharedRoutine>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,13 +72,26 @@ pub(crate) struct Call {
     pub(crate) arguments: Vec<ValueId>,
     pub(crate) result: ValueId,
     pub(crate) guard: Option<u32>,
-    /// The site whose tower it runs down, and the levels used before. None if it needs no cap, or ran
-    /// before the routine did.
-    pub(crate) site: Option<(TermId, u32)>,
+    /// None if it needs no cap, or ran before the routine did.
+    pub(crate) sites: Sites,
     /// Whether it runs as part of this routine, and not only gave a value that the routine reads.
     pub(crate) runs: bool,
+    /// For a recursive call: whether it starts the loop afresh, as the next round of an outer loop does.
+    pub(crate) restarts: bool,
     /// For a recursive call: the round's new cells that its result may hold through its first argument.
     pub(crate) retained: Cost<ValueId>,
+}
+
+pub(crate) type Sites = SmallVec<[SiteUse; 1]>;
+
+/// A site whose tower a call runs down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SiteUse {
+    pub(crate) site: TermId,
+    /// The levels used before.
+    pub(crate) used: u32,
+    /// Whether it is that of a loop around the one called, so that a restart goes on down the same tower.
+    pub(crate) is_outer: bool,
 }
 
 /// A branch taken on the way to a call or a sample.
@@ -158,6 +173,12 @@ impl<V> Cost<V> {
     pub(crate) fn of(item: Item<V>, times: u64) -> Self {
         Self { constant: 0, items: smallvec![(item, times)] }
     }
+
+    pub(crate) fn times(mut self, factor: u64) -> Self {
+        let counts = self.items.iter_mut().map(|(_, times)| times).chain([&mut self.constant]);
+        counts.for_each(|count| *count = count.saturating_mul(factor));
+        self
+    }
 }
 
 impl<V: Copy + PartialEq> AddAssign<&Self> for Cost<V> {
@@ -190,6 +211,14 @@ impl<V> Add<u64> for Cost<V> {
     }
 }
 
+impl Call {
+    /// One that needs no cap, and only gives a value.
+    pub(crate) fn new(callee: Option<SharedRoutine>, arguments: Vec<ValueId>, result: ValueId) -> Self {
+        let (guard, sites, runs, restarts, retained) = Default::default();
+        Self { callee, arguments, result, guard, sites, runs, restarts, retained }
+    }
+}
+
 impl std::ops::Index<ValueId> for Routine {
     type Output = Value;
 
@@ -202,6 +231,21 @@ impl Routine {
     pub(crate) fn add(&mut self, value: Value) -> ValueId {
         self.values.push(value);
         ValueId::new(self.values.len() - 1)
+    }
+
+    pub(crate) fn parameter(&self, index: u32) -> Option<ValueId> {
+        self.values.iter().position(|value| *value == Value::Parameter(index)).map(ValueId::new)
+    }
+
+    /// None for the peak, which is no sum.
+    pub(crate) fn cost(&self, resource: Resource) -> Option<&Cost<ValueId>> {
+        match resource {
+            Resource::Steps => Some(&self.steps),
+            Resource::Leak => Some(&self.leak),
+            Resource::Kept => Some(&self.kept),
+            Resource::Staged => Some(&self.staged),
+            Resource::Peak => None,
+        }
     }
 
     pub(crate) fn recursive_calls(&self) -> impl Iterator<Item = &Call> {
@@ -254,6 +298,11 @@ impl SharedRoutine {
     /// One that is equal to no other.
     pub(crate) fn new(routine: Routine) -> Self {
         Self(Rc::new(routine))
+    }
+
+    /// The stand-ins that a call of it comes to. A stand-in is a routine with no result.
+    pub(crate) fn awaited(&self) -> &[Self] {
+        if self.result.is_none() { std::slice::from_ref(self) } else { &self.awaits }
     }
 
     pub(crate) fn routine(&self) -> Rc<Routine> {

@@ -4,12 +4,14 @@
 //! inlines small functions. A large one becomes a routine, and so does one round of each loop.
 
 mod apply;
+mod built;
 mod church;
 mod code;
 mod export;
 mod heap;
 mod interpreter;
 mod ledger;
+mod nested;
 mod reuse;
 mod round;
 mod tower;

@@ -184,6 +184,8 @@ impl Gauge {
             Fold::Count if self.links() == Links::BOTH => 0.9 * TYPICAL * TYPICAL,
             Fold::Count => TYPICAL,
             Fold::Depth => 0.8 * TYPICAL,
+            // The most children of one node, which is no more than the depth that counts them.
+            Fold::Largest if self.links().len() > 1 && self.inner() == Some(Self::LENGTH) => 0.6 * TYPICAL,
             Fold::Largest => 1.02 * inner,
             // Lists that share out some items add up to as many, and their maxima need not add up to little.
             Fold::Total if self.inner().is_some_and(|it| it.fold() == Fold::Largest) => TYPICAL * inner,

@@ -10,7 +10,7 @@
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
 //! | relate the parts of a list that was divided | `sharing`, `lockstep`, `rejoined` |
-//! | the goals | `rounds`, `results`, `highest`, `costs`, `peak`, `kept` |
+//! | the goals | `rounds`, `laps`, `results`, `highest`, `costs`, `peak`, `kept` |
 //! | sum a goal over the rounds | `recurrence`, `powers`, `template`, `induction`, `facts`, `linear` |
 
 mod arithmetic;
@@ -22,6 +22,7 @@ mod highest;
 mod induction;
 mod instance;
 mod kept;
+mod laps;
 mod linear;
 mod lockstep;
 mod peak;

@@ -36,6 +36,14 @@ pub(crate) enum Reason {
     TooComplex,
 }
 
+/// For work that can be done without. Only a lack of fuel still stops the whole.
+pub(crate) fn optional<T>(outcome: Progress<T>) -> Progress<Option<T>> {
+    match outcome {
+        Err(Stop::Fuel) => Err(Stop::Fuel),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
 impl From<Reason> for Stop {
     fn from(reason: Reason) -> Self {
         Self::Unknown(reason)
@@ -59,8 +67,8 @@ impl Reason {
             Self::NothingShrinks => "no argument of a recursion is seen to shrink",
             Self::Explodes => "a value may be multiplied by itself in each round of a loop",
             Self::FeedsItself => "what a recursion gives back decides how much it does next",
-            Self::LoopCarriesFunction => "it calls a function that a loop builds or passes along",
-            Self::RecursionEscapes => "a recursive call is handed on, or made from an inner loop",
+            Self::LoopCarriesFunction => "it calls a function that a loop passes along",
+            Self::RecursionEscapes => "a recursive call is handed on, or made from several loops",
             Self::NotAFunction => "it calls something that is not a function",
             Self::FunctionAsData => "it uses a function as data",
             Self::FunctionInsideArgument => "it calls a function that an argument holds or returns",

@@ -7,7 +7,7 @@ use telomare_term::indexed::Term;
 use super::heap::{Function, NodeId, Nodes, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
-use super::{Input, church, reuse, round, tower};
+use super::{Input, built, church, reuse, round, tower};
 use crate::Kind;
 use crate::equations::{Cost, Item, Symbol};
 use crate::stop::{Progress, Reason, Stop};
@@ -37,7 +37,7 @@ pub(super) fn apply(
 pub(super) fn appetite(interpreter: &Interpreter, function: NodeId) -> usize {
     let step = match interpreter.heap[function] {
         Symbolic::Function(Function::Recur { arity, .. }) => return arity as usize,
-        Symbolic::Function(Function::Tower { env, .. }) => interpreter.scopes.get(env.scope, 1),
+        Symbolic::Function(Function::Tower(tower)) => interpreter.scopes.get(tower.env.scope, 1),
         Symbolic::Function(Function::Wrapped { wrapper, .. }) => Some(wrapper),
         _ => None,
     };
@@ -72,10 +72,15 @@ pub(super) fn enter(
             reuse::run_body(interpreter, lambda, body, env, live)
         }
         Function::Triple { term, env } => tower::build(interpreter, term, env, first),
-        Function::Tower { site, env, depth } => {
-            tower::run(interpreter, function, (site, depth), env, arguments)
+        Function::Tower(tower) => tower::run(interpreter, function, tower, arguments),
+        Function::Recur { arity, .. } if arguments.len() < arity as usize => {
+            Err(Reason::RecursionEscapes.into())
         }
-        Function::Recur { owner, arity } => round::recur(interpreter, owner, arity, arguments),
+        Function::Recur { owner, .. } => {
+            let live = hold_arguments(interpreter, arguments, None);
+            round::recur(interpreter, owner, &values(arguments), live)
+        }
+        Function::Built(index) => with_stack(|| built::call(interpreter, function, index, first)),
         Function::Numeral(times) => Ok(church::give_function(interpreter, function, times, first)),
         Function::Repeat { times, function: repeated } => {
             with_stack(|| church::repeat(interpreter, function, times, repeated, first))

@@ -71,7 +71,7 @@ pub(super) fn repeat(
     let round = Round::new(interpreter, smallvec![count]);
     let count = round.variables[0];
     // `repeat (n + 1) = function (repeat n)`, where the inner call holds nothing, as the rounds do not nest.
-    let result = run_loop(interpreter, round, None, live + LATER_STATE, |interpreter| {
+    let (_, result) = run_loop(interpreter, round, None, live + LATER_STATE, |interpreter| {
         interpreter.branch(count, |interpreter, remains| {
             if !remains {
                 return Ok(start.value);
@@ -114,9 +114,9 @@ pub(super) fn run_wrapped(
     let (layer, _) = interpreter.apart(|interpreter| enter(interpreter, wrapper, &[wrapping]))?;
     let mut variables = round.variables.clone();
     let count = variables.remove(arguments.len());
-    let result = run_loop(interpreter, round, None, live, |interpreter| {
+    let (_, result) = run_loop(interpreter, round, None, live, |interpreter| {
         let fewer = interpreter.project(count, Side::Left)?;
-        interpreter.attempt.round.iter_mut().for_each(|round| round.countdown = Some(fewer));
+        interpreter.attempt.rounds.last_mut().into_iter().for_each(|round| round.countdown = Some(fewer));
         interpreter.branch(count, |interpreter, remains| {
             let (function, since) = (if remains { layer } else { innermost }, interpreter.heap.now());
             let result = run_arm(interpreter, &variables, |interpreter, live| {

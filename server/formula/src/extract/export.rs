@@ -8,7 +8,7 @@ use super::code::Code;
 use super::heap::{Heap, LoopCall, NodeId, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::Ledger;
-use crate::equations::{Call, Cost, Fork, Guard, Item, Routine, Sample, Value, ValueId};
+use crate::equations::{Call, Cost, Fork, Guard, Item, Routine, Sample, SharedRoutine, Value, ValueId};
 use crate::stop::Reason;
 
 /// A tree that a definition's formula may speak of.
@@ -75,6 +75,14 @@ impl<'a> Exporter<'a> {
         self.routine.result = Some(self.value(result));
         self.routine.parameters = self.parameters.len() as u32;
 
+        for stand_in in
+            self.routine.calls.iter().flat_map(|call| &call.callee).flat_map(SharedRoutine::awaited)
+        {
+            if !self.routine.awaits.contains(stand_in) {
+                self.routine.awaits.push(stand_in.clone());
+            }
+        }
+
         // A recursive call passes on what came from outside, unchanged.
         let all: Vec<ValueId> = self.parameters.iter().map(|node| self.values[node]).collect();
         for call in self.routine.calls.iter_mut().filter(|call| call.callee.is_none()) {
@@ -131,15 +139,10 @@ impl<'a> Exporter<'a> {
     }
 
     fn call(&mut self, call: &LoopCall) -> Value {
-        let call = Call {
-            callee: call.callee.clone(),
-            arguments: call.arguments.iter().map(|argument| self.value(*argument)).collect(),
-            guard: self.guard(call.guard),
-            site: call.site,
-            runs: false,
-            retained: Cost::default(),
-            result: ValueId::new(self.routine.values.len()),
-        };
+        let arguments = call.arguments.iter().map(|argument| self.value(*argument)).collect();
+        let (guard, sites) = (self.guard(call.guard), call.site.into_iter().collect());
+        let result = ValueId::new(self.routine.values.len());
+        let call = Call { guard, sites, ..Call::new(call.callee.clone(), arguments, result) };
         self.routine.calls.push(call);
         Value::Result(self.routine.calls.len() as u32 - 1)
     }

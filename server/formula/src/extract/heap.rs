@@ -7,7 +7,8 @@ use telomare_term::environment::EnvironmentId;
 use telomare_term::indexed::TermId;
 
 use super::Input;
-use crate::equations::{Cost, Fork, Guard, Item, Resource, SharedRoutine};
+use super::tower::Tower;
+use crate::equations::{Cost, Fork, Guard, Item, Resource, SharedRoutine, SiteUse};
 use crate::path::{Path, Side};
 use crate::stop::Reason;
 
@@ -66,12 +67,9 @@ pub(crate) enum Function {
         term: TermId,
         env: Env,
     },
-    /// A triple with its site, after `depth` of its levels have been used.
-    Tower {
-        site: TermId,
-        env: Env,
-        depth: u32,
-    },
+    Tower(Tower),
+    /// What a loop has built, by its place in the interpreter's table.
+    Built(u32),
     /// The recursive call, inside the one round that stands for all those of a loop.
     Recur {
         owner: NodeId,
@@ -120,7 +118,7 @@ pub(crate) struct LoopCall {
     pub(crate) callee: Option<SharedRoutine>,
     pub(crate) arguments: Nodes,
     pub(crate) guard: Option<u32>,
-    pub(crate) site: Option<(TermId, u32)>,
+    pub(crate) site: Option<SiteUse>,
 }
 
 struct Node {
@@ -130,6 +128,7 @@ struct Node {
     constant: bool,
     /// Whether it is taken to hold no function.
     is_data: bool,
+    is_function: bool,
     /// The cells that it stands for, beyond those of the nodes that it holds.
     weight: Cost<NodeId>,
     holds: Nodes,
@@ -188,11 +187,16 @@ impl Heap {
             | Symbolic::CallResult => false,
             _ => true,
         };
+        let is_function = match value {
+            Symbolic::Choice { then, otherwise, .. } => self.is_function(then) || self.is_function(otherwise),
+            _ => matches!(value, Symbolic::Function(_)),
+        };
         self.nodes.push(Node {
             value,
             truth,
             constant,
             is_data,
+            is_function,
             weight: weight.into(),
             holds: Nodes::from_slice(holds),
             seen: 0,
@@ -236,6 +240,11 @@ impl Heap {
 
     pub(crate) fn is_data(&self, node: NodeId) -> bool {
         self.nodes[node.index()].is_data
+    }
+
+    /// Whether some arm of it is known to be a function.
+    pub(crate) fn is_function(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].is_function
     }
 
     pub(crate) fn is_constant(&self, node: NodeId) -> bool {

@@ -12,6 +12,7 @@ use telomare_term::environment::{EnvironmentId, Environments};
 use telomare_term::indexed::{Term, TermId};
 
 use super::apply::apply;
+use super::built::Built;
 use super::code::Code;
 use super::heap::{Env, Function, Heap, NodeId, Symbolic};
 use super::ledger::{Ledger, Live, Pending, Spent};
@@ -32,6 +33,7 @@ pub(crate) struct Interpreter<'t> {
     pub(super) scopes: Environments<NodeId>,
     pub(super) routines: Routines,
     pub(super) reusable: Reusable,
+    pub(super) built: Vec<Built>,
     pub(super) ledger: Ledger,
     pub(super) attempt: Attempt,
     /// How many terms it has evaluated.
@@ -49,16 +51,16 @@ pub(super) struct Attempt {
     pub(super) reused: bool,
     /// Whether a loop was met that unrolling would treat differently.
     pub(super) could_unroll: bool,
-    /// The round being run, of the innermost loop.
-    pub(super) round: Option<Round>,
+    /// The rounds being run, that of the innermost loop last.
+    pub(super) rounds: Vec<Round>,
     /// By function argument: how many arguments it is called with.
     pub(super) call_lengths: BTreeMap<u32, usize>,
 }
 
 impl<'t> Interpreter<'t> {
     pub(crate) fn new(code: &'t Code<'t>, fuel: &'t Fuel<'t>) -> Self {
-        let (heap, scopes, routines, reusable, ledger, attempt) = Default::default();
-        Self { code, heap, scopes, routines, reusable, ledger, attempt, terms: 0, fuel }
+        let (heap, scopes, routines, reusable, built, ledger, attempt) = Default::default();
+        Self { code, heap, scopes, routines, reusable, built, ledger, attempt, terms: 0, fuel }
     }
 
     pub(crate) fn has_reused(&self) -> bool {

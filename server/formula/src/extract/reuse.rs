@@ -134,10 +134,12 @@ fn extract(
             interpreter.scopes.bind(env.scope, if is_data { variables[variables.len() - 1] } else { first });
     }
     let start = interpreter.heap.now();
-    let (round, could_unroll) =
-        (interpreter.attempt.round.take(), std::mem::take(&mut interpreter.attempt.could_unroll));
+    let (rounds, could_unroll) = (
+        std::mem::take(&mut interpreter.attempt.rounds),
+        std::mem::take(&mut interpreter.attempt.could_unroll),
+    );
     let outcome = interpreter.apart(|interpreter| interpreter.evaluate(body, env, Live::default()));
-    interpreter.attempt.round = round;
+    interpreter.attempt.rounds = rounds;
     let could_unroll = std::mem::replace(&mut interpreter.attempt.could_unroll, could_unroll);
     let heap = &mut interpreter.heap;
     let (result, ledger) = match outcome {

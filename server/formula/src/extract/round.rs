@@ -1,13 +1,13 @@
 //! One round of a loop, run on variables so that it stands for them all.
 
-use telomare_term::indexed::TermId;
-
-use super::apply::{apply, hold_arguments, values};
+use super::apply::apply;
 use super::export::Exporter;
 use super::heap::{Function, LoopCall, NodeId, Nodes, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
-use crate::equations::Resource;
+use super::nested::{Outer, flattened};
+use super::tower::Tower;
+use crate::equations::{Resource, Routine, SharedRoutine, SiteUse};
 use crate::stop::{Progress, Reason};
 
 pub(super) struct Round {
@@ -19,6 +19,12 @@ pub(super) struct Round {
     pub(super) variables: Nodes,
     /// What a recursive call passes besides its own arguments: the rounds that a numeral has left.
     pub(super) countdown: Option<NodeId>,
+    /// If the loop calls a function that a tower has built: that, and how many arguments it has then had.
+    pub(super) applies: Option<(Tower, usize)>,
+    /// Older nodes are not the round's own work, but only show what that function is.
+    pub(super) paid_from: NodeId,
+    /// What an inner loop calls in its place, once one has.
+    stand_in: Option<SharedRoutine>,
 }
 
 impl Round {
@@ -29,7 +35,8 @@ impl Round {
             Symbolic::Function(_) => first,
             _ => heap.add(Symbolic::Variable { first }, 0, &[]),
         };
-        Self { owner, variables: firsts.iter().map(variable).collect(), firsts, countdown: None }
+        let variables = firsts.iter().map(variable).collect();
+        Self { owner, variables, firsts, countdown: None, applies: None, paid_from: owner, stand_in: None }
     }
 
     /// The function that a round calls to recur. It keeps the whole loop alive.
@@ -44,18 +51,20 @@ impl Round {
     }
 }
 
-/// Runs the round, makes a routine of it, and charges for a call of that while `live` cells are held.
+/// Runs the round, makes a routine of it, and charges for a call of that while `live` cells are held. Gives the
+/// result of the round, and that of the loop.
 pub(super) fn run_loop(
     interpreter: &mut Interpreter,
     round: Round,
-    site: Option<(TermId, u32)>,
+    site: Option<SiteUse>,
     live: Live,
     body: impl FnOnce(&mut Interpreter) -> Progress<NodeId>,
-) -> Progress<NodeId> {
+) -> Progress<(NodeId, NodeId)> {
     let start = interpreter.heap.now();
-    let outer = interpreter.attempt.round.replace(round);
-    let (result, ledger) = interpreter.apart(body)?;
-    let round = std::mem::replace(&mut interpreter.attempt.round, outer).ok_or(Reason::RecursionEscapes)?;
+    interpreter.attempt.rounds.push(round);
+    let outcome = interpreter.apart(body);
+    let round = interpreter.attempt.rounds.pop().ok_or(Reason::RecursionEscapes)?;
+    let ((of_round, ledger), paid_from) = (outcome?, round.paid_from.max(start));
     let (variables, mut arguments) = (round.data(&round.variables), round.data(&round.firsts));
 
     let heap = &mut interpreter.heap;
@@ -65,23 +74,27 @@ pub(super) fn run_loop(
     };
     let calls: Vec<(NodeId, Nodes)> = ledger.calls.iter().filter_map(recursive).collect();
     // A result that holds a variable holds what the round above passed for it, and so on.
-    let (kept, mut held) = heap.kept_and_held(&[result], start);
+    let (kept, mut held) = heap.kept_and_held(&[of_round], paid_from);
     let mut retained: Vec<usize> = Vec::new();
     while let Some(index) =
         (0..variables.len()).find(|it| !retained.contains(it) && held.contains(&variables[*it]))
     {
         retained.push(index);
         held.push(arguments[index]);
-        calls.iter().for_each(|(_, passed)| held.extend(heap.kept_and_held(&[passed[index]], start).1));
+        calls.iter().for_each(|(_, passed)| held.extend(heap.kept_and_held(&[passed[index]], paid_from).1));
     }
-    held.retain(|node| !variables.contains(node));
+    held.retain(|node| *node < start && !variables.contains(node));
     let mut through = |(result, passed): &(NodeId, Nodes)| {
-        (*result, heap.kept(&passed[..usize::from(retained.contains(&0))], start))
+        (*result, heap.kept(&passed[..usize::from(retained.contains(&0))], paid_from))
     };
     let retained: Vec<_> = calls.iter().map(&mut through).collect();
 
     let exporter = Exporter::new(interpreter, start, &variables).keeping(&kept, &retained);
-    let (routine, parameters) = exporter.routine(&ledger, result);
+    let (mut routine, parameters) = exporter.routine(&ledger, of_round);
+    if let Some(stand_in) = &round.stand_in {
+        let outer = Outer { routine: &routine, stand_in, variables: variables.len(), site };
+        routine = flattened(&outer, &mut interpreter.routines).ok_or(Reason::RecursionEscapes)?;
+    }
     interpreter.spend(4 * routine.values.len() as u64)?;
     arguments.extend_from_slice(&parameters[variables.len()..]);
     let callee = Some(interpreter.routines.share(routine));
@@ -90,7 +103,7 @@ pub(super) fn run_loop(
         .add_call(LoopCall { callee, arguments, guard: interpreter.ledger.guard, site }, &held);
     // A definition's call counts the partial results of all its stages, even those since dropped.
     interpreter.ledger.charge(result, live, &[Resource::Peak, Resource::Staged]);
-    Ok(result)
+    Ok((of_round, result))
 }
 
 /// Runs one way that a round can go: `first` takes the first argument, and its result takes the others.
@@ -110,28 +123,30 @@ pub(super) fn run_arm(
     Ok(result)
 }
 
-/// A call of the function that `Round::recursion` made.
+/// A recursive call of the loop that `owner` names, with a value for each of its variables.
 pub(super) fn recur(
     interpreter: &mut Interpreter,
     owner: NodeId,
-    arity: u32,
-    arguments: &[Pending],
+    arguments: &[NodeId],
+    live: Live,
 ) -> Progress<NodeId> {
-    let live = hold_arguments(interpreter, arguments, None);
-    let is_complete = |round: &&Round| round.owner == owner && arguments.len() == arity as usize;
-    let round = interpreter.attempt.round.as_ref().filter(is_complete).ok_or(Reason::RecursionEscapes)?;
-    let arguments = values(arguments);
-    if round
-        .variables
-        .iter()
-        .zip(&arguments)
-        .any(|(variable, passed)| *variable < owner && variable != passed)
+    let rounds = &mut interpreter.attempt.rounds;
+    let is_innermost = rounds.last().is_some_and(|round| round.owner == owner);
+    let round = rounds.iter_mut().rfind(|round| round.owner == owner).ok_or(Reason::RecursionEscapes)?;
+    if round.variables.iter().zip(arguments).any(|(variable, passed)| *variable < owner && variable != passed)
     {
         return Err(Reason::LoopCarriesFunction.into());
     }
-    let mut arguments = round.data(&arguments);
+    let mut arguments = round.data(arguments);
     arguments.extend(round.countdown);
-    Ok(call_self(interpreter, arguments, live))
+    if is_innermost {
+        return Ok(call_self(interpreter, arguments, live));
+    }
+    let callee = Some(round.stand_in.get_or_insert_with(|| SharedRoutine::new(Routine::default())).clone());
+    let call = LoopCall { callee, arguments: arguments.clone(), guard: interpreter.ledger.guard, site: None };
+    let result = interpreter.heap.add_call(call, &arguments);
+    interpreter.ledger.charge(result, live, &[Resource::Peak]);
+    Ok(result)
 }
 
 /// The result is taken to hold every argument but the first, as it nearly always holds an accumulator.

@@ -7,12 +7,31 @@ use telomare_term::indexed::TermId;
 
 use super::Inlining;
 use super::apply::{appetite, apply, hold_arguments, values};
+use super::built::{self, Built};
 use super::heap::{Env, Function, NodeId, Symbolic};
 use super::interpreter::Interpreter;
 use super::ledger::{Live, Pending};
 use super::round::{Round, run_arm, run_loop};
-use crate::equations::{Cost, Item, Symbol};
+use crate::equations::{Cost, Item, SiteUse, Symbol};
 use crate::stop::{Progress, Reason};
+
+/// A triple with its site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tower {
+    site: TermId,
+    /// It holds the last, step and test functions.
+    pub(super) env: Env,
+    /// The node of the whole tower, and how many of its levels have been used.
+    whole: NodeId,
+    depth: u32,
+}
+
+impl Tower {
+    /// Whether the two differ only in the levels that they have left.
+    pub(super) fn is_like(self, other: Self) -> bool {
+        self.whole == other.whole
+    }
+}
 
 /// The parts come in the order of their evaluation: last, step, test.
 pub(super) fn triple(
@@ -53,44 +72,50 @@ pub(super) fn build(
     let name = mention.unwrap_or(triple);
     let levels = |each| Cost::of(Item::Symbol(Symbol::Cap(name)), each) + each;
     interpreter.ledger.spent.steps += &(levels(STEPS_PER_LEVEL) + TOWER_STEPS);
-    let tower = Symbolic::Function(Function::Tower { site: name, env, depth: 0 });
+    let tower = Symbolic::Function(Function::Tower(Tower {
+        site: name,
+        env,
+        whole: interpreter.heap.now(),
+        depth: 0,
+    }));
     let tower = interpreter.heap.add(tower, levels(CELLS_PER_LEVEL) + 2, &[site.value, env.frame]);
     interpreter.hold(site.live + TOWER_SCAFFOLDING, &[tower], site.since);
     Ok(tower)
 }
 
-/// `site` comes with the levels of it that are already used.
 pub(super) fn run(
     interpreter: &mut Interpreter,
-    tower: NodeId,
-    site: (TermId, u32),
-    env: Env,
+    node: NodeId,
+    tower: Tower,
     arguments: &[Pending],
 ) -> Progress<NodeId> {
+    let env = tower.env;
     let known = interpreter.heap.is_constant(arguments[0].value);
     interpreter.attempt.could_unroll |= known;
     let unrolls = known
         && interpreter.attempt.inlining == Inlining::KnownLoops
         && test_is_decided(interpreter, env, arguments[0].value)?;
-    if unrolls || arguments.len() < appetite(interpreter, tower) {
-        let result = run_level(interpreter, tower, site, env, arguments[0])?;
+    if unrolls || arguments.len() < appetite(interpreter, node) {
+        let result = run_level(interpreter, tower, arguments[0])?;
         return apply(interpreter, result, &arguments[1..]);
     }
-    let live = hold_arguments(interpreter, arguments, Some(tower));
+    let live = hold_arguments(interpreter, arguments, Some(node));
     let round = Round::new(interpreter, values(arguments));
-    let recur = round.recursion(interpreter, arguments.len(), tower);
+    let recur = round.recursion(interpreter, arguments.len(), node);
     let variables = round.variables.clone();
     let env = interpreter.bind(env, recur);
     let env = interpreter.bind(env, variables[0]);
     let level = interpreter.code.level;
-    run_loop(interpreter, round, Some(site), live, |interpreter| {
+    let site = SiteUse { site: tower.site, used: tower.depth, is_outer: false };
+    let (of_round, of_loop) = run_loop(interpreter, round, Some(site), live, |interpreter| {
         let test = interpreter.evaluate(level.test, env, Live::default() + variables.len() as u64)?;
         interpreter.ledger.step(IF_STEPS);
         interpreter.branch(test, |interpreter, taken| {
             let arm = if taken { level.step } else { level.last };
             run_arm(interpreter, &variables, |interpreter, live| interpreter.evaluate(arm, env, live + 1))
         })
-    })
+    })?;
+    Ok(built::result(interpreter, Built { tower, arguments: values(arguments) }, of_round, of_loop))
 }
 
 /// A loop that counts up from a constant to an unknown would be unrolled without end.
@@ -104,21 +129,12 @@ fn test_is_decided(interpreter: &mut Interpreter, env: Env, argument: NodeId) ->
 }
 
 /// Runs the top level as ordinary code, with the rest of the tower as its recursive call.
-fn run_level(
-    interpreter: &mut Interpreter,
-    tower: NodeId,
-    (site, depth): (TermId, u32),
-    env: Env,
-    argument: Pending,
-) -> Progress<NodeId> {
-    let levels = interpreter.ledger.unrolled.entry(site).or_default();
-    *levels = (depth + 1).max(*levels);
-    let whole = if depth == 0 { tower } else { interpreter.heap.holds(tower)[0] };
-    let rest = interpreter.heap.add(
-        Symbolic::Function(Function::Tower { site, env, depth: depth + 1 }),
-        0,
-        &[whole],
-    );
+pub(super) fn run_level(interpreter: &mut Interpreter, tower: Tower, argument: Pending) -> Progress<NodeId> {
+    let (env, depth) = (tower.env, tower.depth + 1);
+    let levels = interpreter.ledger.unrolled.entry(tower.site).or_default();
+    *levels = depth.max(*levels);
+    let rest = Symbolic::Function(Function::Tower(Tower { depth, ..tower }));
+    let rest = interpreter.heap.add(rest, 0, &[tower.whole]);
     let scope = interpreter.scopes.bind(env.scope, rest);
     let env = interpreter.bind(Env { scope, frame: rest }, argument.value);
     let live = interpreter.hold(argument.live, &[env.frame], argument.since);

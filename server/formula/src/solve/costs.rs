@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use smallvec::SmallVec;
+use telomare_term::indexed::TermId;
 
 use super::Demands;
 use super::highest::highest;
@@ -13,9 +14,9 @@ use super::peak::peak;
 use super::powers::take_powers;
 use super::reader::Reader;
 use super::recurrence::{Merge, solve};
-use super::rounds::rounds;
+use super::rounds::{between_restarts, rounds};
 use crate::algebra::{Atom, Polynomial, Rational, join, max};
-use crate::equations::{Call, Cost, Item, Resource, ValueId};
+use crate::equations::{Call, Cost, Item, Resource, SiteUse, ValueId};
 use crate::gauge::Gauge;
 use crate::stop::{Progress, Reason};
 
@@ -29,14 +30,10 @@ pub(super) struct Charged {
 pub(super) fn cost(it: Loop, resource: Resource) -> Progress<Polynomial> {
     it.instance.costs.get(resource, || {
         rounds(it)?;
-        let routine = it.routine();
-        let cost = match resource {
-            Resource::Kept => return Ok(kept(it)?.least),
-            Resource::Peak => return peak(it),
-            Resource::Steps => &routine.steps,
-            Resource::Leak => &routine.leak,
-            // Only the first round has stages.
-            Resource::Staged => &routine.staged,
+        let cost = match it.routine().cost(resource) {
+            _ if resource == Resource::Kept => return Ok(kept(it)?.least),
+            Some(cost) => cost,
+            None => return peak(it),
         };
         let mut conditions = conditions(it, cost, resource)?;
         let powers =
@@ -135,15 +132,12 @@ pub(super) fn demands(it: Loop) -> Progress<Rc<Demands>> {
             let is_made =
                 |call: &&Call| call.runs && call.callee.is_some() && reader.scene.case.may_reach(call.guard);
             for call in it.routine().calls.iter().filter(is_made) {
-                let (inner, rounds) =
-                    reader.in_callee(call, |callee| Ok((demands(callee)?, rounds(callee)?)))?;
-                let own = call.site.map(|(site, used)| (site, rounds.most().clone() + (u64::from(used) + 1)));
-                for (site, bound) in inner.iter().chain(own.iter().map(|(site, bound)| (site, bound))) {
+                for (site, bound) in reader.in_callee(call, |callee| needs_of(callee, call))? {
                     let branches = it.routine().branches(call.guard).filter(|guard| guard.is_pair);
-                    let bound = branches.fold(reader.instantiate(bound, call)?, |bound, it| {
+                    let bound = branches.fold(reader.instantiate(&bound, call)?, |bound, it| {
                         reader.given(it.condition, bound)
                     });
-                    needs.push((*site, highest(reader, &reader.settle(&bound)?)?));
+                    needs.push((site, highest(reader, &reader.settle(&bound)?)?));
                 }
             }
         }
@@ -154,4 +148,14 @@ pub(super) fn demands(it: Loop) -> Progress<Rc<Demands>> {
         };
         Ok(Rc::new(needs.chunk_by(|a, b| a.0 == b.0).map(most).collect()))
     })
+}
+
+/// The caps that one call needs, in the callee's parameters.
+fn needs_of(callee: Loop, call: &Call) -> Progress<Vec<(TermId, Polynomial)>> {
+    let mut needs = Vec::from_iter((*demands(callee)?).clone());
+    for SiteUse { site, used, is_outer } in &call.sites {
+        let rounds = if *is_outer { rounds(callee)?.most().clone() } else { between_restarts(callee)? };
+        needs.push((*site, rounds + (u64::from(*used) + 1)));
+    }
+    Ok(needs)
 }

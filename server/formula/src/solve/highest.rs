@@ -86,6 +86,11 @@ pub(super) fn is_fixed(it: Loop, bound: &Polynomial) -> bool {
     !it.algebra().mentions(bound, &varies)
 }
 
+/// A bound in the parameters of any round, as one in the first round's.
+pub(super) fn in_any_round(it: Loop, bound: &Polynomial) -> Progress<Polynomial> {
+    of_bound(it, bound, Span::All)
+}
+
 fn of_bound(it: Loop, bound: &Polynomial, span: Span) -> Progress<Polynomial> {
     let algebra = it.algebra();
     algebra.substitute(bound, |atom| {

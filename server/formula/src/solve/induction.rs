@@ -23,7 +23,7 @@ use crate::Effort;
 use crate::algebra::{AtomId, Monomial, Operator, Polynomial, Rational, Subject, digits, product, without};
 use crate::equations::ValueId;
 use crate::gauge::Gauge;
-use crate::stop::{Progress, Stop};
+use crate::stop::{Progress, optional};
 
 /// The fuel that one entry of a program costs to make and to solve.
 const ENTRY_FUEL: u64 = 8;
@@ -199,8 +199,7 @@ impl Induction<'_> {
                     Some(call) => (reader.instantiate(&atom.into(), call))
                         .and_then(|value| unfold(reader, &reader.settle_shared(&value, self.open)?)),
                 };
-                self.values
-                    .insert(key, if found == Err(Stop::Fuel) { return Err(Stop::Fuel) } else { found.ok() });
+                self.values.insert(key, optional(found)?);
             }
             let Some(value) = &self.values[&key] else { return Ok(None) };
             whole = reader.algebra().times(&whole, value)?;

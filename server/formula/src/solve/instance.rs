@@ -131,10 +131,7 @@ fn summary(solver: &Solver, routine: &SharedRoutine) -> Rc<Summary> {
 impl Instance {
     pub(super) fn new(solver: &Solver, body: Rc<Body>, divisors: &[(Divisor, Known)]) -> Progress<Self> {
         let routine = &body.routine;
-        let spot = |Place { parameter, path }| {
-            let root = routine.values.iter().position(|value| *value == Value::Parameter(parameter))?;
-            Some(Spot { root: ValueId::new(root), path })
-        };
+        let spot = |Place { parameter, path }| Some(Spot { root: routine.parameter(parameter)?, path });
         let (mut known, mut assumed, mut items) = (Vec::new(), Vec::new(), Vec::new());
         for &(divisor, knowledge) in divisors.iter().filter(|(_, knowledge)| *knowledge != Known::Nothing) {
             let Some(positive) = spot(divisor.place) else { continue };

@@ -13,7 +13,7 @@ use crate::algebra::{Polynomial, Rational, covers, min};
 use crate::equations::Resource;
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, SIDES};
-use crate::stop::{Progress, Stop};
+use crate::stop::{Progress, optional};
 
 /// The most states that a count by shape visits.
 const MAX_VISITS: u32 = 48;
@@ -51,10 +51,8 @@ pub(super) fn kept(it: Loop) -> Progress<Kept> {
             })
         };
         let is_constant = by_rounds.as_ref().is_ok_and(|cells| cells.as_constant().is_some());
-        let by_shape = match if is_constant || it.instance.width == 0 { Ok(None) } else { by_shape(it) } {
-            Err(Stop::Fuel) => return Err(Stop::Fuel),
-            found => found.ok().flatten(),
-        };
+        let by_shape =
+            if is_constant || it.instance.width == 0 { None } else { optional(by_shape(it))?.flatten() };
         // Two spellings of one figure would be added wherever a caller joins them, so only one is offered.
         let is_other = |cells: &&Polynomial| {
             let is_heavier = |other| it.algebra().weight(cells) > 1.2 * it.algebra().weight(other);

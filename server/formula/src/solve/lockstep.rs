@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use telomare_base::with_stack;
 
-use crate::equations::{Call, Cost, Guard, Routine, SharedRoutine, Value, ValueId};
+use crate::equations::{Call, Guard, Routine, SharedRoutine, Value, ValueId};
 use crate::path::{SIDES, Side};
 
 /// Larger loops are not paired.
@@ -34,15 +34,7 @@ pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
         }
     }
     let callee = Some(SharedRoutine::new(product));
-    fused.calls.push(Call {
-        callee,
-        arguments,
-        result,
-        guard: None,
-        site: None,
-        runs: false,
-        retained: Cost::default(),
-    });
+    fused.calls.push(Call::new(callee, arguments, result));
     Rc::new(fused)
 }
 
@@ -51,15 +43,7 @@ pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
 pub(super) fn product(caller: &Routine, calls: [&Call; 2]) -> Option<(Routine, Vec<ValueId>)> {
     let mut product = Product::default();
     let recursive = product.routine.add(Value::Result(0));
-    let mut own = Call {
-        callee: None,
-        arguments: Vec::new(),
-        result: recursive,
-        guard: None,
-        site: None,
-        runs: true,
-        retained: Cost::default(),
-    };
+    let mut own = Call { runs: true, ..Call::new(None, Vec::new(), recursive) };
     product.routine.calls.push(own.clone());
     let (mut guards, mut results) = (Vec::new(), Vec::new());
     for (call, side) in calls.into_iter().zip(SIDES) {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::highest::{highest, is_fixed};
 use super::induction::{Condition, Use, prove};
 use super::instance::Loop;
+use super::laps::Laps;
 use super::reader::Reader;
 use super::rounds::rounds;
 use super::template::template;
@@ -221,8 +222,13 @@ fn by_calls(it: Loop, conditions: &[Condition], worst: &Worst) -> Progress<Optio
     let counting: Vec<_> = counting.filter(|condition| !condition.uses.is_empty()).collect();
     let proved = prove(it, &counting, &[], &template(it, &counting, None, &rounds.ranks)?)?;
     let width = Polynomial::from(it.instance.width as u64);
-    let recurring =
-        proved.map_or_else(|| geometric(algebra, &rounds.bound, &width), |mut it| it.swap_remove(0));
+    let recurring = match proved {
+        Some(mut proved) => proved.swap_remove(0),
+        None => {
+            let by_laps = Laps::of(it)?.map(|laps| laps.recurring(it)).transpose()?.flatten();
+            by_laps.unwrap_or_else(|| geometric(algebra, &rounds.bound, &width))
+        }
+    };
     let each = algebra.times(&(width - &1.into()), &worst.last)? + &worst.each;
     Ok(Some(algebra.times(&recurring, &each)? + &worst.last))
 }

@@ -14,17 +14,14 @@ use crate::algebra::{Polynomial, Rational, Subject, max};
 use crate::equations::{Call, SharedRoutine, Value, ValueId};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path};
-use crate::stop::{Progress, Reason, Stop};
+use crate::stop::{Progress, Reason, optional};
 
 /// A bound in the callee's parameters as one in this round's, with two shares of one whole bounded together
 /// where that is lighter.
 pub(super) fn instantiate(reader: Reader, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
     let apart = reader.instantiate(bound, call)?;
-    match together(reader, bound, call) {
-        Ok(Some(together)) => Ok(reader.algebra().lightest([apart, together]).unwrap_or_default()),
-        Err(Stop::Fuel) => Err(Stop::Fuel),
-        _ => Ok(apart),
-    }
+    let together = optional(together(reader, bound, call))?.flatten();
+    Ok(reader.algebra().lightest(std::iter::once(apart).chain(together)).unwrap_or_default())
 }
 
 fn together(reader: Reader, bound: &Polynomial, call: &Call) -> Progress<Option<Polynomial>> {

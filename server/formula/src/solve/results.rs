@@ -9,7 +9,7 @@ use super::unfold::{gather, rebuilt};
 use crate::algebra::{Atom, Operator, Polynomial, Subject, alternatives, dropping};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, SIDES};
-use crate::stop::{Progress, Reason, Stop};
+use crate::stop::{Progress, Reason, optional};
 
 /// The most measures that one may depend on through a recursion.
 pub(super) const MAX_GROUP: usize = 24;
@@ -24,10 +24,8 @@ pub(super) fn result(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
     if gauge.fold() != Fold::Depth || !it.algebra().mentions(&bound, &Atom::is_geometric) {
         return Ok(bound);
     }
-    match proved(it, gauge.folding(Fold::Count)) {
-        Err(Stop::Fuel) => Err(Stop::Fuel),
-        nodes => Ok(it.algebra().lightest(std::iter::once(bound).chain(nodes)).unwrap_or_default()),
-    }
+    let nodes = optional(proved(it, gauge.folding(Fold::Count)))?;
+    Ok(it.algebra().lightest(std::iter::once(bound).chain(nodes)).unwrap_or_default())
 }
 
 /// Measures that need each other are proved together, as the two piles of a deal are.

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::arithmetic::Place;
 use super::divisors::is_fixed;
+use super::highest::in_any_round;
 use super::induction::{Condition, Use, prove};
 use super::instance::Loop;
+use super::laps::Laps;
 use super::reader::Reader;
 use super::unfold::{comparisons, is_pair, is_shown, tested_differences, unfold};
 use crate::algebra::{
@@ -15,7 +17,7 @@ use crate::algebra::{
 use crate::equations::{Call, Value};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path};
-use crate::stop::{Progress, Reason, Stop};
+use crate::stop::{Progress, Reason, Stop, optional};
 
 /// Parts deeper than this are not tried as the thing that shrinks.
 const DEEPEST_PLACE: u32 = 12;
@@ -40,10 +42,13 @@ impl Rounds {
     }
 }
 
+/// A recursive call in one case.
+pub(super) type Recursion<'a> = (Reader<'a>, &'a Call);
+
 /// A measure, and bounds on it for the arguments of each recursive call.
-struct Candidate<'a> {
+pub(super) struct Candidate<'a> {
     measure: Polynomial,
-    passed: Vec<(Reader<'a>, Polynomial)>,
+    pub(super) passed: Vec<(Reader<'a>, Polynomial)>,
 }
 
 pub(super) fn rounds(it: Loop) -> Progress<Rc<Rounds>> {
@@ -51,28 +56,46 @@ pub(super) fn rounds(it: Loop) -> Progress<Rc<Rounds>> {
         if it.instance.width == 0 {
             return Ok(Rc::default());
         }
-        // The shape says which measures are worth asking for. If none serves, every plain one is tried.
-        let mut failure = Stop::Unknown(Reason::NothingShrinks);
-        for by_shape in [true, false] {
-            let mut candidates = Vec::new();
-            for measure in measures(it, by_shape)? {
-                match Candidate::new(it, measure) {
-                    Ok(candidate) => candidates.push(candidate),
-                    Err(Stop::Fuel) => return Err(Stop::Fuel),
-                    Err(stop @ Stop::Unknown(Reason::SizeOfCallResult)) => failure = stop,
-                    Err(_) => {}
-                }
-            }
-            if let Some(found) = choose(it, &candidates)? {
-                return Ok(Rc::new(found));
-            }
-        }
-        Err(failure)
+        Ok(Rc::new(match longest_chain(it, &calls(it)) {
+            Err(stop @ Stop::Unknown(Reason::NothingShrinks)) => Laps::of(it)?.ok_or(stop)?.rounds(it)?,
+            found => found?,
+        }))
     })
 }
 
+/// The longest chain of recursive calls that run down one tower, wherever in the recursion it begins.
+pub(super) fn between_restarts(it: Loop) -> Progress<Polynomial> {
+    let whole = rounds(it)?.most().clone();
+    if it.routine().recursive_calls().all(|call| !call.restarts) {
+        return Ok(whole);
+    }
+    let onward: Vec<_> = calls(it).into_iter().filter(|(_, call)| !call.restarts).collect();
+    let own = optional(longest_chain(it, &onward).and_then(|found| in_any_round(it, found.most())))?;
+    Ok(it.algebra().lightest(own.into_iter().chain([whole])).unwrap_or_default())
+}
+
+pub(super) fn longest_chain(it: Loop, calls: &[Recursion]) -> Progress<Rounds> {
+    // The shape says which measures are worth asking for. If none serves, every plain one is tried.
+    let mut failure = Stop::Unknown(Reason::NothingShrinks);
+    for by_shape in [true, false] {
+        let mut candidates = Vec::new();
+        for measure in measures(it, by_shape)? {
+            match Candidate::new(calls, measure) {
+                Ok(candidate) => candidates.push(candidate),
+                Err(Stop::Fuel) => return Err(Stop::Fuel),
+                Err(stop @ Stop::Unknown(Reason::SizeOfCallResult)) => failure = stop,
+                Err(_) => {}
+            }
+        }
+        if let Some(found) = choose(it, calls, &candidates)? {
+            return Ok(found);
+        }
+    }
+    Err(failure)
+}
+
 /// Measures of the parts of parameters that are pairs when some recursive call is made.
-fn measures(it: Loop, by_shape: bool) -> Progress<Vec<Polynomial>> {
+pub(super) fn measures(it: Loop, by_shape: bool) -> Progress<Vec<Polynomial>> {
     let (shape, mut found) = (it.shape()?, Vec::new());
     let recurring = it.readers().filter(|reader| reader.scene.case.recursive_calls().next().is_some());
     for (spot, _) in recurring.flat_map(|reader| &reader.scene.case.known).filter(|(_, is_pair)| *is_pair) {
@@ -98,20 +121,33 @@ fn measures(it: Loop, by_shape: bool) -> Progress<Vec<Polynomial>> {
     Ok(found)
 }
 
-fn calls<'a>(it: Loop<'a>) -> impl Iterator<Item = (Reader<'a>, &'a Call)> {
-    it.readers().flat_map(|reader| reader.scene.case.recursive_calls().map(move |call| (reader, call)))
+pub(super) fn calls(it: Loop<'_>) -> Vec<Recursion<'_>> {
+    it.readers()
+        .flat_map(|reader| reader.scene.case.recursive_calls().map(move |call| (reader, call)))
+        .collect()
+}
+
+/// A loop that counts up to a limit: what falls is the distance that its test measures.
+pub(super) fn distances(it: Loop, calls: &[Recursion]) -> Vec<Polynomial> {
+    let tested =
+        calls.iter().flat_map(|(reader, _)| tested_differences(*reader)).filter(|(_, is_pair)| *is_pair);
+    let mut found: Vec<_> =
+        tested.map(|([limit, counter], _)| minus(it.algebra(), &limit, &counter)).collect();
+    found.sort_unstable();
+    found.dedup();
+    found
 }
 
 impl<'a> Candidate<'a> {
-    fn new(it: Loop<'a>, measure: Polynomial) -> Progress<Self> {
-        let passed = |(reader, call): (Reader<'a>, _)| {
+    pub(super) fn new(calls: &[Recursion<'a>], measure: Polynomial) -> Progress<Self> {
+        let passed = |&(reader, call): &Recursion<'a>| {
             Ok((reader, reader.settle(&reader.instantiate(&measure, call)?)?))
         };
-        Ok(Self { passed: calls(it).map(passed).collect::<Progress<_>>()?, measure })
+        Ok(Self { passed: calls.iter().map(passed).collect::<Progress<_>>()?, measure })
     }
 
     /// For each call: the measure, and what is passed for it.
-    fn unfolded(&self) -> Progress<Vec<[Polynomial; 2]>> {
+    pub(super) fn unfolded(&self) -> Progress<Vec<[Polynomial; 2]>> {
         self.passed
             .iter()
             .map(|(reader, passed)| Ok([unfold(*reader, &self.measure)?, unfold(*reader, passed)?]))
@@ -186,12 +222,12 @@ impl<'a> Candidate<'a> {
     }
 }
 
-fn choose(it: Loop, candidates: &[Candidate]) -> Progress<Option<Rounds>> {
+fn choose(it: Loop, calls: &[Recursion], candidates: &[Candidate]) -> Progress<Option<Rounds>> {
     let algebra = it.algebra();
     let is_difference = |atom: &Atom| matches!(atom, Atom::Apply(Operator::Minus, _));
     let subtracts =
         candidates.iter().flat_map(|it| &it.passed).any(|(_, it)| algebra.mentions(it, &is_difference));
-    it.instance.compares.set(subtracts);
+    it.instance.compares.update(|so_far| so_far || subtracts);
     let (mut bounds, mut falling) = (Vec::new(), Vec::new());
     for candidate in candidates {
         let found = candidate.bounds(it)?;
@@ -200,17 +236,12 @@ fn choose(it: Loop, candidates: &[Candidate]) -> Progress<Option<Rounds>> {
     }
     if bounds.is_empty() || subtracts {
         it.instance.compares.set(true);
-        bounds.extend(by_program(it, candidates)?);
+        bounds.extend(by_program(it, calls, candidates)?);
     }
     if bounds.is_empty() {
-        // A loop that counts up to a limit: what falls is the distance that its test measures.
-        let tested =
-            calls(it).flat_map(|(reader, _)| tested_differences(reader)).filter(|(_, is_pair)| *is_pair);
-        for ([limit, counter], _) in tested.collect::<Vec<_>>() {
-            match Candidate::new(it, minus(algebra, &limit, &counter)) {
-                Err(Stop::Fuel) => return Err(Stop::Fuel),
-                Ok(candidate) => bounds.extend(candidate.bounds(it)?),
-                Err(_) => {}
+        for distance in distances(it, calls) {
+            if let Some(candidate) = optional(Candidate::new(calls, distance))? {
+                bounds.extend(candidate.bounds(it)?);
             }
         }
     }
@@ -239,7 +270,11 @@ fn choose(it: Loop, candidates: &[Candidate]) -> Progress<Option<Rounds>> {
 }
 
 /// A sum of measures, or the larger of two, may fall where no single one does.
-fn by_program(it: Loop, candidates: &[Candidate]) -> Progress<Option<Polynomial>> {
+fn by_program<'a>(
+    it: Loop,
+    calls: &[Recursion<'a>],
+    candidates: &[Candidate],
+) -> Progress<Option<Polynomial>> {
     let algebra = it.algebra();
     let kind = |it: &Candidate| Some(algebra.as_reading(it.measure.as_atom()?)?.1.at(Path::EMPTY));
     let mut measures: Vec<Polynomial> =
@@ -272,12 +307,12 @@ fn by_program(it: Loop, candidates: &[Candidate]) -> Progress<Option<Polynomial>
         measures.iter().filter_map(|it| Some(Monomial::from_slice(&[it.as_atom()?]))).collect();
     template.sort_unstable();
     template.dedup();
-    let condition = |(reader, call): (_, &Call)| Condition {
+    let condition = |&(reader, call): &Recursion<'a>| Condition {
         reader,
         goal: 0,
         rest: 1.into(),
         uses: vec![Use::once(call.result)],
     };
-    let conditions: Vec<Condition> = calls(it).map(condition).collect();
+    let conditions: Vec<Condition> = calls.iter().map(condition).collect();
     Ok(prove(it, &conditions, &[], &template)?.and_then(|mut bounds| bounds.pop()))
 }

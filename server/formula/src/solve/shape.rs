@@ -94,7 +94,8 @@ impl Shape {
             .map(|it| it.at(prefix));
         // The second item of a list of trees lies where a subtree would, but the list is no tree.
         let [first, second] = if gauge.links().includes(links) { [whole, largest] } else { [largest, whole] };
-        let depth = (links != Links::BOTH && links.len() > 1).then(|| Gauge::depth(links).at(prefix));
+        let depth = (links != Links::BOTH && links.len() > 1 && !gauge.is_chain())
+            .then(|| Gauge::depth(links).at(prefix));
         let wider = [depth, first, second, Some(Gauge::PAIRS.at(prefix))];
         wider.into_iter().flatten().find(|wider| wider.dominates(gauge)).unwrap_or(gauge)
     }

@@ -11,7 +11,7 @@ use super::unfold::unfold;
 use crate::algebra::{Polynomial, Subject, covers, is_whole, minus};
 use crate::equations::{Call, Value, ValueId};
 use crate::gauge::Gauge;
-use crate::stop::{Progress, Stop};
+use crate::stop::{Progress, optional};
 
 /// A measure of a call's result.
 pub(super) type Share = (ValueId, Gauge);
@@ -80,12 +80,9 @@ fn sharings(reader: Reader, (value, gauge): Share, open: &[Gauge]) -> Progress<V
         .map(|sum| (sum, sum.links().paths().map(|path| (value, gauge.at(path))).collect()));
     let mut found = Vec::new();
     for (sum, shares) in std::iter::once((gauge, vec![(value, gauge)])).chain(fields) {
-        match reader.of_call(call, sum).and_then(|bound| unfold(reader, &reader.settle_shared(&bound, open)?))
-        {
-            Ok(whole) => found.push(Sharing { whole, shares }),
-            Err(Stop::Fuel) => return Err(Stop::Fuel),
-            Err(_) => {}
-        }
+        let whole =
+            reader.of_call(call, sum).and_then(|bound| unfold(reader, &reader.settle_shared(&bound, open)?));
+        found.extend(optional(whole)?.map(|whole| Sharing { whole, shares }));
     }
     for cut in cuts(reader, (value, gauge)) {
         found.push(Sharing { whole: unfold(reader, &cut.whole)?, ..cut });

@@ -89,7 +89,7 @@ pub(super) fn template(
 }
 
 /// With no path that goes round a cycle of its parameter's shape.
-fn closed(it: Loop, bound: &Polynomial) -> Progress<Polynomial> {
+pub(super) fn closed(it: Loop, bound: &Polynomial) -> Progress<Polynomial> {
     let shape = it.shape()?;
     it.algebra().raise(bound, &mut |subject, gauge| {
         let Subject::Parameter(index) = subject else { return Ok(None) };

@@ -96,6 +96,20 @@ const LOOPS: &[&str] = &[
     "$3 (\\X -> <X:listPlus (filter (\\Z -> C) X) (E, filter (\\Z -> C) P)>) V",
     "foldr (\\Y X -> concat [filter (\\Z -> C) X, [Y], filter (\\Z -> C) X]) V V",
     "foldr (\\R X -> let Y = foldr (\\Z Y -> if C then ((Z, left Y), right Y) else (<YZ:E>, (Z, right Y))) 0 X in concat [left Y, (R, right Y), <Y:E>]) V V",
+    "{ \\X -> T, \\R X -> <X:let Y = map R P in <Y:E>>, \\X -> <X:E> } V",
+    "{ \\X -> X, \\R X -> <X:(E, foldl (\\Y Z -> <YZ:if E then (E, R Z) else E>) E P)>, \\X -> <X:E> } V",
+    "{ \\X -> X, \\R X Y -> <XY:foldr (\\Z Y -> <ZY:R Z E>) (E, Y) (right X)>, \\X Y -> <XY:E> } V E",
+    "{ \\X -> T, \\R X -> <X:(map (\\Z -> <Z:(E, R S)>) V, E)>, \\X -> <X:E> } V",
+    "{ \\X -> X, \\R X -> <X:if E then map R (left X) else (E, map R (right X))>, \\X -> <X:E> } V",
+    "{ \\X -> T, \\R X -> <X:d2c V (\\Z -> <Z:(E, R S)>) E>, \\X -> <X:E> } V",
+    "{ id, \\R X Y -> <XY:{ id, \\Zx Z -> <Z:if E then (E, Zx (right Z)) else (N, R S Z)>, \\Z -> E } Y>, \\X Y -> Y } V V",
+    "{ \\X -> T, \\R X Y -> <XY:if Y then (E, R X (left Y)) else R S E>, \\X Y -> <XY:E> } V V",
+    "{ \\X -> T, \\R X Y -> <XY:if Y then (R X (left Y), R S V) else (E, R S V)>, \\X Y -> <XY:E> } V V",
+    "foldr (\\X R -> <X:let Y = E in \\Z -> <YZ:(E, R E)>>) (\\Z -> <Z:E>) V E",
+    "foldr (\\X R -> <X:if E then R else con R (\\Z -> <Z:E>)>) id V E",
+    "{ \\X -> T, \\R X -> <X:con (R P) (con (\\Z -> <Z:(E, Z)>) (R S))>, \\X -> <X:\\Z -> <Z:E>> } V E",
+    "let R = d2c V (\\Y -> \\X Z -> <XZ:Y E (N, Z)>) (\\X Z -> <XZ:E>) in (R E V, R V N)",
+    "foldr (\\X R -> times (d2c X) R) $N V (\\Z -> <Z:(Z, V)>) E",
 ];
 
 const HALVES: &[&str] = &[

@@ -21,22 +21,18 @@ read it; `$n` marks a parameter that is taken to be a literal Church numeral. A 
 #[test]
 fn the_page_lists_every_formula() {
     let file = File::new(&modules(Module::embedded_prelude().text()));
-    let mut bounded = INTRODUCTION.to_owned();
-    let mut unknown = "\n## Without a formula\n\n| Call | Why |\n| --- | --- |\n".to_owned();
+    let mut page = INTRODUCTION.to_owned();
     for (id, _) in file.own_definitions().filter(|(_, definition)| definition.parent.is_none()) {
         let (call, formula) = (file.heading(id), file.formulas.formula(id, None));
-        if let Some(reason) = formula.steps.reason() {
-            unknown += &format!("| `{call}` | {reason} |\n");
-            continue;
-        }
+        assert_eq!(formula.steps.reason(), None, "{call}");
         let [steps, cells, cap] =
             [&formula.steps, &formula.cells, &formula.iterations].map(ToString::to_string);
         let cap = if cap == "0" { "none".to_owned() } else { cap };
         let cell = |text: String| text.replace('|', "\\|").replace('*', "\\*");
-        bounded += &format!(
+        page += &format!(
             "| `{call}` | {} |\n",
             [steps, cells, cap, describe(&formula.value)].map(cell).join(" | ")
         );
     }
-    expect_file!["../../../../docs/prelude.md"].assert_eq(&(bounded + &unknown));
+    expect_file!["../../../../docs/prelude.md"].assert_eq(&page);
 }
