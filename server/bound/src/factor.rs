@@ -7,6 +7,8 @@ pub struct Factor {
     pub of: Arc<str>,
     pub path: Vec<PathStep>,
     pub measure: Measure,
+    /// The name that a pattern gives to a part, and how many of the path's steps lead to that.
+    pub part: Option<Arc<(Arc<str>, usize)>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +27,8 @@ pub enum Measure {
     Total(Follows, Arc<Each>),
     /// Its maximum over them.
     Largest(Follows, Arc<Each>),
+    /// 1 if it is zero, and else 0.
+    Zero,
     /// The steps of one call of a function.
     Steps,
     /// The extra cells of one call of a function.
@@ -54,7 +58,12 @@ pub enum PathStep {
 impl Factor {
     /// A measure of the whole of something.
     pub fn new(measure: Measure, of: impl Into<Arc<str>>) -> Self {
-        Self { of: of.into(), path: Vec::new(), measure }
+        Self { of: of.into(), path: Vec::new(), measure, part: None }
+    }
+
+    /// The nearest name that a reader knows, and the path from there.
+    pub(crate) fn as_named(&self) -> (&str, &[PathStep]) {
+        self.part.as_deref().map_or((&self.of, &self.path), |(name, steps)| (name, &self.path[*steps..]))
     }
 
     /// `|input|`.
@@ -69,6 +78,19 @@ impl Measure {
         matches!(self, Self::Steps | Self::Cells | Self::Result)
     }
 
+    /// The total over a list, if this is the sum of that over all the list's tails: `Σ(i·value(l.*))`.
+    pub fn regardless_of_position(&self) -> Option<&Self> {
+        let is_over_list =
+            |it: &Self| matches!(it, Self::Total(follows, _) if follows[..] == [[PathStep::Right]]);
+        let each = self.each().filter(|each| each.path == [PathStep::Right])?;
+        (is_over_list(self) && is_over_list(&each.measure)).then_some(&each.measure)
+    }
+
+    /// Whether it is 0 unless some part is zero, as a divisor seldom is.
+    pub fn counts_zeros(&self) -> bool {
+        self.each().map_or(*self == Self::Zero, |each| each.measure.counts_zeros())
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Size => "size",
@@ -78,6 +100,7 @@ impl Measure {
             Self::Depth(_) => "depth",
             Self::Total(..) => "total",
             Self::Largest(..) => "largest",
+            Self::Zero => "zero",
             Self::Steps => "steps",
             Self::Cells => "cells",
             Self::Result => "result",

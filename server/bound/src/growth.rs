@@ -5,7 +5,7 @@ use std::fmt;
 use crate::text::exponent;
 use crate::{Bound, Factor, Measure, Operation, Quantity, Sum};
 
-/// An order of growth in `n`, where every number, length and depth is about `n`. Faster is greater.
+/// An order of growth in `n`, where every number, length and depth is about `n`, and so not zero. Faster is greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Growth {
     exponential: bool,
@@ -40,7 +40,11 @@ impl Growth {
     }
 
     pub(crate) fn of_product<'a>(factors: impl IntoIterator<Item = &'a Quantity>) -> Self {
-        factors.into_iter().map(Self::of_quantity).fold(Self::CONSTANT, Self::times)
+        let times = |product: Self, factor: &Quantity| match factor {
+            Quantity::Measured(factor) if factor.measure.counts_zeros() => None,
+            _ => Some(product.times(Self::of_quantity(factor))),
+        };
+        factors.into_iter().try_fold(Self::CONSTANT, times).unwrap_or_default()
     }
 
     fn of_quantity(quantity: &Quantity) -> Self {

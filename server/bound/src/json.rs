@@ -3,7 +3,7 @@
 use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
 use crate::estimate::TOO_LARGE;
-use crate::{Bound, Coefficient, Each, Estimate, Factor, Measure, PathStep, Quantity, Sum, Term};
+use crate::{Bound, Coefficient, Each, Estimate, Factor, Measure, Operation, PathStep, Quantity, Sum, Term};
 
 /// Serialises the given fields as one object.
 macro_rules! object {
@@ -57,12 +57,34 @@ impl Serialize for Coefficient {
 impl Serialize for Quantity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
+            Self::Measured(factor) if factor.measure.counts_zeros() => {
+                as_difference(factor).serialize(serializer)
+            }
             Self::Measured(factor) => factor.serialize(serializer),
             Self::Computed(operation, operands) => {
                 object!(serializer, "function": operation, "arguments": &operands[..])
             }
         }
     }
+}
+
+/// The format has no measure of zeros, so they are written as all the places less those that hold a pair.
+fn as_difference(factor: &Factor) -> Quantity {
+    fn with(measure: &Measure, test: &dyn Fn(&[PathStep]) -> Each) -> Measure {
+        let Measure::Total(follows, each) = measure else { return measure.clone() };
+        let each = match &each.measure {
+            Measure::Zero => test(&each.path),
+            inner => Each { path: each.path.clone(), measure: with(inner, test) },
+        };
+        Measure::Total(follows.clone(), each.into())
+    }
+    let is_pair = |path: &[PathStep]| Each { path: path.to_vec(), measure: Measure::Nodes([].into()) };
+    let atom = |measure| Sum::atom(Factor { measure, ..factor.clone() });
+    let operands = match &factor.measure {
+        Measure::Zero => [Sum::from(1), atom(Measure::Value)],
+        total => [atom(with(total, &|_| is_pair(&[]))), atom(with(total, &is_pair))],
+    };
+    Quantity::Computed(Operation::Minus, operands.into())
 }
 
 impl Serialize for Factor {

@@ -18,16 +18,19 @@ impl Legend {
         factors.sort_unstable();
         factors.dedup();
         let mut entries: Vec<(String, Factor)> = Vec::new();
-        for factor in factors.iter().filter(|it| !it.measure.is_of_call() && it.to_string().contains('(')) {
+        let is_long = |it: &&&Factor| !it.measure.is_of_call() && it.to_string().contains(['(', 'Σ']);
+        for factor in factors.iter().filter(is_long) {
             let letters = match factor.measure.each().map_or(&factor.measure, |each| &each.measure) {
+                _ if factor.measure.counts_zeros() => "zy",
                 _ if matches!(factor.measure, Measure::Total(..)) => "stu",
-                Measure::Value => "vwuz",
+                Measure::Value => "vwux",
                 Measure::Depth(_) => "dhe",
                 _ => "nmkj",
             };
             let numbered = (2..).map(|number| format!("{}{number}", &letters[..1]));
             let is_free = |name: &String| {
-                factors.iter().all(|it| *it.of != **name) && entries.iter().all(|(taken, _)| taken != name)
+                factors.iter().all(|it| it.as_named().0 != name)
+                    && entries.iter().all(|(taken, _)| taken != name)
             };
             let name = letters.chars().map(String::from).chain(numbered).find(is_free).unwrap_or_default();
             entries.push((name, (*factor).clone()));
@@ -45,7 +48,8 @@ impl Legend {
         let tree = |(_, factor): &(String, Factor)| {
             let follows = factor.measure.follows().filter(|follows| follows[..] != [[PathStep::Right]])?;
             let paths = follows.iter().map(|path| dotted(path)[1..].to_owned());
-            Some((format!("{}{}", factor.of, dotted(&factor.path)), paths.collect()))
+            let (name, path) = factor.as_named();
+            Some((format!("{name}{}", dotted(path)), paths.collect()))
         };
         let mut trees: Vec<_> = self.entries.iter().filter_map(tree).collect();
         trees.sort_unstable();

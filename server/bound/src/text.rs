@@ -137,9 +137,9 @@ pub(crate) fn exponent(power: usize) -> String {
 /// Writes `|a|` for a size, a bare `a` for a number's value, and otherwise `length(a.left)`.
 impl fmt::Display for Factor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.measure {
-            Measure::Value if self.path.is_empty() => f.write_str(&self.of),
-            _ => f.write_str(&measure_text(&self.measure, format!("{}{}", self.of, dotted(&self.path)))),
+        match (&self.measure, self.as_named()) {
+            (Measure::Value, (name, [])) if !name.starts_with('(') => f.write_str(name),
+            (measure, (name, path)) => f.write_str(&measure_text(measure, format!("{name}{}", dotted(path)))),
         }
     }
 }
@@ -147,12 +147,15 @@ impl fmt::Display for Factor {
 /// `.*` stands for the item of any node, which is its left. Any other part of a node starts from `.node`.
 fn measure_text(measure: &Measure, part: String) -> String {
     let Some(each) = measure.each() else {
-        return if *measure == Measure::Size {
-            format!("|{part}|")
-        } else {
-            format!("{}({part})", measure.name())
+        return match measure {
+            Measure::Size => format!("|{part}|"),
+            Measure::Zero => format!("[{part} = 0]"),
+            _ => format!("{}({part})", measure.name()),
         };
     };
+    if let Some(total) = measure.regardless_of_position() {
+        return measure_text(total, part).replacen('Σ', "Σ(i·", 1) + ")";
+    }
     let part = match &each.path[..] {
         [PathStep::Left, rest @ ..] => format!("{part}.*{}", dotted(rest)),
         path => format!("{part}.node{}", dotted(path)),

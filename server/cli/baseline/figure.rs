@@ -36,6 +36,9 @@ struct Term {
 #[derive(Deserialize)]
 struct Factor {
     measure: Option<String>,
+    #[serde(default)]
+    path: String,
+    follows: Option<Vec<String>>,
     /// What a total or a largest reads at each node.
     each: Option<Box<Factor>>,
     function: Option<String>,
@@ -120,13 +123,29 @@ impl Sum {
 }
 
 impl Factor {
+    /// Whether it counts each node of a structure once, as the first half of a count of zeros does.
+    fn counts_places(&self) -> bool {
+        self.follows.as_ref().is_some_and(Vec::is_empty)
+            || self.each.as_deref().is_some_and(Self::counts_places)
+    }
+
     fn at(&self, size: f64) -> f64 {
         let [first, second] = &self.arguments[..] else {
-            let nodes = if self.measure.as_deref() == Some("total") { size } else { 1.0 };
+            let is_total = |factor: &Self| factor.measure.as_deref() == Some("total");
+            // A sum by position adds up the totals of a list's tails, which are half as long as it.
+            let nodes = match &self.each {
+                Some(each) if is_total(self) && is_total(each) && each.path == "r" => size / 2.0,
+                _ if is_total(self) => size,
+                _ => 1.0,
+            };
             return self.each.as_ref().map_or(size, |each| nodes * each.at(size));
         };
+        let counts_zeros = (first.terms.is_empty() && first.constant == 1.0)
+            || first.terms.iter().flat_map(|term| &term.factors).any(Self::counts_places);
         let (first, second) = (first.at(size), second.at(size));
         match self.function.as_deref() {
+            // Nothing of a typical size is zero.
+            Some("minus") if counts_zeros => 0.0,
             // Two equal sizes would cancel, and hide whatever multiplies their difference.
             Some("minus") => first,
             Some("digits") => (first + 1.0).log(second.max(2.0)).ceil(),

@@ -6,8 +6,8 @@ mod polynomial;
 mod rational;
 
 pub(crate) use operations::{
-    MAX_MEMBERS, alternatives, apply, cancel_divisors, digits, dropping, exact_max, geometric, is_whole, max,
-    max_of_at_most, min, minus, quotient, remainder,
+    MAX_MEMBERS, alternatives, apply, cancel_divisors, digits, dropping, dropping_differences, exact_max,
+    geometric, is_whole, is_zero, max, max_of_at_most, min, minus, quotient, remainder,
 };
 pub(crate) use order::{covers, dominates, excess, join};
 pub(crate) use polynomial::{Monomial, Polynomial, product, without};
@@ -22,6 +22,7 @@ use telomare_base::id;
 
 use crate::equations::{Symbol, ValueId};
 use crate::gauge::Gauge;
+use crate::path::Path;
 use crate::stop::{Progress, Reason};
 
 /// Polynomials past these limits would never be read, and are slow to multiply.
@@ -137,15 +138,28 @@ impl Algebra {
         }
     }
 
+    /// The part that the atom asks about, if it is `[part = 0]`.
+    pub(crate) fn as_zero_test(&self, id: AtomId) -> Option<(Subject, Path)> {
+        let operands =
+            self.operands(id, Operator::Minus).filter(|it| it[0].as_constant() == Some(Rational::ONE))?;
+        let (subject, gauge) = self.as_reading(operands[1].as_atom()?)?;
+        (gauge == Gauge::VALUE.at(gauge.path())).then_some((subject, gauge.path()))
+    }
+
     /// Whether the test holds for some atom of the polynomial, or of an operand in it.
     pub(crate) fn mentions(&self, polynomial: &Polynomial, test: &impl Fn(&Atom) -> bool) -> bool {
         polynomial.atoms().any(|id| self.involves(id, test))
     }
 
     pub(crate) fn involves(&self, id: AtomId, test: &impl Fn(&Atom) -> bool) -> bool {
-        let atom = self.atom(id);
-        test(&atom)
-            || matches!(&atom, Atom::Apply(_, operands) if operands.iter().any(|it| self.mentions(it, test)))
+        self.any_within(id, &|id| test(&self.atoms.borrow()[id.index()].0))
+    }
+
+    /// The test must make no new atom.
+    fn any_within(&self, id: AtomId, test: &(impl Fn(AtomId) -> bool + ?Sized)) -> bool {
+        test(id)
+            || matches!(&self.atoms.borrow()[id.index()].0, Atom::Apply(_, operands)
+                if operands.iter().flat_map(Polynomial::atoms).any(|it| self.any_within(it, test)))
     }
 
     /// Every reading in the polynomial, or in an operand in it, once.
@@ -256,6 +270,7 @@ impl Algebra {
         match operator {
             Operator::Max => 1.1 * weights.iter().copied().fold(0.0, f64::max),
             Operator::Min => 0.9 * weights.iter().copied().fold(f64::MAX, f64::min),
+            Operator::Minus if first <= 1.0 => Gauge::ZERO.weight(),
             Operator::Minus => (first - second).max(0.75 * first),
             Operator::Quotient => first / operands[1].constant().as_f64().max(1.1),
             Operator::Remainder => first.min(second),

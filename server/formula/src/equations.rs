@@ -100,14 +100,18 @@ pub(crate) struct Guard<V> {
     pub(crate) outer: Option<u32>,
     pub(crate) condition: V,
     pub(crate) is_pair: bool,
+    /// Whether its arm always aborts.
+    pub(crate) fails: bool,
 }
 
-/// The cost of an `if` whose arms differ by more than a constant.
+/// The cost of an `if` whose arms differ by more than a constant, or in that one aborts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fork<V> {
     pub(crate) condition: V,
     pub(crate) then: Cost<V>,
     pub(crate) otherwise: Cost<V>,
+    /// The guard of the arm that always aborts, if one does.
+    pub(crate) failure: Option<u32>,
 }
 
 /// The new cells that are live at some point: `cells`, and the items of all the samples `below` it.
@@ -272,6 +276,12 @@ impl Routine {
     /// The same, if it is a call of another routine.
     pub(crate) fn callee_call_of(&self, value: ValueId) -> Option<&Call> {
         self.call_of(value).filter(|call| call.callee.is_some())
+    }
+
+    /// The innermost guard on the way to this one whose arm always aborts.
+    pub(crate) fn failure_around(&self, guard: Option<u32>) -> Option<u32> {
+        std::iter::successors(guard, |it| self.guards[*it as usize].outer)
+            .find(|it| self.guards[*it as usize].fails)
     }
 
     /// The branches taken on the way to a guard, the innermost first.

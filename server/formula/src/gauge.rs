@@ -2,7 +2,7 @@
 
 use crate::path::{Links, Path, Side};
 
-/// A measure of one part of a tree. Every gauge reads 0 on zero, and so on any part of zero.
+/// A measure of one part of a tree. Every gauge but `ZERO` reads 0 on zero, and so on any part of zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Gauge {
     /// The outermost first. Those after a count or a depth are unused.
@@ -29,6 +29,8 @@ pub(crate) enum Fold {
     Total,
     /// `Σ inner(x.r)`: like fields of a tuple, together.
     Fields,
+    /// 0, and 1 on zero. It only stands inside another gauge, and in no atom of its own.
+    Zero,
 }
 
 const UNUSED: Layer = Layer { path: Path::EMPTY, fold: Fold::Count, links: Links::LEFT };
@@ -38,6 +40,8 @@ impl Gauge {
     pub(crate) const LENGTH: Self = Self::count(Links::RIGHT);
     /// The size in cells is twice this, plus one.
     pub(crate) const PAIRS: Self = Self::count(Links::BOTH);
+    pub(crate) const ZERO: Self =
+        Self { layers: [Layer { fold: Fold::Zero, links: Links::NONE, ..UNUSED }, UNUSED, UNUSED] };
 
     pub(crate) const fn count(links: Links) -> Self {
         Self { layers: [Layer { links, ..UNUSED }, UNUSED, UNUSED] }
@@ -68,13 +72,29 @@ impl Gauge {
 
     pub(crate) fn inner(self) -> Option<Self> {
         let [_, second, third] = self.layers;
-        (!matches!(self.fold(), Fold::Count | Fold::Depth))
+        (!matches!(self.fold(), Fold::Count | Fold::Depth | Fold::Zero))
             .then_some(Self { layers: [second, third, UNUSED] })
     }
 
     /// Whether it is the value or the length of its part.
     pub(crate) fn is_chain(self) -> bool {
         [Self::VALUE, Self::LENGTH].contains(&self.at(Path::EMPTY))
+    }
+
+    /// For a total over a list: the sum of that over all its tails, which counts an item once for each before it.
+    pub(crate) fn by_position(self) -> Option<Self> {
+        let is_plain = self.fold() == Fold::Total && self.links() == Links::RIGHT && !self.counts_zeros();
+        Some(self.at(Path::RIGHT).gathered(Fold::Total, Links::RIGHT).filter(|_| is_plain)?.at(self.path()))
+    }
+
+    /// The other way round.
+    pub(crate) fn regardless_of_position(self) -> Option<Self> {
+        Some(self.inner()?.at(self.path())).filter(|total| total.by_position() == Some(self))
+    }
+
+    /// Whether it counts the nodes in which some part is zero.
+    pub(crate) fn counts_zeros(self) -> bool {
+        self.inner().is_some_and(|inner| inner.fold() == Fold::Zero)
     }
 
     /// The same measure of another part.
@@ -116,6 +136,8 @@ impl Gauge {
         let same_nodes = links.spell(below) && links.includes(other.links());
         match (self.fold(), other.fold()) {
             _ if self == other => true,
+            (Fold::Zero, _) | (_, Fold::Zero) => false,
+            (Fold::Count, Fold::Total) if other.counts_zeros() && same_nodes => true,
             (Fold::Count, _) if links == Links::BOTH => other.counts_each_pair_once(),
             (Fold::Count, Fold::Count | Fold::Depth) | (Fold::Depth, Fold::Depth) => same_nodes,
             (Fold::Depth, Fold::Count) => same_nodes && other.links().len() == 1,
@@ -140,12 +162,16 @@ impl Gauge {
     /// Whether it adds up what it finds, and nowhere takes a maximum.
     pub(crate) fn is_additive(self) -> bool {
         match self.fold() {
-            Fold::Count => true,
+            Fold::Count | Fold::Zero => true,
             Fold::Depth | Fold::Largest => false,
             Fold::Total | Fold::Fields => {
                 self.inner().is_some_and(|it| it.is_additive()) && self.counts_each_pair_once()
             }
         }
+    }
+
+    pub(crate) fn tests_zeros(self) -> bool {
+        self.inner().map_or(self.fold() == Fold::Zero, Self::tests_zeros)
     }
 
     fn counts_each_pair_once(self) -> bool {
@@ -164,10 +190,12 @@ impl Gauge {
         let next = |number: u32| self.links().paths().map(|link| follow(number, link)).max().unwrap_or(0);
         let nodes = std::iter::successors(Some(start), |number| Some(next(*number))).take_while(|it| *it > 0);
         match (self.fold(), self.inner()) {
+            (Fold::Zero, _) => u64::from(start == 0),
             (_, None) if self.links().includes(Links::LEFT) => start.into(),
             (_, None) => nodes.count() as u64,
-            // A gauge never reads more on a smaller number.
-            (Fold::Largest, Some(inner)) => inner.of_number(start),
+            // Only a count of zeros reads more on a smaller number.
+            (Fold::Largest, Some(inner)) if !self.tests_zeros() => inner.of_number(start),
+            (Fold::Largest, Some(inner)) => nodes.map(|node| inner.of_number(node)).max().unwrap_or(0),
             (Fold::Fields, Some(inner)) => {
                 self.links().paths().map(|it| inner.of_number(follow(start, it))).sum()
             }
@@ -187,10 +215,13 @@ impl Gauge {
             // The most children of one node, which is no more than the depth that counts them.
             Fold::Largest if self.links().len() > 1 && self.inner() == Some(Self::LENGTH) => 0.6 * TYPICAL,
             Fold::Largest => 1.02 * inner,
+            Fold::Total if self.regardless_of_position().is_some() => 0.45 * TYPICAL * inner,
             // Lists that share out some items add up to as many, and their maxima need not add up to little.
             Fold::Total if self.inner().is_some_and(|it| it.fold() == Fold::Largest) => TYPICAL * inner,
             Fold::Total => 0.85 * TYPICAL * inner,
             Fold::Fields => 1.5 * inner,
+            // Such a zero is a mistake, and so rare.
+            Fold::Zero => 0.01,
         };
         whole * (1.0 - 0.01 * f64::from(self.path().len()))
     }

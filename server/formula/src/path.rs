@@ -81,6 +81,7 @@ impl From<Side> for Path {
 pub(crate) struct Links([u8; 4]);
 
 impl Links {
+    pub(crate) const NONE: Self = Self([0; 4]);
     pub(crate) const LEFT: Self = Self([0b10, 0, 0, 0]);
     pub(crate) const RIGHT: Self = Self([0b11, 0, 0, 0]);
     pub(crate) const BOTH: Self = Self([0b10, 0b11, 0, 0]);

@@ -3,6 +3,7 @@
 mod closing;
 mod naming;
 mod parameters;
+mod parts;
 mod shorten;
 
 pub(crate) use parameters::parameters;
@@ -26,6 +27,7 @@ use crate::stop::{Progress, Reason, Stop};
 use crate::{Caps, Formula, Kind, Signature, ValueSize};
 use closing::closings;
 use naming::Names;
+use parts::{Topic, taken_apart, topics};
 use shorten::{MAX_TERMS, figure_at_middling_size, shortened, term_count};
 
 /// The most cells that a small value has.
@@ -71,12 +73,12 @@ pub(crate) struct Presenter<'l> {
     solved: &'l [Atom],
     /// One definition's atoms, and by parameter in them, what it stands for.
     algebra: Algebra,
-    inputs: Vec<Input>,
+    topics: Vec<Topic>,
 }
 
 impl<'l> Presenter<'l> {
     pub(crate) fn new(labels: &'l Labels, signature: Signature, solved: &'l [Atom]) -> Self {
-        Self { labels, signature, solved, algebra: Algebra::default(), inputs: Vec::new() }
+        Self { labels, signature, solved, algebra: Algebra::default(), topics: Vec::new() }
     }
 
     pub(crate) fn formula(
@@ -84,7 +86,7 @@ impl<'l> Presenter<'l> {
         calls: &[CallCost],
         program: Option<&[(SiteOrigin, Option<u32>)]>,
     ) -> Progress<Formula> {
-        self.inputs = calls.iter().flat_map(|call| call.inputs.clone()).collect();
+        self.topics = topics(calls.iter().flat_map(|call| call.inputs.clone()), &self.signature);
         let (Solution { steps, cells, demands, result }, algebra) = (self.merged(calls)?, &self.algebra);
         let site =
             |atom| if let Atom::Symbol(Symbol::Cap(site)) = algebra.atom(atom) { Some(site) } else { None };
@@ -137,9 +139,8 @@ impl<'l> Presenter<'l> {
         algebra.substitute(bound, |atom| {
             Ok(Some(match &self.solved[atom.index()] {
                 Atom::Reading(Subject::Parameter(index), gauge) => {
-                    let first = self.inputs.iter().position(|input| *input == inputs[*index as usize]);
                     let reading =
-                        |gauge| algebra.reading(Subject::Parameter(first.unwrap_or_default() as u32), gauge);
+                        |gauge| parts::reading(algebra, &self.topics, inputs[*index as usize], gauge);
                     match gauge.inner().filter(|_| gauge.fold() == Fold::Fields) {
                         None => reading(*gauge),
                         Some(inner) => {
@@ -181,7 +182,7 @@ impl<'l> Presenter<'l> {
 
     fn estimate(&self, bound: &Polynomial) -> Estimate {
         let enclosing = |(subject, _): &(Subject, _)| match *subject {
-            Subject::Parameter(index) if let Input::Enclosing(lambda) = self.inputs[index as usize] => {
+            Subject::Parameter(index) if let Input::Enclosing(lambda) = self.topics[index as usize].input => {
                 Some(Reason::Enclosing(lambda))
             }
             _ => None,
@@ -211,11 +212,11 @@ impl<'l> Presenter<'l> {
             algebra: &self.algebra,
             labels: self.labels,
             signature: &self.signature,
-            inputs: &self.inputs,
+            topics: &self.topics,
         };
         let mut candidates: Vec<Sum> = Vec::new();
         let mut shortest = None;
-        for closed in closings(&self.algebra, bound) {
+        for closed in closings(&self.algebra, &taken_apart(&self.algebra, &self.topics, bound).ok()?) {
             let sums: Vec<Sum> =
                 self.members(closed).iter().map(|member| names.sum(member)).collect::<Option<_>>()?;
             let (length, whole) = (sums.iter().map(term_count).sum::<usize>(), Bound::largest(sums));

@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | tell the ways through a round apart | `case` |
 //! | know the exact value of arithmetic | `arithmetic`, `divisors` |
+//! | see which zeros make it abort | `failures` |
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
 //! | relate the parts of a list that was divided | `sharing`, `lockstep`, `rejoined` |
@@ -18,6 +19,7 @@ mod case;
 mod costs;
 mod divisors;
 mod facts;
+mod failures;
 mod highest;
 mod induction;
 mod instance;

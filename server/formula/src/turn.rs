@@ -12,7 +12,7 @@ use telomare_term::{Outline, OutlineId, SiteOrigin, Step};
 use crate::algebra::{Algebra, Atom, Operator, Polynomial, Subject, dropping, max};
 use crate::definitions::{CallCost, analyse_turn};
 use crate::extract::Input;
-use crate::gauge::Gauge;
+use crate::gauge::{Fold, Gauge};
 use crate::path::{Path, Side};
 use crate::present::with_caps;
 use crate::solve::gauge_on_pair;
@@ -106,7 +106,7 @@ impl<'a> TurnFormula<'a> {
     }
 }
 
-/// No gauge reads less on a tree for a pair that is added to it.
+/// A gauge reads most on the largest tree of an outline, where any part is also taken to be zero.
 struct OutlineReader<'a> {
     algebra: &'a Algebra,
     outline: &'a Outline,
@@ -119,7 +119,9 @@ impl OutlineReader<'_> {
         let step = |side| if side == Side::Left { Step::Left } else { Step::Right };
         let node = gauge.path().steps().fold(whole, |node, side| self.outline.part(node, step(side)));
         let gauge = gauge.at(Path::EMPTY);
-        if node == OutlineId::ZERO {
+        if gauge.fold() == Fold::Zero {
+            return Ok(1.into());
+        } else if node == OutlineId::ZERO {
             return Ok(Polynomial::ZERO);
         } else if node == OutlineId::ENDLESS {
             return Err(Reason::TooComplex.into());

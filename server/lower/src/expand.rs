@@ -183,7 +183,8 @@ impl Expander<'_> {
             let parameter = if let Pattern::Name(name) = pattern {
                 name
             } else {
-                let hidden = self.surface.names.intern(&format!("__lambda_pattern_{index}"));
+                let spelling = pattern.spelling(&self.surface.names);
+                let hidden = self.surface.names.of_pattern(index, spelling.as_deref());
                 body = self.parameter_case(hidden, pattern, body, range);
                 hidden
             };

@@ -116,7 +116,10 @@ impl<'a> Indexer<'a> {
                 let body = self.term(body);
                 self.unbind();
                 let parameter = match self.names.is_hidden(name) {
-                    true => Parameter::Hidden,
+                    true => self
+                        .names
+                        .spelling_of_pattern(name)
+                        .map_or(Parameter::Hidden, |it| Parameter::Pattern(it.into())),
                     false => Parameter::Named(self.names[name].clone()),
                 };
                 let closed = self.depth == 0 || self.nesting.is_closed[id.index()];

@@ -99,6 +99,15 @@ impl Names {
         self.texts.len()
     }
 
+    /// The name of a lambda's parameter that is written as a pattern. It carries the pattern's spelling along.
+    pub fn of_pattern(&mut self, index: usize, spelling: Option<&str>) -> Symbol {
+        self.intern(&format!("__lambda_pattern_{index}{}", spelling.unwrap_or_default()))
+    }
+
+    pub fn spelling_of_pattern(&self, symbol: Symbol) -> Option<&str> {
+        self[symbol].find('(').map(|start| &self[symbol][start..])
+    }
+
     /// Whether lowering made the name up. Source cannot spell these, qualified or not.
     pub fn is_hidden(&self, symbol: Symbol) -> bool {
         let text = &self[symbol];

@@ -164,6 +164,22 @@ impl Pattern {
         names
     }
 
+    /// Its pairs and names, such as `(x, (y, _))`, if it is a pair with some name and short enough to read.
+    pub fn spelling(&self, names: &Names) -> Option<String> {
+        const MOST_PARTS: usize = 15;
+        fn spell(pattern: &Pattern, names: &Names) -> String {
+            match pattern {
+                Pattern::Name(name) => names[*name].to_string(),
+                Pattern::Pair(left, right) => format!("({}, {})", spell(left, names), spell(right, names)),
+                _ => "_".to_owned(),
+            }
+        }
+        let mut parts = 0;
+        self.visit(&mut |_, _| parts += 1);
+        (matches!(self, Self::Pair(..)) && parts <= MOST_PARTS && !self.names().is_empty())
+            .then(|| spell(self, names))
+    }
+
     pub fn annotations(&self) -> Vec<ExprId> {
         let mut annotations = Vec::new();
         self.visit(&mut |part, _| {

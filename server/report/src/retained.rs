@@ -161,7 +161,9 @@ fn is_large_value(function: &Function) -> bool {
 fn cells_to_build(value: &Function) -> u64 {
     let called = value.called.iter().map(|called| &called.cost.cells);
     let mut estimates = called.chain(value.general.iter().map(|formula| &formula.cells));
-    estimates.find_map(|cells| cells.evaluate(|_| USUAL_SIZE)).unwrap_or(0)
+    estimates
+        .find_map(|cells| cells.evaluate(|it| if it.measure.counts_zeros() { 0 } else { USUAL_SIZE }))
+        .unwrap_or(0)
 }
 
 /// What the edit saves, in words, if that is enough and nothing else is lost.
@@ -180,7 +182,9 @@ fn saving(owner: Option<&str>, before: &Report, after: &Report) -> Option<String
     let mut saved = Vec::new();
     for (index, unit) in [if owner.is_some() { "cells" } else { "peak" }, "steps"].into_iter().enumerate() {
         let figures = |size| {
-            let figure = |bound: &Bound| bound.evaluate(|_| size).map(u128::from);
+            let figure = |bound: &Bound| {
+                bound.evaluate(|it| if it.measure.counts_zeros() { 0 } else { size }).map(u128::from)
+            };
             figure(old[index]).zip(figure(new[index]))
         };
         let (usual, large) = (figures(USUAL_SIZE)?, figures(LARGE_SIZE)?);

@@ -181,7 +181,7 @@ impl LazyEvaluator<'_> {
         }
         let (Form::Closure(lambda, _) | Form::Loop(lambda)) = function else { return None };
         match self.term.leading_lambdas(lambda).next()? {
-            (_, Parameter::Named(name)) => Some((lambda, name.clone())),
+            (_, Parameter::Named(name) | Parameter::Pattern(name)) => Some((lambda, name.clone())),
             _ => None,
         }
     }

@@ -72,7 +72,9 @@ pub enum Term {
 pub enum Parameter {
     /// A name that the user wrote.
     Named(Arc<str>),
-    /// A name that lowering made up, as for a pattern.
+    /// A pattern of pairs, as [`named_parts`](crate::named_parts) reads it.
+    Pattern(Arc<str>),
+    /// A name that lowering made up.
     Hidden,
     /// The site of one of the binding's triples.
     Site,

@@ -10,9 +10,11 @@ mod definition;
 pub mod environment;
 pub mod indexed;
 mod outline;
+mod pattern;
 pub mod turn;
 
 pub use arity::{Arities, Arity};
 pub use data::{Data, Item, Step};
 pub use definition::{Definition, DefinitionId, SiteOrigin};
 pub use outline::{Outline, OutlineId};
+pub use pattern::named_parts;

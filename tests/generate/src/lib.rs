@@ -36,6 +36,7 @@ pub fn measure(value: &Data, path: &[PathStep], unit: &Measure) -> u64 {
         ([], Measure::Length) => value.elements().len() as u64,
         ([], Measure::Value) => value.as_number().unwrap_or_else(|| 1 + measure(&left, path, unit)),
         ([], Measure::Steps | Measure::Cells | Measure::Result) => panic!("{unit:?} is no measure of data"),
+        ([], Measure::Zero) => u64::from(value.as_pair().is_none()),
         ([], _) if value.as_pair().is_none() => 0,
         ([], Measure::Nodes(_)) => 1 + below().sum::<u64>(),
         ([], Measure::Depth(_)) => 1 + below().max().unwrap_or(0),

@@ -1,6 +1,8 @@
 //! The operators, each with the simplifications that give equal values one spelling.
 
-use super::{Algebra, Atom, Operator, Polynomial, Rational, covers, join, without};
+use super::{Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, covers, join, without};
+use crate::gauge::Gauge;
+use crate::path::Path;
 use crate::stop::{Progress, Reason};
 
 /// A maximum of more polynomials than this joins some of them.
@@ -131,6 +133,11 @@ pub(crate) fn minus(algebra: &Algebra, from: &Polynomial, amount: &Polynomial) -
     }
 }
 
+/// `[part = 0]`, which is `1 ∸ value(part)`.
+pub(crate) fn is_zero(algebra: &Algebra, subject: Subject, path: Path) -> Polynomial {
+    minus(algebra, &1.into(), &algebra.reading(subject, Gauge::VALUE.at(path)))
+}
+
 pub(crate) fn quotient(algebra: &Algebra, dividend: &Polynomial, divisor: &Polynomial) -> Polynomial {
     let (times, rest) = divide(dividend, divisor);
     rest.map_or_else(
@@ -227,17 +234,30 @@ pub(crate) fn dropping(
     polynomial: &Polynomial,
     dropped: Operator,
 ) -> Progress<Polynomial> {
-    let is_dropped = |atom: &Atom| matches!(atom, Atom::Apply(operator, _) if *operator == dropped);
-    if !algebra.mentions(polynomial, &is_dropped) {
+    dropping_those(algebra, polynomial, &|atom| algebra.operands(atom, dropped).is_some())
+}
+
+/// The same for each `Minus` that is no test for zero.
+pub(crate) fn dropping_differences(algebra: &Algebra, polynomial: &Polynomial) -> Progress<Polynomial> {
+    let is_difference = |atom| algebra.operands(atom, Operator::Minus).is_some();
+    dropping_those(algebra, polynomial, &|atom| is_difference(atom) && algebra.as_zero_test(atom).is_none())
+}
+
+fn dropping_those(
+    algebra: &Algebra,
+    polynomial: &Polynomial,
+    is_dropped: &dyn Fn(AtomId) -> bool,
+) -> Progress<Polynomial> {
+    if !polynomial.atoms().any(|atom| algebra.any_within(atom, is_dropped)) {
         return Ok(polynomial.clone());
     }
     algebra.substitute(&cancel_divisors(algebra, polynomial), |atom| {
         let Atom::Apply(operator, operands) = algebra.atom(atom) else { return Ok(None) };
         let mut raised = operands.to_vec();
         for operand in raised.iter_mut().take(operator.rising_operands()) {
-            *operand = dropping(algebra, operand, dropped)?;
+            *operand = dropping_those(algebra, operand, is_dropped)?;
         }
-        Ok(Some(if operator == dropped { raised.swap_remove(0) } else { apply(algebra, operator, raised) }))
+        Ok(Some(if is_dropped(atom) { raised.swap_remove(0) } else { apply(algebra, operator, raised) }))
     })
 }
 

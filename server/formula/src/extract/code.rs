@@ -11,6 +11,8 @@ pub(crate) struct Code<'t> {
     outermost: Vec<bool>,
     /// By source lambda whose body is no lambda: the parameters of it and of those right around it.
     parameters: Vec<u32>,
+    /// By source term: whether it is the `if` of an alternative of a `case`.
+    alternatives: Vec<bool>,
     pub(crate) level: Level,
     /// The checks whose values are inputs in their own right, as more is known of them than of what they check.
     pub(crate) limiting: Vec<TermId>,
@@ -63,6 +65,7 @@ impl<'t> Code<'t> {
             literals,
             outermost: outermost(source),
             parameters: parameters(source),
+            alternatives: alternatives(source),
             level,
             limiting: Vec::new(),
         }
@@ -75,6 +78,10 @@ impl<'t> Code<'t> {
     /// How many bindings a call has made when it reaches this lambda's body; 0 if it takes more first.
     pub(crate) fn parameters(&self, lambda: TermId) -> u32 {
         self.parameters.get(lambda.index()).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn is_alternative(&self, id: TermId) -> bool {
+        self.alternatives.get(id.index()).is_some_and(|it| *it)
     }
 
     /// The compiler drops unused bindings, and then closes every lambda and `let` that is left with
@@ -95,6 +102,16 @@ fn parameters(source: &Indexed) -> Vec<u32> {
         }
     }
     counts
+}
+
+/// After the last alternative comes `if 1 then abort … else 0`.
+fn alternatives(source: &Indexed) -> Vec<bool> {
+    let mut found: Vec<bool> = Vec::with_capacity(source.terms.len());
+    for term in &source.terms {
+        found.push(matches!(*term, Term::If { condition, otherwise, .. }
+            if found[otherwise.index()] || [&source[condition], &source[otherwise]] == [&Term::Number(1), &Term::Number(0)]));
+    }
+    found
 }
 
 fn outermost(source: &Indexed) -> Vec<bool> {

@@ -178,11 +178,12 @@ impl<'a> Exporter<'a> {
         if let Some(known) = self.forks.get(&index) {
             return *known;
         }
-        let Fork { condition, then, otherwise } = &self.heap.forks[index as usize];
+        let Fork { condition, then, otherwise, failure } = &self.heap.forks[index as usize];
         let fork = Fork {
             condition: self.value(*condition),
             then: self.cost(then),
             otherwise: self.cost(otherwise),
+            failure: self.guard(*failure),
         };
         self.routine.forks.push(fork);
         *self.forks.entry(index).or_insert(self.routine.forks.len() as u32 - 1)
@@ -193,9 +194,13 @@ impl<'a> Exporter<'a> {
         if let Some(known) = self.guards.get(&index) {
             return Some(*known);
         }
-        let Guard { outer, condition, is_pair } = self.heap.guards[index as usize];
-        let guard =
-            Guard { outer: with_stack(|| self.guard(outer)), condition: self.value(condition), is_pair };
+        let Guard { outer, condition, is_pair, fails } = self.heap.guards[index as usize];
+        let guard = Guard {
+            outer: with_stack(|| self.guard(outer)),
+            condition: self.value(condition),
+            is_pair,
+            fails,
+        };
         self.routine.guards.push(guard);
         Some(*self.guards.entry(index).or_insert(self.routine.guards.len() as u32 - 1))
     }

@@ -216,17 +216,12 @@ impl Heap {
     }
 
     /// The cost of whichever arm the condition takes.
-    pub(crate) fn either(
-        &mut self,
-        condition: NodeId,
-        mut then: Cost<NodeId>,
-        otherwise: Cost<NodeId>,
-    ) -> Cost<NodeId> {
-        if then.items == otherwise.items {
-            then.constant = then.constant.max(otherwise.constant);
-            return then;
+    pub(crate) fn either(&mut self, mut fork: Fork<NodeId>) -> Cost<NodeId> {
+        if fork.then == fork.otherwise || fork.then.items == fork.otherwise.items && fork.failure.is_none() {
+            fork.then.constant = fork.then.constant.max(fork.otherwise.constant);
+            return fork.then;
         }
-        self.forks.push(Fork { condition, then, otherwise });
+        self.forks.push(fork);
         Cost::of(Item::Fork(self.forks.len() as u32 - 1), 1)
     }
 

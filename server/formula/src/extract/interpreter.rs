@@ -19,7 +19,7 @@ use super::ledger::{Ledger, Live, Pending, Spent};
 use super::reuse::Reusable;
 use super::round::Round;
 use super::{Inlining, Input, church, tower};
-use crate::equations::{Cost, Guard, Item, Routines};
+use crate::equations::{Cost, Fork, Guard, Item, Routines};
 use crate::fuel::Fuel;
 use crate::path::Side;
 use crate::stop::{Progress, Reason};
@@ -51,6 +51,8 @@ pub(super) struct Attempt {
     pub(super) reused: bool,
     /// Whether a loop was met that unrolling would treat differently.
     pub(super) could_unroll: bool,
+    /// Whether a pattern is being tested. That runs loops over short lists of its parts.
+    pub(super) is_matching: bool,
     /// The rounds being run, that of the innermost loop last.
     pub(super) rounds: Vec<Round>,
     /// By function argument: how many arguments it is called with.
@@ -103,7 +105,11 @@ impl<'t> Interpreter<'t> {
                 apply(self, function, &[Pending { value, since, live }])?
             }
             Term::If { condition, then, otherwise } => {
-                let condition = self.evaluate(condition, env, live)?;
+                let was_matching = self.attempt.is_matching;
+                self.attempt.is_matching |= self.code.is_alternative(id);
+                let condition = self.evaluate(condition, env, live);
+                self.attempt.is_matching = was_matching;
+                let condition = condition?;
                 self.ledger.step(IF_STEPS);
                 self.branch(condition, |this, taken| {
                     this.evaluate(if taken { then } else { otherwise }, env, live)
@@ -206,16 +212,21 @@ impl<'t> Interpreter<'t> {
         }
         let (since, outer) = (self.heap.now(), self.ledger.guard);
         let before = std::mem::take(&mut self.ledger.spent);
+        let mut failure = None;
         let mut run = |is_pair| -> Progress<_> {
-            self.ledger.guard = Some(self.heap.guards.len() as u32);
-            self.heap.guards.push(Guard { outer, condition, is_pair });
+            let guard = self.heap.guards.len();
+            self.ledger.guard = Some(guard as u32);
+            self.heap.guards.push(Guard { outer, condition, is_pair, fails: false });
             let result = arm(self, is_pair)?;
+            if self.heap[result] == Symbolic::Aborted {
+                (self.heap.guards[guard].fails, failure) = (true, Some(guard as u32));
+            }
             Ok((result, std::mem::take(&mut self.ledger.spent), self.heap.kept_and_held(&[result], since)))
         };
         let (then, ours, (then_kept, mut held)) = run(true)?;
         let (otherwise, theirs, (other_kept, other_held)) = run(false)?;
         self.ledger.guard = outer;
-        let mut either = |then, otherwise| self.heap.either(condition, then, otherwise);
+        let mut either = |then, otherwise| self.heap.either(Fork { condition, then, otherwise, failure });
         self.ledger.spent = Spent {
             steps: before.steps + &either(ours.steps, theirs.steps),
             leak: before.leak + &either(ours.leak, theirs.leak),
@@ -224,7 +235,8 @@ impl<'t> Interpreter<'t> {
         if then == otherwise {
             return Ok(then);
         }
-        let kept = either(then_kept, other_kept);
+        let kept =
+            self.heap.either(Fork { condition, then: then_kept, otherwise: other_kept, failure: None });
         held.extend(other_held);
         Ok(self.heap.add(Symbolic::Choice { condition, then, otherwise }, kept, &held))
     }

@@ -139,7 +139,8 @@ impl<'a> Merger<'a> {
         }
         for (fork, copy) in source.forks.iter().zip(&mut self.merged.forks[forks as usize..]) {
             let [then, otherwise] = [&fork.then, &fork.otherwise].map(|cost| placed.cost(cost));
-            *copy = Fork { condition: placed.value(fork.condition), then, otherwise };
+            let failure = fork.failure.map(|guard| guards + guard);
+            *copy = Fork { condition: placed.value(fork.condition), then, otherwise, failure };
         }
         for call in source.recursive_calls() {
             let Value::Result(copy) = self.merged[placed.value(call.result)] else { continue };

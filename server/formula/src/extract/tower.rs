@@ -9,11 +9,14 @@ use super::Inlining;
 use super::apply::{appetite, apply, hold_arguments, values};
 use super::built::{self, Built};
 use super::heap::{Env, Function, NodeId, Symbolic};
-use super::interpreter::Interpreter;
+use super::interpreter::{Attempt, Interpreter};
 use super::ledger::{Live, Pending};
 use super::round::{Round, run_arm, run_loop};
 use crate::equations::{Cost, Item, SiteUse, Symbol};
 use crate::stop::{Progress, Reason};
+
+/// The most rounds of a loop in the test of a pattern that are run as ordinary code.
+const LONGEST_PATTERN: u32 = 16;
 
 /// A triple with its site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,10 +94,10 @@ pub(super) fn run(
 ) -> Progress<NodeId> {
     let env = tower.env;
     let known = interpreter.heap.is_constant(arguments[0].value);
-    interpreter.attempt.could_unroll |= known;
-    let unrolls = known
-        && interpreter.attempt.inlining == Inlining::KnownLoops
+    let Attempt { inlining, is_matching, .. } = interpreter.attempt;
+    let unrolls = (known && inlining == Inlining::KnownLoops || is_matching && tower.depth < LONGEST_PATTERN)
         && test_is_decided(interpreter, env, arguments[0].value)?;
+    interpreter.attempt.could_unroll |= known && !(unrolls && is_matching);
     if unrolls || arguments.len() < appetite(interpreter, node) {
         let result = run_level(interpreter, tower, arguments[0])?;
         return apply(interpreter, result, &arguments[1..]);

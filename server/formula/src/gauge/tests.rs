@@ -15,7 +15,7 @@ fn follow(tree: &Data, path: Path) -> Data {
 fn read(gauge: Gauge, tree: &Data) -> u64 {
     let (node, again) = (follow(tree, gauge.path()), gauge.at(Path::EMPTY));
     if node.as_pair().is_none() {
-        return 0;
+        return u64::from(gauge.fold() == Fold::Zero);
     }
     let each = if gauge.fold() == Fold::Fields { gauge.inner().unwrap() } else { again };
     let below = gauge.links().paths().map(|link| read(each, &follow(&node, link)));
@@ -25,6 +25,7 @@ fn read(gauge: Gauge, tree: &Data) -> u64 {
         Fold::Depth => 1 + below.max().unwrap(),
         Fold::Largest => below.fold(here(), u64::max),
         Fold::Fields => below.sum(),
+        Fold::Zero => 0,
     }
 }
 
@@ -42,8 +43,13 @@ fn gauges() -> Vec<Gauge> {
         .flat_map(|fold| links[1..].iter().map(move |it| (*fold, *it)))
     {
         let inners = plain.iter().step_by(2).flat_map(|inner| [*inner, inner.at(Path::LEFT)]);
-        whole.extend(inners.filter_map(|inner| inner.gathered(fold, links)));
+        let zeros = ["l", "lr"]
+            .map(|letters| Gauge::ZERO.at(path(letters)))
+            .into_iter()
+            .filter(|_| fold != Fold::Fields);
+        whole.extend(inners.chain(zeros).filter_map(|inner| inner.gathered(fold, links)));
     }
+    whole.extend(Vec::from_iter(whole.iter().filter_map(|total| total.by_position())));
     whole.iter().flat_map(|gauge| ["", "l", "r", "rl", "rr"].map(|letters| gauge.at(path(letters)))).collect()
 }
 

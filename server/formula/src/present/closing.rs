@@ -1,7 +1,8 @@
 //! Closing: replacing what a bound speaks of by simpler things that are never less, until it can be read.
 
 use crate::algebra::{
-    Algebra, Atom, Operator, Polynomial, Subject, dominates, dropping, geometric, join, max, minus,
+    Algebra, Atom, Operator, Polynomial, Subject, dominates, dropping, dropping_differences, geometric, join,
+    max, minus,
 };
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, Side};
@@ -11,9 +12,17 @@ use crate::stop::Progress;
 const LONGEST_PATH: u32 = 3;
 
 /// Ever simpler bounds, each at least the one before. The first only tidies the paths.
-pub(super) fn closings(algebra: &Algebra, bound: &Polynomial) -> impl Iterator<Item = Polynomial> {
+pub(super) fn closings<'a>(
+    algebra: &'a Algebra,
+    bound: &Polynomial,
+) -> impl Iterator<Item = Polynomial> + use<'a> {
     let mut stage = 0;
-    let tidy = |bound| regauged(algebra, &bound, |_, gauge| tidied(gauge));
+    let tidy = |bound| {
+        algebra.raise(&bound, &mut |subject, gauge| {
+            let (wider, more) = tidied_or_head(gauge);
+            Ok((wider != gauge).then(|| algebra.reading(subject, wider) + more))
+        })
+    };
     let first = dropping(algebra, bound, Operator::Quotient)
         .and_then(|it| with_exact_exponents(algebra, &it))
         .and_then(tidy)
@@ -22,11 +31,12 @@ pub(super) fn closings(algebra: &Algebra, bound: &Polynomial) -> impl Iterator<I
     std::iter::successors(first, move |bound| {
         stage += 1;
         match stage {
-            1 => dropping(algebra, bound, Operator::Minus).ok(),
-            2 => regauged(algebra, bound, |_, gauge| with_elements(gauge)).ok(),
+            1 => dropping_differences(algebra, bound).ok(),
+            2 => regauged(algebra, bound, |_, gauge| with_elements_or_size(gauge)).ok(),
             3 => without_maxima(algebra, bound).ok(),
-            4 => without_totals(algebra, bound).ok(),
-            5 => with_largest_numbers(algebra, bound).ok(),
+            4 => without_zeros(algebra, bound).ok(),
+            5 => without_totals(algebra, bound).ok(),
+            6 => with_largest_numbers(algebra, bound).ok(),
             // One more subject's size takes the place of all its measures.
             _ => {
                 let widest = most_measured(algebra, bound)?;
@@ -90,6 +100,15 @@ fn regauged(
     })
 }
 
+/// The value of a distant tail of a list is one more than that of an element, which is far less than a size.
+fn tidied_or_head(gauge: Gauge) -> (Gauge, u64) {
+    let head = gauge.trimmed().path().then(Side::Left).filter(|_| gauge == Gauge::VALUE.at(gauge.path()));
+    match tidied(gauge) {
+        Gauge::PAIRS if let Some(element) = head.and_then(|path| as_element(gauge.at(path))) => (element, 1),
+        wider => (wider, 0),
+    }
+}
+
 /// The value of `left n` becomes that of `n`, and a long chain of projections becomes an element or a size.
 fn tidied(gauge: Gauge) -> Gauge {
     let inner = gauge.inner().map(|inner| {
@@ -102,11 +121,22 @@ fn tidied(gauge: Gauge) -> Gauge {
     let whole = inner
         .and_then(|inner| inner.gathered(gauge.fold(), gauge.links()))
         .map_or(gauge, |it| it.at(gauge.path()));
-    let closings = [whole.trimmed(), with_elements(whole.trimmed()), Gauge::PAIRS];
-    let is_short = |it: &Gauge| {
-        std::iter::successors(Some(*it), |it| it.inner()).all(|it| it.path().len() <= LONGEST_PATH)
-    };
-    closings.into_iter().find(|closed| is_short(closed) && closed.dominates(gauge)).unwrap_or(gauge)
+    let closings = [Some(whole.trimmed()).filter(is_short), as_element(whole.trimmed()), Some(Gauge::PAIRS)];
+    closings.into_iter().flatten().find(|closed| closed.dominates(gauge)).unwrap_or(gauge)
+}
+
+fn layers(gauge: Gauge) -> impl Iterator<Item = Gauge> {
+    std::iter::successors(Some(gauge), |it| it.inner())
+}
+
+fn is_short(gauge: &Gauge) -> bool {
+    layers(*gauge).all(|it| it.path().len() <= LONGEST_PATH)
+}
+
+/// A short gauge of the elements of a list in which this one's part can be taken to lie.
+fn as_element(gauge: Gauge) -> Option<Gauge> {
+    let in_list_at = |list: Path| with_elements(gauge.at(gauge.path().skip(list.len()))).behind(list);
+    gauge.path().prefixes().filter_map(in_list_at).filter(is_short).min_by_key(|it| (layers(*it).count(), it.path().len()))
 }
 
 /// Reads the head of a list, or of any tail of it, as an element.
@@ -124,6 +154,12 @@ fn with_elements(gauge: Gauge) -> Gauge {
     element().unwrap_or(gauge)
 }
 
+/// The same, or the size of the whole where that would nest too deeply.
+fn with_elements_or_size(gauge: Gauge) -> Gauge {
+    let is_too_deep = layers(gauge).count() == 3 && !gauge.path().is_empty() && Gauge::PAIRS.dominates(gauge);
+    if is_too_deep { Gauge::PAIRS } else { with_elements(gauge) }
+}
+
 fn without_maxima(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
     algebra.substitute(bound, |atom| {
         let Some(members) = algebra.operands(atom, Operator::Max) else { return Ok(None) };
@@ -132,6 +168,18 @@ fn without_maxima(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial>
         });
         joined.map(Some)
     })
+}
+
+/// Takes every part that may be zero to be so.
+fn without_zeros(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    fn all(gauge: Gauge) -> Option<Gauge> {
+        let whole = match gauge.inner()? {
+            _ if gauge.counts_zeros() => Gauge::count(gauge.links()),
+            inner => all(inner)?.gathered(gauge.fold(), gauge.links())?,
+        };
+        Some(whole.at(gauge.path()))
+    }
+    regauged(algebra, &dropping(algebra, bound, Operator::Minus)?, |_, gauge| all(gauge).unwrap_or(gauge))
 }
 
 /// A total is at most the count times the largest.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use telomare_bound::{Coefficient, Each, Factor, Measure, Operation, PathStep, Quantity, Sum};
 
 use super::Labels;
+use super::parts::Topic;
 use crate::Signature;
 use crate::algebra::{Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject};
 use crate::equations::Symbol;
@@ -20,7 +21,7 @@ pub(super) struct Names<'a> {
     pub(super) labels: &'a Labels,
     pub(super) signature: &'a Signature,
     /// By parameter of a polynomial: what it stands for.
-    pub(super) inputs: &'a [Input],
+    pub(super) topics: &'a [Topic],
 }
 
 impl Names<'_> {
@@ -46,10 +47,17 @@ impl Names<'_> {
         let of_call = |measure, index: u32| {
             Some(Factor::new(measure, self.signature.parameters[index as usize].name.clone()).into())
         };
-        match self.algebra.atom(atom) {
+        let test = self
+            .algebra
+            .as_zero_test(atom)
+            .map(|(subject, path)| Atom::Reading(subject, Gauge::ZERO.at(path)));
+        match test.unwrap_or_else(|| self.algebra.atom(atom)) {
             Atom::Reading(Subject::Parameter(index), gauge) => {
                 let Each { path, measure } = each(gauge)?;
-                Some(Factor { of: self.name(self.inputs[index as usize])?, path, measure }.into())
+                let Topic { input, part } = &self.topics[index as usize];
+                let path = part.iter().flat_map(|(_, start)| steps(*start)).chain(path).collect();
+                let part = part.as_ref().map(|(name, start)| Arc::new((name.clone(), start.len() as usize)));
+                Some(Factor { of: self.name(*input)?, path, measure, part }.into())
             }
             Atom::Symbol(Symbol::Steps(index)) => of_call(Measure::Steps, index),
             Atom::Symbol(Symbol::Scratch(index)) => of_call(Measure::Cells, index),
@@ -93,6 +101,7 @@ impl Names<'_> {
                 .parameters
                 .get(&lambda)
                 .filter(|name| parameters.iter().all(|own| own.name != **name))
+                .filter(|name| self.topics.iter().flat_map(|it| &it.part).all(|(own, _)| own != *name))
                 .cloned(),
         }
     }
@@ -120,6 +129,9 @@ fn each(gauge: Gauge) -> Option<Each> {
         (Fold::Count, Links::BOTH, _) => Measure::Size,
         (Fold::Count, ..) => Measure::Nodes(follows()),
         (Fold::Depth, ..) => Measure::Depth(follows()),
+        (Fold::Zero, ..) => Measure::Zero,
+        // No more than one node is the largest.
+        (Fold::Largest, ..) if gauge.tests_zeros() => return each(gauge.folding(Fold::Total)),
         (Fold::Largest, Links::RIGHT, Some(Some(inner))) if inner.path.first() == Some(&PathStep::Left) => {
             path.extend([PathStep::Element].iter().chain(&inner.path[1..]));
             inner.measure

@@ -92,6 +92,7 @@ fn middling(quantity: &Quantity) -> f64 {
     fn size(measure: &Measure) -> u64 {
         match measure {
             Measure::Size | Measure::Cells | Measure::Steps => 128,
+            _ if measure.counts_zeros() => 0,
             Measure::Total(_, each) => 14 * size(&each.measure),
             Measure::Largest(_, each) => size(&each.measure),
             _ => 16,

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use telomare_term::indexed::TermId;
 
 use super::Demands;
+use super::failures::chance;
 use super::highest::highest;
 use super::induction::{Condition, Use};
 use super::instance::Loop;
@@ -15,7 +16,7 @@ use super::powers::take_powers;
 use super::reader::Reader;
 use super::recurrence::{Merge, solve};
 use super::rounds::{between_restarts, rounds};
-use crate::algebra::{Atom, Polynomial, Rational, join, max};
+use crate::algebra::{Atom, Polynomial, Rational, excess, join, max};
 use crate::equations::{Call, Cost, Item, Resource, SiteUse, ValueId};
 use crate::gauge::Gauge;
 use crate::stop::{Progress, Reason};
@@ -92,16 +93,31 @@ pub(super) fn add_items(
 
 fn of_fork(reader: Reader, index: u32, goal: Resource) -> Progress<Charged> {
     let (fork, case) = (&reader.within.routine().forks[index as usize], &reader.scene.case);
-    if let Some(taken) = case.is_pair(case.locate(fork.condition)) {
-        return charge(reader, if taken { &fork.then } else { &fork.otherwise }, goal);
+    let algebra = reader.algebra();
+    let arm = |is_pair| charge(reader, if is_pair { &fork.then } else { &fork.otherwise }, goal);
+    let failure = |guard: u32| {
+        let is_pair = reader.within.routine().guards[guard as usize].is_pair;
+        chance(reader.within, guard).map(|found| found.map(|times| (is_pair, times))).transpose()
+    };
+    let taken = case.is_pair(case.locate(fork.condition));
+    let failure = fork.failure.filter(|guard| case.may_reach(Some(*guard))).and_then(failure).transpose()?;
+    if let Some(taken) = taken {
+        let charged = arm(taken)?;
+        let Some((_, times)) = failure else { return Ok(charged) };
+        return Ok(Charged { rest: algebra.times(&charged.rest, &times)?, ..charged });
     }
     // A case decides every branch around a recursive call, so neither arm has one.
-    let (mut then, otherwise) = (charge(reader, &fork.then, goal)?, charge(reader, &fork.otherwise, goal)?);
+    let (mut then, otherwise) = (arm(true)?, arm(false)?);
     then.calls.extend(otherwise.calls);
-    Ok(Charged {
-        rest: join(reader.algebra(), &reader.given(fork.condition, then.rest), &otherwise.rest),
-        ..then
-    })
+    let arms = [reader.given(fork.condition, then.rest), otherwise.rest];
+    let rest = match failure {
+        Some((is_pair, times)) => {
+            let [passing, failing] = [is_pair, !is_pair].map(|it| &arms[usize::from(it)]);
+            algebra.times(&excess(algebra, failing, passing), &times)? + passing
+        }
+        None => join(algebra, &arms[0], &arms[1]),
+    };
+    Ok(Charged { rest, ..then })
 }
 
 pub(super) fn of_call(reader: Reader, call: &Call, resource: Resource, goal: Resource) -> Progress<Charged> {

@@ -7,7 +7,7 @@ use super::arithmetic::Place;
 use super::divisors;
 use super::induction::{Condition, Use};
 use super::instance::Loop;
-use super::reader::Reader;
+use super::reader::{Reader, in_any_order};
 use super::recurrence::{Merge, geometric_growth, solve};
 use super::results::{Dependencies, MAX_GROUP};
 use super::rounds::rounds;
@@ -96,6 +96,11 @@ fn of_bound(it: Loop, bound: &Polynomial, span: Span) -> Progress<Polynomial> {
     algebra.substitute(bound, |atom| {
         Ok(match algebra.atom(atom) {
             _ if is_fixed(it, &atom.into()) => None,
+            Atom::Reading(subject, gauge) if let Some(total) = gauge.regardless_of_position() => {
+                Some(in_any_order(algebra, total, |part| {
+                    of_bound(it, &algebra.reading(subject, part), span)
+                })?)
+            }
             Atom::Reading(Subject::Parameter(index), gauge) => {
                 let shape = it.shape()?;
                 Some(of_reading(it, (index, shape.closed(shape.parameters[index as usize], gauge)), span)?)

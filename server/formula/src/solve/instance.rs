@@ -47,6 +47,7 @@ pub(super) struct Instance {
     shape: OnceCell<Rc<Shape>>,
     pub(super) rounds: Memo<(), Rc<Rounds>>,
     pub(super) demands: Memo<(), Rc<Demands>>,
+    pub(super) chances: Memo<u32, Option<Polynomial>>,
     pub(super) kept: Memo<(), Kept>,
     pub(super) costs: Memo<Resource, Polynomial>,
     pub(super) results: Memo<Gauge, Polynomial>,
@@ -159,7 +160,7 @@ impl Instance {
         let scenes: Vec<Scene> = cases(first)?.into_iter().filter_map(with_items).map(scene).collect();
         solver.spend(CASE_FUEL * (scenes.len() * routine.values.len()) as u64)?;
         let width = scenes.iter().map(|scene| scene.case.recursive_calls().count()).max().unwrap_or(0);
-        let (compares, shape, rounds, demands, kept, costs, results, highest) = Default::default();
+        let (compares, shape, rounds, demands, chances, kept, costs, results, highest) = Default::default();
         Ok(Self {
             body,
             scenes,
@@ -169,6 +170,7 @@ impl Instance {
             shape,
             rounds,
             demands,
+            chances,
             kept,
             costs,
             results,

@@ -183,10 +183,10 @@ impl Copier<'_> {
     }
 
     fn guard(&mut self, guard: Option<u32>) -> Option<Option<u32>> {
-        let Some(Guard { outer, condition, is_pair }) = self.source.branches(guard).next() else {
+        let Some(Guard { outer, condition, is_pair, fails }) = self.source.branches(guard).next() else {
             return Some(None);
         };
-        let copy = Guard { outer: self.guard(outer)?, condition: self.value(condition)?, is_pair };
+        let copy = Guard { outer: self.guard(outer)?, condition: self.value(condition)?, is_pair, fails };
         let guards = &mut self.product.routine.guards;
         let at = guards.iter().position(|known| *known == copy).unwrap_or(guards.len());
         guards.extend((at == guards.len()).then_some(copy));

@@ -4,11 +4,12 @@
 //! the frames of the waiting rounds need no rule of their own.
 
 use super::costs::{Charged, add_items, condition, of_call};
+use super::failures::chance;
 use super::induction::Condition;
 use super::instance::Loop;
 use super::reader::Reader;
 use super::recurrence::{Merge, solve};
-use crate::algebra::{Algebra, Atom, AtomId, Operator, Polynomial, join, max};
+use crate::algebra::{Algebra, Atom, AtomId, Operator, Polynomial, excess, join, max};
 use crate::equations::{Cost, Item, Resource, Symbol, ValueId};
 use crate::stop::Progress;
 
@@ -20,7 +21,7 @@ pub(super) fn peak(it: Loop) -> Progress<Polynomial> {
     for reader in it.readers() {
         // By sample: the cells of its items and of those below it, unless it is not taken.
         let mut stacked: Vec<Option<Charged>> = Vec::new();
-        let mut others = Polynomial::ZERO;
+        let (mut others, mut failing) = (Polynomial::ZERO, Vec::new());
         for sample in &it.routine().samples {
             let below =
                 sample.below.map_or(Some(Charged::default()), |below| stacked[below as usize].clone());
@@ -32,7 +33,12 @@ pub(super) fn peak(it: Loop) -> Progress<Polynomial> {
             stacked.push(Some(whole.clone()));
             whole.rest += &sample.cells.constant.into();
             let found = condition(reader, &whole)?;
-            if found.uses.is_empty() {
+            let failure = it.routine().failure_around(sample.guard).filter(|_| found.uses.is_empty());
+            if let Some(times) = failure.map(|guard| chance(it, guard)).transpose()?.flatten() {
+                let (caps, cells) = without_towers(algebra, found.rest, &Polynomial::ZERO);
+                towers.extend((!towers.contains(&caps)).then_some(caps));
+                failing.push((cells, times));
+            } else if found.uses.is_empty() {
                 let (mut caps, mut joined) = without_towers(algebra, found.rest, &others);
                 if (joined.clone() - &others).as_constant().is_none()
                     && let Some(rest) = by_last_peak(reader, whole, &sample.cells)?
@@ -48,7 +54,11 @@ pub(super) fn peak(it: Loop) -> Progress<Polynomial> {
                 conditions.push(found);
             }
         }
-        conditions.push(Condition { reader, goal: 0, rest: others, uses: Vec::new() });
+        let mut more = Polynomial::ZERO;
+        for (cells, times) in failing {
+            more = join(algebra, &more, &algebra.times(&excess(algebra, &cells, &others), &times)?);
+        }
+        conditions.push(Condition { reader, goal: 0, rest: others + &more, uses: Vec::new() });
     }
     Ok(solve(it, conditions, &[], Merge::Join)?.swap_remove(0) + &max(algebra, towers))
 }

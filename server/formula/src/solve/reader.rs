@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::arithmetic::skipping;
 use super::case::Spot;
+use super::failures::zero_test;
 use super::instance::{Instance, Loop, Scene};
 use super::rejoined;
 use super::results::result;
@@ -37,6 +38,13 @@ impl<'a> Reader<'a> {
 
     pub(super) fn measure(self, mut value: ValueId, mut gauge: Gauge) -> Progress<Polynomial> {
         let (routine, case) = (self.within.routine(), &self.scene.case);
+        if gauge.fold() == Fold::Zero {
+            let test = |spot| match case.is_pair(spot) {
+                Some(is_pair) => Some(u64::from(!is_pair).into()),
+                None => zero_test(self.algebra(), case, spot),
+            };
+            return Ok(case.follow(value, gauge.path()).and_then(test).unwrap_or_else(|| 1.into()));
+        }
         loop {
             match (routine[value], gauge.path().split_first()) {
                 (Value::Part(whole, side), _) => {
@@ -159,7 +167,7 @@ impl<'a> Reader<'a> {
         algebra.substitute(bound, |atom| {
             Ok(Some(match algebra.atom(atom) {
                 Atom::Reading(Subject::Parameter(index), gauge) => {
-                    self.argument(call.arguments[index as usize], gauge)?
+                    self.argument(call, call.arguments[index as usize], gauge)?
                 }
                 Atom::Reading(Subject::Value(_), _) => return Err(Stop::Circular),
                 Atom::Symbol(_) => return Ok(None),
@@ -188,7 +196,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The total of a few items is better bounded by their largest than by the total of a longer list.
-    fn argument(self, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
+    fn argument(self, call: &Call, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
+        let is_made =
+            || !matches!(self.within.routine()[self.scene.case.locate(value).root], Value::Parameter(_));
+        if let Some(total) = gauge.regardless_of_position().filter(|_| call.callee.is_some() && is_made()) {
+            return in_any_order(self.algebra(), total, |gauge| self.measure(value, gauge));
+        }
         let bound = self.measure(value, gauge)?;
         if gauge.fold() == Fold::Total
             && bound.as_constant().is_none()
@@ -285,6 +298,19 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// At least a total's sum by position, which few loops are seen to keep.
+pub(super) fn in_any_order(
+    algebra: &Algebra,
+    total: Gauge,
+    read: impl Fn(Gauge) -> Progress<Polynomial>,
+) -> Progress<Polynomial> {
+    let count = read(Gauge::LENGTH.at(total.path()))?;
+    let before =
+        if count.as_constant().is_some() { minus(algebra, &count, &1.into()) } else { count.clone() };
+    let positions = algebra.times(&count, &before)?.scaled(Rational::from(2).reciprocal());
+    algebra.times(&positions, &read(total.folding(Fold::Largest))?)
+}
+
 /// At least the quotient by a divisor that is not zero, and is at least `divisor`, or exactly that.
 fn divided(algebra: &Algebra, dividend: &Polynomial, divisor: &Polynomial, is_exact: bool) -> Polynomial {
     match divisor.as_atom().filter(|_| is_exact) {
@@ -338,6 +364,7 @@ pub(crate) fn gauge_on_pair(
     Ok(match gauge.fold() {
         Fold::Largest => max([below, vec![here]].concat()),
         Fold::Depth => max(below) + &here,
+        Fold::Zero => Polynomial::ZERO,
         Fold::Count | Fold::Total | Fold::Fields => below.iter().fold(here, |sum, next| sum + next),
     })
 }

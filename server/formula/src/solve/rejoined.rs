@@ -69,7 +69,9 @@ fn up_to_calls(reader: Reader, value: ValueId, gauge: Gauge) -> Progress<Polynom
     let spot = reader.scene.case.follow(value, gauge.path()).ok_or(Reason::TooComplex)?;
     let (algebra, gauge) = (reader.algebra(), gauge.at(spot.path));
     match reader.within.routine()[spot.root] {
-        Value::Result(_) => Ok(algebra.reading(Subject::Value(spot.root), gauge)),
+        Value::Result(_) if gauge.fold() != Fold::Zero => {
+            Ok(algebra.reading(Subject::Value(spot.root), gauge))
+        }
         Value::Pair(..) => {
             let part = |part| with_stack(|| up_to_calls(reader, spot.root, part));
             gauge_on_pair(gauge, |parts| max(algebra, parts), part)

@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::recurrence::{Merge, solve};
 use super::shape::Shape;
 use super::unfold::{gather, rebuilt};
-use crate::algebra::{Atom, Operator, Polynomial, Subject, alternatives, dropping};
+use crate::algebra::{Atom, Operator, Polynomial, Subject, alternatives, dropping, dropping_differences};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, SIDES};
 use crate::stop::{Progress, Reason, optional};
@@ -86,7 +86,7 @@ fn in_round(reader: Reader, gauge: Gauge) -> Progress<Vec<Polynomial>> {
     }
     let is_own = |atom: &Atom| matches!(*atom, Atom::Reading(subject, _) if is_recursive(it, subject));
     if algebra.mentions(&bound, &is_own) {
-        bound = dropping(algebra, &dropping(algebra, &bound, Operator::Quotient)?, Operator::Minus)?;
+        bound = dropping_differences(algebra, &dropping(algebra, &bound, Operator::Quotient)?)?;
     }
     let mut bounds = split(it, bound)?;
     for call in reader.scene.case.recursive_calls() {

@@ -103,6 +103,9 @@ impl Shape {
     /// Closes what the gauge reads at each node.
     fn closed_inside(&self, state: StateId, gauge: Gauge) -> Gauge {
         let closed = || {
+            if let Some(total) = gauge.regardless_of_position() {
+                return self.closed_inside(state, total).by_position();
+            }
             let node = self.follow(state, gauge.path()).filter(|_| gauge.fold() != Fold::Fields)?;
             Some(self.closed(node, gauge.inner()?).gathered(gauge.fold(), gauge.links())?.at(gauge.path()))
         };

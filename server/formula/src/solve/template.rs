@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use super::failures::over_all_items;
+use super::highest;
 use super::induction::Condition;
 use super::instance::Loop;
 use super::recurrence::Worst;
 use crate::algebra::{Atom, AtomId, Monomial, Operator, Polynomial, Subject, dropping, product, without};
 use crate::gauge::{Fold, Gauge};
 use crate::path::Links;
-use crate::stop::Progress;
+use crate::stop::{Progress, optional};
 
 /// No more monomials than this are gathered. The program would be too large for any effort.
 const MAX_MONOMIALS: usize = 2000;
@@ -30,6 +32,13 @@ pub(super) fn template(
         let own = closed(it, &settled)?;
         let highest = worst.map_or(&own, |worst| &worst.rests[at]);
         pending.extend(own.terms().iter().chain(highest.terms()).map(|(monomial, _)| monomial.clone()));
+        for (monomial, _) in settled.terms() {
+            for (test, all) in monomial.iter().filter_map(|atom| Some((*atom, over_all_items(it, *atom)?))) {
+                let others = Polynomial::term(without(monomial, test).unwrap_or_default(), 1.into());
+                let others = optional(highest::highest(condition.reader, &others))?.unwrap_or_default();
+                pending.extend(others.terms().iter().map(|(others, _)| product(others, &[all])));
+            }
+        }
         if condition.uses.is_empty() && it.instance.width < 2 {
             continue;
         }
@@ -67,11 +76,13 @@ pub(super) fn template(
                             pending.push(with(&[Gauge::PAIRS.at(gauge.path())]));
                         }
                     }
-                    // A total that shrinks is better summed as its count times its largest.
-                    Fold::Total => variants.push(with(&[
-                        Gauge::count(gauge.links()).at(gauge.path()),
-                        gauge.folding(Fold::Largest),
-                    ])),
+                    // A total that shrinks is better summed by position, or as its count times its largest.
+                    Fold::Total => {
+                        let count = Gauge::count(gauge.links()).at(gauge.path());
+                        variants.push(with(&[count, gauge.folding(Fold::Largest)]));
+                        let by_position = gauge.by_position().filter(|_| it.instance.width == 1);
+                        pending.extend(by_position.map(|gauge| with(&[gauge])));
+                    }
                     _ => {}
                 }
             }
@@ -81,7 +92,8 @@ pub(super) fn template(
         }
     }
     while let Some(monomial) = pending.pop().filter(|_| found.len() < MAX_MONOMIALS) {
-        if found.insert(monomial.clone()) {
+        let tests_an_item = monomial.iter().any(|atom| over_all_items(it, *atom).is_some());
+        if tests_an_item || found.insert(monomial.clone()) {
             pending.extend(monomial.iter().filter_map(|atom| without(&monomial, *atom)));
         }
     }

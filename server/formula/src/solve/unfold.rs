@@ -3,7 +3,8 @@
 use super::case::Spot;
 use super::reader::{Reader, gauge_on_pair, is_value, least};
 use crate::algebra::{
-    Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, apply, exact_max, geometric, minus,
+    Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, apply, exact_max, geometric, is_zero,
+    minus,
 };
 use crate::equations::{Value, ValueId};
 use crate::gauge::{Fold, Gauge};
@@ -42,6 +43,10 @@ fn unfold_reading(reader: Reader, index: u32, gauge: Gauge) -> Progress<Option<P
         return Ok(Some(value));
     }
     match is_pair(reader, index, gauge.path()) {
+        None if gauge.fold() == Fold::Zero => {
+            Ok(Some(is_zero(algebra, Subject::Parameter(index), gauge.path())))
+        }
+        Some(is_pair) if gauge.fold() == Fold::Zero => Ok(Some(u64::from(!is_pair).into())),
         Some(false) => Ok(Some(Polynomial::ZERO)),
         Some(true) if gauge.fold() != Fold::Largest && gauge.path().len() <= DEEPEST_UNFOLDED => {
             let read = |part: Gauge| {

@@ -44,10 +44,10 @@ first = \(x, y) y -> x",
               steps 89
               cells 18; cap 0
               size |data| + 4
-            first data y
-              steps 13,399
-              cells 14,583; cap 2
-              size |data|
+            first (x, y) y
+              steps 9,820·[(x, y) = 0] + 2,733
+              cells 14,505·[(x, y) = 0] + 78; cap 2
+              size |x|
         "#]],
     );
 }
@@ -97,7 +97,7 @@ total = foldr dPlus 0",
               cells 7·length(xs) + 9·length(ys) + 40; cap length(xs) + length(ys) + 1
               size 2·length(xs) + 4·length(ys) + 2·max(0.5·|xs|, 0.5·|ys|) + 1
             total list
-              steps 67.5·length(list)²·value(list.*) + 22·length(list)·Σvalue(list.*) + 545·length(list) + 323
+              steps 22·length(list)·Σvalue(list.*) + 135·Σ(i·value(list.*)) + 545·length(list) + 323
               cells 9·Σvalue(list.*) + 7·length(list) + 84; cap max(length(list) + 1, Σvalue(list.*) + 1)
               size 2·Σvalue(list.*) + |list|
         "#]],
@@ -116,7 +116,7 @@ sort = foldr insert 0",
               cells 6·length(l) + 7·value(l.*) + 76; cap max(length(l) + 1, value(l.*) + 1)
               size |l| + |x| + 1
             sort list
-              steps 78·length(list)²·value(list.*) + 314·length(list)² + 170·length(list) + 323
+              steps 11·length(list)²·value(list.*) + 134·Σ(i·value(list.*)) + 314·length(list)² + 170·length(list) + 323
               cells 10·length(list) + 7·value(list.*) + 103; cap max(length(list) + 1, value(list.*) + 1)
               size |list|
         "#]],
@@ -223,7 +223,7 @@ wrong = { \b -> b, \again b a -> again (dMinus a (dTimes (left b) (dDiv a b))) b
               size max(|b|, |a|)
             almost a b
               steps 268·a·b + 1,178·a + 156·b + 865
-              cells 5·a + 7·b + 2·(a ∸ b) + 91; cap max(a + 1, b + 1)
+              cells 5·a + 7·b + 2·(a ∸ b) + 6·[b = 0] + 85; cap max(a + 1, b + 1)
               size 2·a + 1
             endless b a
               steps unknown: no argument of a recursion is seen to shrink
@@ -239,8 +239,8 @@ fn an_error_message_is_paid_for_once() {
         r#"digits = { id, \again l -> if left l then again (right l) else abort "not a digit", \l -> 1 }"#,
         expect![[r#"
             digits l
-              steps 138·length(l) + 2,442
-              cells 6·length(l) + 4,195; cap length(l) + 1
+              steps 138·length(l) + 2,116·Σ[l.* = 0] + 326
+              cells 6·length(l) + 4,166·Σ[l.* = 0] + 39; cap length(l) + 1
               size small, 3
         "#]],
     );

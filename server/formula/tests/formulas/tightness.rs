@@ -54,7 +54,7 @@ fn formulas_stay_near_the_meter() {
         bubbleSort     steps 1.16  cells 1.17
         twoFilterSort  steps 1.15  cells 1.16
         pivotSort      steps 1.10  cells 1.28
-        spanSort       steps 1.18  cells 1.12
+        spanSort       steps 1.12  cells 1.12
         filterSort     steps 1.11  cells 1.12
         swappingSort   steps 1.19  cells 1.09
         rotatingTree   steps 1.67  cells 1.26

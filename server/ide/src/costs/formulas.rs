@@ -95,9 +95,10 @@ fn describe_growth(text: &mut Markup, formula: &Formula) {
 
 fn typical(measure: &Measure, size: u64) -> u64 {
     match measure {
+        _ if let Some(total) = measure.regardless_of_position() => typical(total, size) * (size - 1) / 2,
         Measure::Total(_, each) => size * typical(&each.measure, size),
         Measure::Largest(_, each) => typical(&each.measure, size),
-        _ if measure.is_of_call() => 0,
+        _ if measure.is_of_call() || measure.counts_zeros() => 0,
         _ => size,
     }
 }

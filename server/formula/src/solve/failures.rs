@@ -1,0 +1,74 @@
+//! Branches that abort only if some part of a parameter is zero, as a division or a pattern does.
+//!
+//! The message of one is thousands of cells. It is charged `[part = 0]` times, which is 1 or 0, so a formula
+//! holds for every argument and is still tight on those that a function is meant for.
+
+use super::case::{Case, Spot};
+use super::instance::Loop;
+use crate::algebra::{Algebra, AtomId, Polynomial, Subject, is_zero};
+use crate::equations::Value;
+use crate::gauge::{Fold, Gauge};
+use crate::path::{Links, Path};
+use crate::stop::Progress;
+
+/// Branches further out are not asked whether they rule a failure out.
+const NEAREST_BRANCHES: usize = 8;
+
+/// At least 1 whenever the guard, which leads to an abort, is reached. None if no zero decides that.
+pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
+    it.instance.chances.get(guard, || {
+        let branches = Vec::from_iter(it.routine().branches(Some(guard)).take(NEAREST_BRANCHES));
+        let mut cases = vec![Case::new(it.instance.body.clone(), Vec::new())];
+        for branch in branches.iter().rev() {
+            let case = &cases[cases.len() - 1];
+            it.solver.spend(case.known.len() as u64)?;
+            match case.assuming(case.locate(branch.condition), branch.is_pair) {
+                Some(next) => cases.push(next),
+                None => return Ok(Some(Polynomial::ZERO)),
+            }
+        }
+        let [.., before, after] = &cases[..] else { return Ok(None) };
+        let test = |spot: &Spot| zero_test(it.algebra(), before, *spot);
+        if let Some(known) =
+            after.known.iter().rev().filter(|(_, is_pair)| !is_pair).find_map(|it| test(&it.0))
+        {
+            return Ok(Some(known));
+        }
+
+        // A pattern needs several pairs, and fails if any of the deepest is not there.
+        let passing = before.implications(before.locate(branches[0].condition), !branches[0].is_pair);
+        let pairs = passing
+            .iter()
+            .flat_map(|it| it.iter())
+            .filter(|(spot, is_pair)| *is_pair && test(spot).is_some());
+        let pairs: Vec<Spot> = pairs.map(|(spot, _)| *spot).collect();
+        let with_pair = |case: Case, spot: &Spot| case.assuming(*spot, true);
+        let may_still_fail = (pairs
+            .iter()
+            .try_fold(Case::new(before.body.clone(), before.known.clone()), with_pair))
+        .is_some_and(|case| case.assuming(case.locate(branches[0].condition), branches[0].is_pair).is_some());
+        let holds = |spot: &Spot, other: &Spot| {
+            other != spot && other.root == spot.root && other.path.strip_prefix(spot.path).is_some()
+        };
+        let deepest = pairs.iter().filter(|spot| !pairs.iter().any(|other| holds(spot, other)));
+        Ok((!may_still_fail).then(|| deepest.filter_map(test).fold(Polynomial::ZERO, |sum, it| sum + &it)))
+    })
+}
+
+/// `[spot = 0]`, if the spot is a part of a parameter.
+pub(super) fn zero_test(algebra: &Algebra, case: &Case, spot: Spot) -> Option<Polynomial> {
+    let Value::Parameter(index) = case.routine()[spot.root] else { return None };
+    Some(is_zero(algebra, Subject::Parameter(index), spot.path))
+}
+
+/// If the atom tests a part of an item: the count of all the items in which that part is zero.
+pub(super) fn over_all_items(it: Loop, atom: AtomId) -> Option<AtomId> {
+    let (subject @ Subject::Parameter(index), path) = it.algebra().as_zero_test(atom)? else { return None };
+    let shape = it.shape().ok()?;
+    let links_at =
+        |prefix| Some((prefix, shape.links[shape.follow(shape.parameters[index as usize], prefix)?]?));
+    let (prefix, links) =
+        path.prefixes().find_map(links_at).filter(|it| ![Links::LEFT, Links::BOTH].contains(&it.1))?;
+    let inside = links.tails(path.skip(prefix.len())).last().filter(|inside| *inside != Path::EMPTY)?;
+    it.algebra().reading(subject, Gauge::ZERO.at(inside).gathered(Fold::Total, links)?.at(prefix)).as_atom()
+}
