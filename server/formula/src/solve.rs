@@ -12,12 +12,13 @@
 //! | bound a value or a cost within one round | `reader`, `unfold` |
 //! | relate the parts of a list that was divided | `sharing`, `lockstep`, `rejoined` |
 //! | the goals | `rounds`, `laps`, `results`, `highest`, `costs`, `peak`, `kept` |
-//! | sum a goal over the rounds | `recurrence`, `powers`, `template`, `induction`, `facts`, `linear` |
+//! | sum a goal over the rounds | `recurrence`, `powers`, `euclid`, `template`, `induction`, `facts`, `linear` |
 
 mod arithmetic;
 mod case;
 mod costs;
 mod divisors;
+mod euclid;
 mod facts;
 mod failures;
 mod highest;

@@ -233,6 +233,11 @@ impl Heap {
         self.nodes[node.index()].truth
     }
 
+    /// For a new result of a call, whose routine shows which ways a branch on it can go.
+    pub(crate) fn narrow(&mut self, result: NodeId, truth: Truth) {
+        self.nodes[result.index()].truth = truth;
+    }
+
     pub(crate) fn is_data(&self, node: NodeId) -> bool {
         self.nodes[node.index()].is_data
     }

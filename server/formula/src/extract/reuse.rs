@@ -10,7 +10,7 @@ use telomare_term::indexed::TermId;
 
 use super::Inlining;
 use super::export::Exporter;
-use super::heap::{Env, Function, LoopCall, NodeId, Nodes, Symbolic};
+use super::heap::{Env, Function, LoopCall, NodeId, Nodes, Symbolic, Truth};
 use super::interpreter::Interpreter;
 use super::ledger::Live;
 use crate::equations::{Resource, SharedRoutine};
@@ -37,6 +37,7 @@ struct Extract {
     /// What its result keeps alive: by data argument, and from outside.
     holds_argument: Vec<bool>,
     holds: Nodes,
+    truth: Truth,
     could_unroll: bool,
 }
 
@@ -114,6 +115,7 @@ fn call(
     let (callee, guard) = (Some(found.routine.clone()), interpreter.ledger.guard);
     let arguments = data.iter().chain(&found.captured).copied().collect();
     let result = interpreter.heap.add_call(LoopCall { callee, arguments, guard, site: None }, &holds);
+    interpreter.heap.narrow(result, found.truth);
     interpreter.ledger.charge(result, live, &[Resource::Peak]);
     Ok(Some(result))
 }
@@ -149,6 +151,7 @@ fn extract(
         Ok(_) | Err(Stop::Unknown(_)) => return Ok(None),
         Err(stop) => return Err(stop),
     };
+    let truth = heap.truth(result);
     let (kept, mut holds) = heap.kept_and_held(&[result], start);
     let holds_argument = variables.iter().map(|variable| holds.contains(variable)).collect();
     holds.retain(|node| !variables.contains(node));
@@ -156,5 +159,5 @@ fn extract(
         Exporter::new(interpreter, start, &variables).keeping(&kept, &[]).routine(&ledger, result);
     interpreter.spend(routine.values.len() as u64)?;
     let (routine, captured) = (interpreter.routines.share(routine), parameters[variables.len()..].into());
-    Ok(Some(Extract { routine, captured, holds_argument, holds, could_unroll }))
+    Ok(Some(Extract { routine, captured, holds_argument, holds, truth, could_unroll }))
 }

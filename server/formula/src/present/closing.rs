@@ -136,7 +136,12 @@ fn is_short(gauge: &Gauge) -> bool {
 /// A short gauge of the elements of a list in which this one's part can be taken to lie.
 fn as_element(gauge: Gauge) -> Option<Gauge> {
     let in_list_at = |list: Path| with_elements(gauge.at(gauge.path().skip(list.len()))).behind(list);
-    gauge.path().prefixes().filter_map(in_list_at).filter(is_short).min_by_key(|it| (layers(*it).count(), it.path().len()))
+    gauge
+        .path()
+        .prefixes()
+        .filter_map(in_list_at)
+        .filter(is_short)
+        .min_by_key(|it| (layers(*it).count(), it.path().len()))
 }
 
 /// Reads the head of a list, or of any tail of it, as an element.

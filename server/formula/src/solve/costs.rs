@@ -30,16 +30,19 @@ pub(super) struct Charged {
 
 pub(super) fn cost(it: Loop, resource: Resource) -> Progress<Polynomial> {
     it.instance.costs.get(resource, || {
-        rounds(it)?;
+        let euclid = rounds(it)?.euclid;
         let cost = match it.routine().cost(resource) {
             _ if resource == Resource::Kept => return Ok(kept(it)?.least),
             Some(cost) => cost,
             None => return peak(it),
         };
         let mut conditions = conditions(it, cost, resource)?;
-        let powers =
-            if it.instance.width == 1 { take_powers(it, &mut conditions)? } else { Polynomial::ZERO };
-        Ok(solve(it, conditions, &[], Merge::Join)?.swap_remove(0) + &powers)
+        let summed = match euclid {
+            Some(euclid) => euclid.take_terms(it, &mut conditions)?,
+            None if it.instance.width == 1 => take_powers(it, &mut conditions)?,
+            None => Polynomial::ZERO,
+        };
+        Ok(solve(it, conditions, &[], Merge::Join)?.swap_remove(0) + &summed)
     })
 }
 

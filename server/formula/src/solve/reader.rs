@@ -224,7 +224,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What a call passes for an atom that is the value of a part of a parameter.
-    fn number_at(self, atom: Option<AtomId>, call: &Call) -> Option<Spot> {
+    pub(super) fn number_at(self, atom: Option<AtomId>, call: &Call) -> Option<Spot> {
         let (Subject::Parameter(index), gauge) = self.algebra().as_reading(atom?)? else { return None };
         self.scene.case.follow(call.arguments[index as usize], gauge.path()).filter(|_| is_value(gauge))
     }

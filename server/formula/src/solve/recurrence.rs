@@ -197,9 +197,9 @@ fn chain(it: Loop, conditions: &[Condition], worst: &Worst, merge: Merge) -> Pro
         lasts.push(excess(algebra, rest, &worst.each.scaled(unused)));
     }
     let by_bound = algebra.times(&worst.each, &rounds.bound)? + &merge.of(algebra, lasts);
-    let Some(strides) = &rounds.strides else { return Ok(by_bound) };
-    let by_strides = algebra.times(&worst.each, strides)? + &worst.last;
-    Ok(algebra.lightest([by_bound, by_strides]).unwrap_or_default())
+    let Some(shorter) = &rounds.shorter else { return Ok(by_bound) };
+    let by_shorter = algebra.times(&worst.each, shorter)? + &worst.last;
+    Ok(algebra.lightest([by_bound, by_shorter]).unwrap_or_default())
 }
 
 /// Where each call is counted once: `n` rounds that recur `w` times each have at most `(w − 1)·n + 1` ends.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::arithmetic::Place;
 use super::divisors::is_fixed;
+use super::euclid::Euclid;
 use super::highest::in_any_round;
 use super::induction::{Condition, Use, prove};
 use super::instance::Loop;
@@ -30,15 +31,16 @@ pub(super) struct Rounds {
     pub(super) ranks: Vec<AtomId>,
     /// `⌊a / k⌋`, if every call takes an unknown `k` from an `a` that is no less. No chain is longer than that.
     pub(super) quotient: Option<Polynomial>,
-    /// `(a + k − 1) / k`, if every call takes a constant `k` from an `a` that is not zero, or else all of it.
-    /// No chain is longer than that, though the last call may lower it by less than 1.
-    pub(super) strides: Option<Polynomial>,
+    /// No chain is longer than this either, though a call may lower it by less than 1. It is `(a + k − 1) / k` if
+    /// every call takes a constant `k` from an `a` that is not zero, or else all of it.
+    pub(super) shorter: Option<Polynomial>,
+    pub(super) euclid: Option<Euclid>,
 }
 
 impl Rounds {
     /// The longest chain of recursive calls.
     pub(super) fn most(&self) -> &Polynomial {
-        self.strides.as_ref().unwrap_or(&self.bound)
+        self.shorter.as_ref().unwrap_or(&self.bound)
     }
 }
 
@@ -260,9 +262,12 @@ fn choose(it: Loop, calls: &[Recursion], candidates: &[Candidate]) -> Progress<O
             |atom: &AtomId| algebra.as_reading(*atom).is_some_and(|(_, gauge)| gauge.fold() == Fold::Count);
         ranks.extend(falling.into_iter().filter(is_count).filter(|atom| bound.atoms().all(|it| it != *atom)));
     }
-    let strides = algebra.lightest(candidates.iter().filter_map(|candidate| candidate.strides(it)));
+    let euclid = candidates.iter().find_map(|candidate| Euclid::of(it, candidate.measure.as_atom()?));
+    let strides = candidates.iter().filter_map(|candidate| candidate.strides(it));
+    let shorter = algebra.lightest(strides.chain(euclid.map(|it| it.rounds(algebra))));
     Ok(Some(Rounds {
-        strides: strides.filter(|strides| algebra.weight(strides) < 0.9 * algebra.weight(&bound)),
+        shorter: shorter.filter(|shorter| algebra.weight(shorter) < 0.9 * algebra.weight(&bound)),
+        euclid,
         bound,
         ranks,
         quotient: candidates.iter().find_map(|candidate| candidate.quotient(it)),

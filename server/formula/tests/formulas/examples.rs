@@ -218,8 +218,8 @@ endless = { \b -> b, \again b a -> again (dMinus a (dTimes b (almost a b))) b, \
 wrong = { \b -> b, \again b a -> again (dMinus a (dTimes (left b) (dDiv a b))) b, \b a -> a }",
         expect![[r#"
             euclid b a
-              steps 66·b²·max(a, b) + 44·b·max(a, b)² + 1,317·b² + 154·b·max(a, b) + 2,055·a + 3,826·b + 292
-              cells 13·b + 14·max(a, b) + 128; cap b + max(a, b) + 1
+              steps 66·a·b + 44·a·max(a, b) + 198·b² + 132·b·max(a, b) + 176·b·bits(b) + 176·max(a, b)·bits(b) + 2,121·a + 7,569·b + 5,462·bits(b) + 292
+              cells 7·b + 14·max(a, b) + 12·bits(b) + 131; cap b + max(a, b) + 1
               size max(|b|, |a|)
             almost a b
               steps 268·a·b + 1,178·a + 156·b + 865

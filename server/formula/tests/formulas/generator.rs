@@ -105,6 +105,8 @@ const LOOPS: &[&str] = &[
     "{ \\X -> T, \\R X -> <X:(E, R (filter (\\Z -> dMod Z (left X)) P))>, \\X -> <X:E> } V",
     "{ \\X -> X, \\R X -> <X:(map (\\Z -> dPlus (left X) Z) P, R S)>, \\X -> <X:E> } V",
     "{ \\X -> T, \\R ((X, Y), Z) -> <XYZ:(E, R Z)>, \\X -> <X:E> } V",
+    "{ \\X -> right X, \\R X -> <X:(E, R (right X, dMod (left X) (right X)))>, \\X -> <X:E> } (V, V)",
+    "{ \\X -> X, \\R X Y -> <XY:(dTimes X Y, R (dMod Y X) E)>, \\X Y -> <XY:E> } V V",
     "{ \\X -> T, \\R X -> <X:let Y = map R P in <Y:E>>, \\X -> <X:E> } V",
     "{ \\X -> X, \\R X -> <X:(E, foldl (\\Y Z -> <YZ:if E then (E, R Z) else E>) E P)>, \\X -> <X:E> } V",
     "{ \\X -> X, \\R X Y -> <XY:foldr (\\Z Y -> <ZY:R Z E>) (E, Y) (right X)>, \\X Y -> <XY:E> } V E",
