@@ -29,7 +29,7 @@ pub(super) struct Charged {
 }
 
 pub(super) fn cost(it: Loop, resource: Resource) -> Progress<Polynomial> {
-    it.instance.costs.get(resource, || {
+    it.instance.solved.costs.get(resource, || {
         let euclid = rounds(it)?.euclid;
         let cost = match it.routine().cost(resource) {
             _ if resource == Resource::Kept => return Ok(kept(it)?.least),
@@ -144,7 +144,7 @@ pub(super) fn of_call(reader: Reader, call: &Call, resource: Resource, goal: Res
 
 /// A site needs a level for each round that recurs, and one for the last.
 pub(super) fn demands(it: Loop) -> Progress<Rc<Demands>> {
-    it.instance.demands.get((), || {
+    it.instance.solved.demands.get((), || {
         let mut needs: Vec<_> =
             it.routine().unrolled.iter().map(|(site, levels)| (*site, u64::from(*levels).into())).collect();
         for reader in it.readers() {

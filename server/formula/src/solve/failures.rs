@@ -16,7 +16,7 @@ const NEAREST_BRANCHES: usize = 8;
 
 /// At least 1 whenever the guard, which leads to an abort, is reached. None if no zero decides that.
 pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
-    it.instance.chances.get(guard, || {
+    it.instance.solved.chances.get(guard, || {
         let branches = Vec::from_iter(it.routine().branches(Some(guard)).take(NEAREST_BRANCHES));
         let mut cases = vec![Case::new(it.instance.body.clone(), Vec::new())];
         for branch in branches.iter().rev() {

@@ -156,7 +156,7 @@ fn of_reading(it: Loop, (index, gauge): Key, span: Span) -> Progress<Polynomial>
 }
 
 fn solved(it: Loop, key: Key, span: Span) -> Progress<Polynomial> {
-    it.instance.highest.get((key, span), || {
+    it.instance.solved.highest.get((key, span), || {
         let mut graph = Dependencies::explore(key, MAX_GROUP, |key| {
             let updates = updates(it, key)?;
             let readings = updates.iter().flat_map(|update| it.algebra().readings(&update.passed));
@@ -168,7 +168,9 @@ fn solved(it: Loop, key: Key, span: Span) -> Progress<Polynomial> {
         })?;
         let group = graph.take_group();
         let bound = of_group(it, &group, span)?;
-        group[1..].iter().for_each(|(other, _)| it.instance.highest.learn((*other, span), bound.clone()));
+        group[1..]
+            .iter()
+            .for_each(|(other, _)| it.instance.solved.highest.learn((*other, span), bound.clone()));
         Ok(bound)
     })
 }

@@ -13,6 +13,7 @@ use super::costs::Charged;
 use super::divisors::{Divisor, Known, is_fixed, passed, subtracted};
 use super::highest::Span;
 use super::kept::Kept;
+use super::laps::Laps;
 use super::lockstep::fused;
 use super::reader::Reader;
 use super::rounds::Rounds;
@@ -44,8 +45,16 @@ pub(super) struct Instance {
     pub(super) fixed: Vec<bool>,
     /// Whether proofs use what a tested difference says of its operands. Only loops that need it do.
     pub(super) compares: Cell<bool>,
+    pub(super) solved: Solved,
+}
+
+/// The goals of an instance that have been asked for.
+#[derive(Default)]
+pub(super) struct Solved {
     shape: OnceCell<Rc<Shape>>,
     pub(super) rounds: Memo<(), Rc<Rounds>>,
+    pub(super) laps: Memo<(), Option<Laps>>,
+    pub(super) recurring: Memo<(), Polynomial>,
     pub(super) demands: Memo<(), Rc<Demands>>,
     pub(super) chances: Memo<u32, Option<Polynomial>>,
     pub(super) kept: Memo<(), Kept>,
@@ -160,22 +169,7 @@ impl Instance {
         let scenes: Vec<Scene> = cases(first)?.into_iter().filter_map(with_items).map(scene).collect();
         solver.spend(CASE_FUEL * (scenes.len() * routine.values.len()) as u64)?;
         let width = scenes.iter().map(|scene| scene.case.recursive_calls().count()).max().unwrap_or(0);
-        let (compares, shape, rounds, demands, chances, kept, costs, results, highest) = Default::default();
-        Ok(Self {
-            body,
-            scenes,
-            width,
-            fixed,
-            compares,
-            shape,
-            rounds,
-            demands,
-            chances,
-            kept,
-            costs,
-            results,
-            highest,
-        })
+        Ok(Self { body, scenes, width, fixed, compares: Cell::new(false), solved: Solved::default() })
     }
 }
 
@@ -225,7 +219,7 @@ impl<'a> Loop<'a> {
     }
 
     pub(super) fn shape(self) -> Progress<Rc<Shape>> {
-        if let Some(known) = self.instance.shape.get() {
+        if let Some(known) = self.instance.solved.shape.get() {
             return Ok(known.clone());
         }
         let of_callee = |routine: &SharedRoutine| {
@@ -235,6 +229,6 @@ impl<'a> Loop<'a> {
         let cases = self.instance.scenes.iter().map(|scene| &scene.case);
         let shape = Shape::of(cases, self.routine().parameters as usize, &of_callee)?;
         self.solver.spend(shape.states.len().pow(2) as u64)?;
-        Ok(self.instance.shape.get_or_init(|| Rc::new(shape)).clone())
+        Ok(self.instance.solved.shape.get_or_init(|| Rc::new(shape)).clone())
     }
 }

@@ -36,7 +36,7 @@ struct Census {
 }
 
 pub(super) fn kept(it: Loop) -> Progress<Kept> {
-    it.instance.kept.get((), || {
+    it.instance.solved.kept.get((), || {
         let by_rounds = conditions(it, &it.routine().kept, Resource::Kept)
             .and_then(|found| solve(it, found, &[], Merge::Join));
         let by_rounds = by_rounds.map(|mut solved| solved.swap_remove(0));

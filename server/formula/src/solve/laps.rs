@@ -9,6 +9,7 @@ use super::template::closed;
 use crate::algebra::{Polynomial, covers, geometric, max};
 use crate::stop::{Progress, optional};
 
+#[derive(Clone)]
 pub(super) struct Laps {
     /// The most laps after the first in one chain of calls.
     later: Polynomial,
@@ -19,8 +20,12 @@ pub(super) struct Laps {
     widths: Vec<[u64; 2]>,
 }
 
+pub(super) fn laps(it: Loop) -> Progress<Option<Laps>> {
+    it.instance.solved.laps.get((), || Laps::of(it))
+}
+
 impl Laps {
-    pub(super) fn of(it: Loop) -> Progress<Option<Self>> {
+    fn of(it: Loop) -> Progress<Option<Self>> {
         let calls = calls(it);
         for later in measures(it, true)?.into_iter().chain(distances(it, &calls)) {
             let Some(falls) =
@@ -30,9 +35,13 @@ impl Laps {
             };
             let those = |wanted| calls.iter().zip(&falls).filter(move |it| *it.1 == wanted).map(|it| *it.0);
             let [onward, starts] = [false, true].map(|wanted| Vec::from_iter(those(wanted)));
-            let Some(Rounds { bound: first, .. }) = optional(longest_chain(it, &onward))? else { continue };
-            let Some(lengths) = optional(Candidate::new(&starts, first.clone()))? else { continue };
-            let longest = closed(it, &max(it.algebra(), lengths.passed.into_iter().map(|(_, it)| it)))?;
+            let Some(Rounds { bound: first, .. }) = optional(longest_chain(it, &onward, true))? else {
+                continue;
+            };
+            // A lap over the head of a list is later one over any item.
+            let Some(next) = passed(it, &starts, &first)? else { continue };
+            let Some(after) = passed(it, &calls, &next)? else { continue };
+            let longest = max(it.algebra(), [next, after]);
             if self::falls(it, &calls, &longest)?.is_some() {
                 let width =
                     |scene, of: &[Recursion]| of.iter().filter(|it| std::ptr::eq(it.0.scene, scene)).count();
@@ -68,4 +77,10 @@ fn falls(it: Loop, calls: &[Recursion], measure: &Polynomial) -> Progress<Option
         covers(it.algebra(), &ours, &passed).then(|| covers(it.algebra(), &ours, &(passed + 1)))
     };
     Ok(sides.and_then(|sides| sides.into_iter().map(fall).collect()))
+}
+
+/// The most that any of the calls passes for a measure.
+fn passed(it: Loop, calls: &[Recursion], measure: &Polynomial) -> Progress<Option<Polynomial>> {
+    let most = |found: Candidate| closed(it, &max(it.algebra(), found.passed.into_iter().map(|(_, it)| it)));
+    optional(Candidate::new(calls, measure.clone()).and_then(most))
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::highest::{highest, is_fixed};
 use super::induction::{Condition, Use, prove};
 use super::instance::Loop;
-use super::laps::Laps;
+use super::laps::laps;
 use super::reader::Reader;
 use super::rounds::rounds;
 use super::template::template;
@@ -213,24 +213,28 @@ fn by_calls(it: Loop, conditions: &[Condition], worst: &Worst) -> Progress<Optio
     if !conditions.iter().all(counts_once) {
         return Ok(None);
     }
-    let (algebra, rounds) = (it.algebra(), rounds(it)?);
-    let count = |reader: Reader| -> Vec<Use> {
-        reader.scene.case.recursive_calls().map(|call| Use::once(call.result)).collect()
-    };
-    let counting =
-        it.readers().map(|reader| Condition { reader, goal: 0, rest: 1.into(), uses: count(reader) });
-    let counting: Vec<_> = counting.filter(|condition| !condition.uses.is_empty()).collect();
-    let proved = prove(it, &counting, &[], &template(it, &counting, None, &rounds.ranks)?)?;
-    let width = Polynomial::from(it.instance.width as u64);
-    let recurring = match proved {
-        Some(mut proved) => proved.swap_remove(0),
-        None => {
-            let by_laps = Laps::of(it)?.map(|laps| laps.recurring(it)).transpose()?.flatten();
-            by_laps.unwrap_or_else(|| geometric(algebra, &rounds.bound, &width))
+    let (algebra, more) = (it.algebra(), Polynomial::from(it.instance.width as u64 - 1));
+    let each = algebra.times(&more, &worst.last)? + &worst.each;
+    Ok(Some(algebra.times(&recurring(it)?, &each)? + &worst.last))
+}
+
+/// How many of the rounds recur.
+fn recurring(it: Loop) -> Progress<Polynomial> {
+    it.instance.solved.recurring.get((), || {
+        let rounds = rounds(it)?;
+        let count = |reader: Reader| -> Vec<Use> {
+            reader.scene.case.recursive_calls().map(|call| Use::once(call.result)).collect()
+        };
+        let counting =
+            it.readers().map(|reader| Condition { reader, goal: 0, rest: 1.into(), uses: count(reader) });
+        let counting: Vec<_> = counting.filter(|condition| !condition.uses.is_empty()).collect();
+        if let Some(mut proved) = prove(it, &counting, &[], &template(it, &counting, None, &rounds.ranks)?)? {
+            return Ok(proved.swap_remove(0));
         }
-    };
-    let each = algebra.times(&(width - &1.into()), &worst.last)? + &worst.each;
-    Ok(Some(algebra.times(&recurring, &each)? + &worst.last))
+        let by_laps = laps(it)?.map(|laps| laps.recurring(it)).transpose()?.flatten();
+        Ok(by_laps
+            .unwrap_or_else(|| geometric(it.algebra(), &rounds.bound, &(it.instance.width as u64).into())))
+    })
 }
 
 /// If `x' ≤ c·x + each`, then after `n` rounds `x ≤ start + (1 + c + … + cⁿ⁻¹)·((c ∸ 1)·start + each)`.

@@ -30,7 +30,7 @@ pub(super) fn result(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
 
 /// Measures that need each other are proved together, as the two piles of a deal are.
 fn proved(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
-    it.instance.results.get(gauge, || {
+    it.instance.solved.results.get(gauge, || {
         let mut graph = Dependencies::explore(gauge, MAX_GROUP, |gauge| {
             let (mut bounds, mut needed) = (Vec::new(), Vec::new());
             for reader in it.readers() {
@@ -60,7 +60,7 @@ fn proved(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
         open.iter()
             .zip(&solved)
             .skip(1)
-            .for_each(|(gauge, bound)| it.instance.results.learn(*gauge, bound.clone()));
+            .for_each(|(gauge, bound)| it.instance.solved.results.learn(*gauge, bound.clone()));
         Ok(solved.swap_remove(0))
     })
 }

@@ -8,7 +8,7 @@ use super::euclid::Euclid;
 use super::highest::in_any_round;
 use super::induction::{Condition, Use, prove};
 use super::instance::Loop;
-use super::laps::Laps;
+use super::laps::laps;
 use super::reader::Reader;
 use super::unfold::{comparisons, is_pair, is_shown, tested_differences, unfold};
 use crate::algebra::{
@@ -54,12 +54,20 @@ pub(super) struct Candidate<'a> {
 }
 
 pub(super) fn rounds(it: Loop) -> Progress<Rc<Rounds>> {
-    it.instance.rounds.get((), || {
+    it.instance.solved.rounds.get((), || {
         if it.instance.width == 0 {
             return Ok(Rc::default());
         }
-        Ok(Rc::new(match longest_chain(it, &calls(it)) {
-            Err(stop @ Stop::Unknown(Reason::NothingShrinks)) => Laps::of(it)?.ok_or(stop)?.rounds(it)?,
+        // The shape says which measures are worth asking for. If none serves, every plain one is tried.
+        let calls = calls(it);
+        Ok(Rc::new(match longest_chain(it, &calls, true) {
+            Err(Stop::Unknown(reason)) => match laps(it)? {
+                Some(laps) => laps.rounds(it)?,
+                None => longest_chain(it, &calls, false).map_err(|stop| match stop {
+                    Stop::Unknown(Reason::NothingShrinks) => reason.into(),
+                    _ => stop,
+                })?,
+            },
             found => found?,
         }))
     })
@@ -72,28 +80,21 @@ pub(super) fn between_restarts(it: Loop) -> Progress<Polynomial> {
         return Ok(whole);
     }
     let onward: Vec<_> = calls(it).into_iter().filter(|(_, call)| !call.restarts).collect();
-    let own = optional(longest_chain(it, &onward).and_then(|found| in_any_round(it, found.most())))?;
+    let own = optional(longest_chain(it, &onward, true).and_then(|found| in_any_round(it, found.most())))?;
     Ok(it.algebra().lightest(own.into_iter().chain([whole])).unwrap_or_default())
 }
 
-pub(super) fn longest_chain(it: Loop, calls: &[Recursion]) -> Progress<Rounds> {
-    // The shape says which measures are worth asking for. If none serves, every plain one is tried.
-    let mut failure = Stop::Unknown(Reason::NothingShrinks);
-    for by_shape in [true, false] {
-        let mut candidates = Vec::new();
-        for measure in measures(it, by_shape)? {
-            match Candidate::new(calls, measure) {
-                Ok(candidate) => candidates.push(candidate),
-                Err(Stop::Fuel) => return Err(Stop::Fuel),
-                Err(stop @ Stop::Unknown(Reason::SizeOfCallResult)) => failure = stop,
-                Err(_) => {}
-            }
-        }
-        if let Some(found) = choose(it, calls, &candidates)? {
-            return Ok(found);
+pub(super) fn longest_chain(it: Loop, calls: &[Recursion], by_shape: bool) -> Progress<Rounds> {
+    let (mut candidates, mut failure) = (Vec::new(), Reason::NothingShrinks);
+    for measure in measures(it, by_shape)? {
+        match Candidate::new(calls, measure) {
+            Ok(candidate) => candidates.push(candidate),
+            Err(Stop::Fuel) => return Err(Stop::Fuel),
+            Err(Stop::Unknown(reason @ Reason::SizeOfCallResult)) => failure = reason,
+            Err(_) => {}
         }
     }
-    Err(failure)
+    choose(it, calls, &candidates)?.ok_or(failure.into())
 }
 
 /// Measures of the parts of parameters that are pairs when some recursive call is made.
@@ -294,7 +295,7 @@ fn by_program<'a>(
         let (subject, gauge) = algebra.as_reading(passed.as_atom()?)?;
         Some(algebra.reading(subject, gauge.trimmed()))
     }));
-    // A list of trees that are still to be visited falls in their nodes, even as it gets longer.
+    // A list of trees or lists that are still to be visited falls in their nodes, even as it gets longer.
     let shape = it.shape()?;
     measures.extend(candidates.iter().filter_map(|candidate| {
         let (subject @ Subject::Parameter(index), gauge) =
@@ -305,8 +306,7 @@ fn by_program<'a>(
         let item =
             shape.links[shape.follow(shape.parameters[index as usize], gauge.path().then(Path::LEFT)?)?]?;
         let total = Gauge::count(item).at(Path::LEFT).gathered(Fold::Total, Links::RIGHT)?;
-        (gauge.links() == Links::RIGHT && item.len() > 1)
-            .then(|| algebra.reading(subject, total.at(gauge.path())))
+        (gauge.links() == Links::RIGHT).then(|| algebra.reading(subject, total.at(gauge.path())))
     }));
     let mut template: Vec<Monomial> =
         measures.iter().filter_map(|it| Some(Monomial::from_slice(&[it.as_atom()?]))).collect();
