@@ -6,8 +6,9 @@ mod polynomial;
 mod rational;
 
 pub(crate) use operations::{
-    MAX_MEMBERS, alternatives, apply, cancel_divisors, digits, dropping, dropping_differences, exact_max,
-    geometric, is_whole, is_zero, max, max_of_at_most, min, minus, quotient, remainder,
+    MAX_MEMBERS, alternatives, apply, cancel_divisors, digits, dropping, dropping_differences,
+    dropping_those, exact_max, geometric, is_whole, is_zero, max, max_of_at_most, min, minus, quotient,
+    remainder,
 };
 pub(crate) use order::{covers, dominates, excess, join};
 pub(crate) use polynomial::{Monomial, Polynomial, product, without};

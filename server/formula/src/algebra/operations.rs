@@ -243,7 +243,8 @@ pub(crate) fn dropping_differences(algebra: &Algebra, polynomial: &Polynomial) -
     dropping_those(algebra, polynomial, &|atom| is_difference(atom) && algebra.as_zero_test(atom).is_none())
 }
 
-fn dropping_those(
+/// The same for each atom that passes the test.
+pub(crate) fn dropping_those(
     algebra: &Algebra,
     polynomial: &Polynomial,
     is_dropped: &dyn Fn(AtomId) -> bool,

@@ -1,8 +1,8 @@
 //! Closing: replacing what a bound speaks of by simpler things that are never less, until it can be read.
 
 use crate::algebra::{
-    Algebra, Atom, Operator, Polynomial, Subject, dominates, dropping, dropping_differences, geometric, join,
-    max, minus,
+    Algebra, Atom, Operator, Polynomial, Subject, dominates, dropping, dropping_differences, dropping_those,
+    geometric, join, max, minus,
 };
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, Side};
@@ -23,7 +23,14 @@ pub(super) fn closings<'a>(
             Ok((wider != gauge).then(|| algebra.reading(subject, wider) + more))
         })
     };
-    let first = dropping(algebra, bound, Operator::Quotient)
+    // Coefficients are rounded up for display, which what is subtracted may not be.
+    let is_unwritable = |atom| {
+        let has_fraction =
+            |amount: &Polynomial| amount.terms().iter().any(|(_, it)| *it != it.floor().into());
+        algebra.operands(atom, Operator::Quotient).is_some()
+            || algebra.operands(atom, Operator::Minus).is_some_and(|it| has_fraction(&it[1]))
+    };
+    let first = dropping_those(algebra, bound, &is_unwritable)
         .and_then(|it| with_exact_exponents(algebra, &it))
         .and_then(tidy)
         .and_then(|it| with_fewer_maxima(algebra, &it))

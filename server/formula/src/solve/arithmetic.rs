@@ -159,7 +159,7 @@ pub(super) fn skipping(routine: &Routine) -> Option<[usize; 2]> {
 }
 
 /// The parameters `(list, start)`, if the routine adds one for each item of the list to the start, or to zero.
-fn counting(routine: &Routine) -> Option<(usize, Option<usize>)> {
+pub(super) fn counting(routine: &Routine) -> Option<(usize, Option<usize>)> {
     let call = routine.only_recursive_call()?;
     let Value::Choice { condition, then, otherwise } = routine[routine.result?] else { return None };
     let (list, start) = match (routine[condition], routine[otherwise]) {

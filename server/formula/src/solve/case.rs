@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use telomare_base::with_stack;
 
-use super::arithmetic::Form;
+use super::arithmetic::{Form, counting, skipping};
 use crate::equations::{Call, Routine, Value, ValueId};
+use crate::gauge::Gauge;
 use crate::path::{Path, Side};
 use crate::stop::{Progress, Reason};
 
@@ -15,6 +16,8 @@ use crate::stop::{Progress, Reason};
 const MAX_CASES: usize = 96;
 /// Other branches are, while there are fewer cases than this.
 const WELCOME_CASES: usize = 12;
+/// A test that a number is above a constant shows at most this many of its pairs after the first.
+const MAX_COUNTED: u32 = 2;
 
 /// A part of a value that is not taken apart any further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -179,10 +182,13 @@ impl Case {
             if is_pair && self.is_not_above([from, amount]) {
                 return None;
             } else if is_pair {
-                found.extend(self.implications(from, true)?.iter());
+                found.extend(self.implications(self.counted(from, amount, 0), true)?.iter());
             } else if spot.path.is_empty() && self.is_pair(from) == Some(true) {
-                found.extend(self.implications(amount, true)?.iter());
+                found.extend(self.implications(self.counted(amount, from, 1), true)?.iter());
             }
+        }
+        if let Some(source) = self.source(spot).filter(|_| is_pair) {
+            found.extend(self.implications(source, true)?.iter());
         }
         let mut distinct = Knowledge::new();
         for finding in found {
@@ -191,6 +197,27 @@ impl Case {
             }
         }
         Some(distinct)
+    }
+
+    /// A pair down the left of a number that is above `limit − less`: the deepest, if the limit is a small constant.
+    fn counted(&self, number: Spot, limit: Spot, less: u32) -> Spot {
+        let constant = if let Value::Number(constant) = self.routine()[limit.root] { constant } else { 0 };
+        let value = Gauge::VALUE.at(limit.path).of_number(constant).saturating_sub(less.into());
+        let lefts = std::iter::successors(Some(number), |it| self.descend(*it, Side::Left));
+        lefts.take(value.min(MAX_COUNTED.into()) as usize + 1).last().unwrap_or(number)
+    }
+
+    /// A part of a call's argument that must be a pair for this part of its result to be one.
+    fn source(&self, spot: Spot) -> Option<Spot> {
+        let call = self.routine().callee_call_of(spot.root)?;
+        let (callee, argument) = (call.callee.as_deref()?, |index: usize| self.locate(call.arguments[index]));
+        if let Some([list, _]) = skipping(callee) {
+            return Some(argument(list));
+        }
+        let (list, start) = counting(callee)?;
+        let counted = spot.path.steps().take_while(|side| *side == Side::Left).take(MAX_COUNTED as usize);
+        let item = { counted }.try_fold(argument(list), |list, _| self.descend(list, Side::Right));
+        item.filter(|_| start.is_none_or(|start| self.is_pair(argument(start)) == Some(false)))
     }
 
     /// The cases in which the spot is a pair and zero, but for one that cannot be.

@@ -3,10 +3,11 @@
 //! The message of one is thousands of cells. It is charged `[part = 0]` times, which is 1 or 0, so a formula
 //! holds for every argument and is still tight on those that a function is meant for.
 
+use super::arithmetic::Exact;
 use super::case::{Case, Spot};
 use super::instance::Loop;
-use crate::algebra::{Algebra, AtomId, Polynomial, Subject, is_zero};
-use crate::equations::Value;
+use super::reader::least;
+use crate::algebra::{AtomId, Polynomial, Subject, is_zero};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path};
 use crate::stop::Progress;
@@ -28,7 +29,13 @@ pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
             }
         }
         let [.., before, after] = &cases[..] else { return Ok(None) };
-        let test = |spot: &Spot| zero_test(it.algebra(), before, *spot);
+        let exact = Exact::default();
+        let test = |spot: &Spot| {
+            // It is a part of a parameter, or at least the length of one.
+            let value = least(it.algebra(), &exact.of(it.algebra(), before, *spot));
+            let (subject, gauge) = it.algebra().as_reading(value.as_atom()?)?;
+            Some(is_zero(it.algebra(), subject, gauge.path()))
+        };
         if let Some(known) =
             after.known.iter().rev().filter(|(_, is_pair)| !is_pair).find_map(|it| test(&it.0))
         {
@@ -53,12 +60,6 @@ pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
         let deepest = pairs.iter().filter(|spot| !pairs.iter().any(|other| holds(spot, other)));
         Ok((!may_still_fail).then(|| deepest.filter_map(test).fold(Polynomial::ZERO, |sum, it| sum + &it)))
     })
-}
-
-/// `[spot = 0]`, if the spot is a part of a parameter.
-pub(super) fn zero_test(algebra: &Algebra, case: &Case, spot: Spot) -> Option<Polynomial> {
-    let Value::Parameter(index) = case.routine()[spot.root] else { return None };
-    Some(is_zero(algebra, Subject::Parameter(index), spot.path))
 }
 
 /// If the atom tests a part of an item: the count of all the items in which that part is zero.

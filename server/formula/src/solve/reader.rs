@@ -7,7 +7,6 @@ use std::rc::Rc;
 
 use super::arithmetic::skipping;
 use super::case::Spot;
-use super::failures::zero_test;
 use super::instance::{Instance, Loop, Scene};
 use super::rejoined;
 use super::results::result;
@@ -15,7 +14,7 @@ use super::sharing::open_reading;
 use super::unfold::{refold, unfold};
 use crate::algebra::{
     Algebra, Atom, AtomId, MAX_MEMBERS, Operator, Polynomial, Rational, Subject, apply, cancel_divisors,
-    dropping, max_of_at_most, minus, quotient,
+    dropping, is_zero, max_of_at_most, minus, quotient,
 };
 use crate::equations::{Call, Value, ValueId};
 use crate::gauge::{Fold, Gauge};
@@ -39,9 +38,12 @@ impl<'a> Reader<'a> {
     pub(super) fn measure(self, mut value: ValueId, mut gauge: Gauge) -> Progress<Polynomial> {
         let (routine, case) = (self.within.routine(), &self.scene.case);
         if gauge.fold() == Fold::Zero {
-            let test = |spot| match case.is_pair(spot) {
-                Some(is_pair) => Some(u64::from(!is_pair).into()),
-                None => zero_test(self.algebra(), case, spot),
+            let test = |spot: Spot| match (case.is_pair(spot), routine[spot.root]) {
+                (Some(is_pair), _) => Some(u64::from(!is_pair).into()),
+                (_, Value::Parameter(index)) => {
+                    Some(is_zero(self.algebra(), Subject::Parameter(index), spot.path))
+                }
+                _ => None,
             };
             return Ok(case.follow(value, gauge.path()).and_then(test).unwrap_or_else(|| 1.into()));
         }
@@ -125,7 +127,14 @@ impl<'a> Reader<'a> {
         if let Some(exact) =
             is_value(gauge).then(|| exact.of_call(algebra, case, call, gauge.path())).flatten()
         {
-            return self.raise_exact(&exact);
+            let division = exact.as_atom().and_then(|atom| algebra.operands(atom, Operator::Remainder));
+            let bound = self.raise_exact(&exact);
+            // A remainder is below its divisor too, which is better than a dividend that has grown.
+            let has_grown = || bound.as_ref().is_ok_and(|it| it.degree() > 0 && it.as_atom().is_none());
+            return match division.filter(|it| has_grown() && self.aborts_unless_positive(call, &it[1])) {
+                Some(it) => Ok(algebra.lightest([bound?, self.raise_exact(&it[1])?]).unwrap_or_default()),
+                None => bound,
+            };
         }
         if let Some([list, count]) = call.callee.as_deref().and_then(skipping)
             && gauge.trimmed() == Gauge::LENGTH
@@ -227,6 +236,22 @@ impl<'a> Reader<'a> {
     pub(super) fn number_at(self, atom: Option<AtomId>, call: &Call) -> Option<Spot> {
         let (Subject::Parameter(index), gauge) = self.algebra().as_reading(atom?)? else { return None };
         self.scene.case.follow(call.arguments[index as usize], gauge.path()).filter(|_| is_value(gauge))
+    }
+
+    /// Whether the call's result is aborted if the number is zero, as a loop is that runs on a quotient by it.
+    fn aborts_unless_positive(self, call: &Call, number: &Polynomial) -> bool {
+        let (routine, Scene { case, exact, .. }) = (self.within.routine(), self.scene);
+        let first_tested = |value: &ValueId| {
+            let (call, callee) = routine.call_of(*value).and_then(|it| Some((it, it.callee.as_ref()?)))?;
+            let Value::Choice { condition, .. } = callee[callee.result?] else { return None };
+            let Value::Parameter(index) = callee[condition] else { return None };
+            Some(call.arguments[index as usize])
+        };
+        let source = std::iter::successors(Some(call.result), first_tested).last().unwrap_or(call.result);
+        let quotient = exact.of(self.algebra(), case, case.locate(source));
+        let division = quotient.as_atom().and_then(|atom| self.algebra().operands(atom, Operator::Quotient));
+        matches!(routine[source], Value::Choice { then, otherwise, .. } if [routine[then], routine[otherwise]].contains(&Value::Aborted))
+            && division.is_some_and(|division| division[1] == *number)
     }
 
     /// An upper bound on an exact value.

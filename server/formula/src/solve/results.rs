@@ -18,14 +18,19 @@ const MAX_SPLIT: usize = 4;
 /// Fields that lie deeper in a tuple are not summed.
 const DEEPEST_FIELD: u32 = 3;
 
-/// A tree is no deeper than it has nodes. That helps where its depth seems to multiply, as with rotations.
+/// Where a measure seems to multiply, others may not. A tree that is rotated is no deeper than it has nodes, and
+/// the total of items that are shared out is at most their count times their largest.
 pub(super) fn result(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
-    let bound = proved(it, gauge)?;
-    if gauge.fold() != Fold::Depth || !it.algebra().mentions(&bound, &Atom::is_geometric) {
-        return Ok(bound);
-    }
-    let nodes = optional(proved(it, gauge.folding(Fold::Count)))?;
-    Ok(it.algebra().lightest(std::iter::once(bound).chain(nodes)).unwrap_or_default())
+    let (algebra, bound) = (it.algebra(), proved(it, gauge)?);
+    let (count, multiplies) =
+        (Gauge::count(gauge.links()).at(gauge.path()), algebra.mentions(&bound, &Atom::is_geometric));
+    let other = match gauge.fold() {
+        Fold::Depth if multiplies => proved(it, count),
+        Fold::Total if it.instance.width > 1 && (multiplies || bound.degree() > 1) => proved(it, count)
+            .and_then(|count| algebra.times(&count, &proved(it, gauge.folding(Fold::Largest))?)),
+        _ => return Ok(bound),
+    };
+    Ok(algebra.lightest(std::iter::once(bound).chain(optional(other)?)).unwrap_or_default())
 }
 
 /// Measures that need each other are proved together, as the two piles of a deal are.

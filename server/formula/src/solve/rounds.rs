@@ -132,10 +132,12 @@ pub(super) fn calls(it: Loop<'_>) -> Vec<Recursion<'_>> {
 
 /// A loop that counts up to a limit: what falls is the distance that its test measures.
 pub(super) fn distances(it: Loop, calls: &[Recursion]) -> Vec<Polynomial> {
-    let tested =
-        calls.iter().flat_map(|(reader, _)| tested_differences(*reader)).filter(|(_, is_pair)| *is_pair);
+    let distance = |([from, amount], is_pair): ([Polynomial; 2], bool)| match is_pair {
+        true => minus(it.algebra(), &from, &amount),
+        false => minus(it.algebra(), &(amount + 1), &from),
+    };
     let mut found: Vec<_> =
-        tested.map(|([limit, counter], _)| minus(it.algebra(), &limit, &counter)).collect();
+        calls.iter().flat_map(|(reader, _)| tested_differences(*reader)).map(distance).collect();
     found.sort_unstable();
     found.dedup();
     found

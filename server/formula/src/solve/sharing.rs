@@ -30,7 +30,10 @@ pub(super) fn open_reading(reader: Reader, call: &Call, gauge: Gauge) -> Progres
     let link = gauge.links().paths().next().filter(|_| gauge.is_chain());
     let longer = link.and_then(|link| gauge.path().strip_suffix(link)).map(|path| gauge.at(path));
     for (gauge, skipped) in std::iter::once(gauge).chain(longer).zip(0..) {
-        if fields_with(reader, call, gauge)?.is_some() || cuts(reader, (call.result, gauge)).next().is_some()
+        let share = (call.result, gauge);
+        if fields_with(reader, call, gauge)?.is_some()
+            || cuts(reader, share).next().is_some()
+            || halves(reader, share)?.is_some()
         {
             let reading = reader.algebra().reading(Subject::Value(call.result), gauge);
             return Ok(Some(minus(reader.algebra(), &reading, &skipped.into())));
@@ -87,7 +90,32 @@ fn sharings(reader: Reader, (value, gauge): Share, open: &[Gauge]) -> Progress<V
     for cut in cuts(reader, (value, gauge)) {
         found.push(Sharing { whole: unfold(reader, &cut.whole)?, ..cut });
     }
+    found.extend(halves(reader, (value, gauge))?);
     Ok(found)
+}
+
+/// The lengths of the lists that two recursive calls are given add up to a whole number. So the even and the odd
+/// items of `n`, which are at most `(n + 1) / 2` and `n / 2`, are at most `n` together.
+fn halves(reader: Reader, share: Share) -> Progress<Option<Sharing>> {
+    let (routine, case) = (reader.within.routine(), &reader.scene.case);
+    let given = |call: &Call| Some(case.locate(*call.arguments.first()?)).filter(|it| it.path.is_empty());
+    let sources =
+        Vec::from_iter(case.recursive_calls().filter_map(|call| routine.callee_call_of(given(call)?.root)));
+    let shares = Vec::from_iter(sources.iter().map(|call| (call.result, Gauge::LENGTH)));
+    let is_plain =
+        |call: &&Call| call.arguments.iter().all(|it| routine.call_of(case.locate(*it).root).is_none());
+    if shares.len() != 2
+        || shares[0] == shares[1]
+        || !shares.contains(&share)
+        || !sources.iter().all(is_plain)
+    {
+        return Ok(None);
+    }
+    let add =
+        |sum: Polynomial, call: &&Call| Ok(sum + &unfold(reader, &reader.of_call(call, Gauge::LENGTH)?)?);
+    let Some(sum) = optional(sources.iter().try_fold(Polynomial::ZERO, add))? else { return Ok(None) };
+    let whole = varying(&sum) + sum.constant().floor();
+    Ok((whole != sum && is_whole(reader.algebra(), &whole)).then_some(Sharing { whole, shares }))
 }
 
 /// The gauge that sums this field of a call's result with the like ones, if there are any.

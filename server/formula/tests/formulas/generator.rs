@@ -107,6 +107,10 @@ const LOOPS: &[&str] = &[
     "{ \\X -> T, \\R ((X, Y), Z) -> <XYZ:(E, R Z)>, \\X -> <X:E> } V",
     "{ \\X -> right X, \\R X -> <X:(E, R (right X, dMod (left X) (right X)))>, \\X -> <X:E> } (V, V)",
     "{ \\X -> X, \\R X Y -> <XY:(dTimes X Y, R (dMod Y X) E)>, \\X Y -> <XY:E> } V V",
+    "let Y = V in { \\X -> not (dMinus X Y), \\R X -> <X:(E, R (dPlus X N))>, \\X -> <X:E> } V",
+    "let Y = V in d2c V (\\X -> <X:dMod (dPlus X E) Y>) V",
+    "let Y = V in d2c V (\\X -> <X:dMinus (X, 0) (dTimes (dDiv (X, 0) Y) Y)>) V",
+    "let Y = \\X -> { id, \\R X -> (left X, R (right (right X))), \\X -> 0 } X in { \\X -> T, \\R X -> listPlus (R (Y P)) (R (Y P)), id } V",
     "{ \\X -> T, \\R X -> <X:let Y = map R P in <Y:E>>, \\X -> <X:E> } V",
     "{ \\X -> X, \\R X -> <X:(E, foldl (\\Y Z -> <YZ:if E then (E, R Z) else E>) E P)>, \\X -> <X:E> } V",
     "{ \\X -> X, \\R X Y -> <XY:foldr (\\Z Y -> <ZY:R Z E>) (E, Y) (right X)>, \\X Y -> <XY:E> } V E",
@@ -154,6 +158,10 @@ const TESTS: &[&str] = &[
     "or X V",
     "not (dEqual X 0)",
     "dMinus X N",
+    "dMinus (listLength X) N",
+    "not (dMinus N (listLength X))",
+    "not (dMinus N X)",
+    "drop (d2c V) X",
 ];
 const PROJECTIONS: &[&str] =
     &["left X", "right X", "left X", "right X", "left (right X)", "right (right X)", "X"];
