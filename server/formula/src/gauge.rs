@@ -176,7 +176,10 @@ impl Gauge {
 
     fn counts_each_pair_once(self) -> bool {
         let Some(inner) = self.inner() else { return true };
-        let is_beside_links = self.links().paths().all(|link| link.is_apart_from(inner.path()));
+        let is_beside = |path: Path| self.links().paths().all(|link| link.is_apart_from(path));
+        let starts_at_node = inner.path().is_empty() && inner.fold() == Fold::Count;
+        let is_beside_links =
+            is_beside(inner.path()) || starts_at_node && inner.links().paths().all(is_beside);
         (self.fold() != Fold::Total || is_beside_links) && inner.counts_each_pair_once()
     }
 

@@ -128,6 +128,9 @@ fn tidied(gauge: Gauge) -> Gauge {
     let whole = inner
         .and_then(|inner| inner.gathered(gauge.fold(), gauge.links()))
         .map_or(gauge, |it| it.at(gauge.path()));
+    // The largest part of a tree is all of it.
+    let root = whole.inner().filter(|inner| inner.path().is_empty()).map(|inner| inner.at(whole.path()));
+    let whole = root.filter(|root| root.dominates(whole)).unwrap_or(whole);
     let closings = [Some(whole.trimmed()).filter(is_short), as_element(whole.trimmed()), Some(Gauge::PAIRS)];
     closings.into_iter().flatten().find(|closed| closed.dominates(gauge)).unwrap_or(gauge)
 }

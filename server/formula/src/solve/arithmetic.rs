@@ -73,6 +73,11 @@ impl Form {
         self.law == Law::Difference
     }
 
+    /// Whether it adds its operands, or else multiplies them. None if it does neither.
+    pub(super) fn adds(self) -> Option<bool> {
+        matches!(self.law, Law::Sum | Law::Product).then_some(self.law == Law::Sum)
+    }
+
     /// The place that must not be zero for the form to hold.
     pub(super) fn divisor(self) -> Option<Place> {
         self.law.divides().then_some(self.places[1])

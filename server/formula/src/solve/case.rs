@@ -129,6 +129,13 @@ impl Case {
         form.operands(self, &self.routine().calls[call as usize])
     }
 
+    /// The operands of a sum or a product, and whether it is a sum.
+    pub(super) fn growth(&self, spot: Spot) -> Option<([Spot; 2], bool)> {
+        let Value::Result(call) = self.routine()[spot.root] else { return None };
+        let form = self.body.forms[call as usize].filter(|_| spot.path.is_empty())?;
+        Some((form.operands(self, &self.routine().calls[call as usize])?, form.adds()?))
+    }
+
     /// Whether no branch on the way to the guard is known to go the other way.
     pub(super) fn may_reach(&self, guard: Option<u32>) -> bool {
         self.routine().branches(guard).all(|it| self.is_pair(self.locate(it.condition)) != Some(!it.is_pair))

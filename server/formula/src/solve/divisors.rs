@@ -1,4 +1,4 @@
-//! What a loop divides by. Whether it ends, how soon, and whether it can abort depend on what its caller
+//! What a loop divides by, or counts in. Whether it ends, how soon, and whether it can abort depend on what its caller
 //! knows of those numbers.
 
 use super::arithmetic::{Exact, Place, skipping};
@@ -7,7 +7,7 @@ use crate::algebra::Algebra;
 use crate::equations::{Call, Routine, Value, ValueId};
 use crate::path::{Links, Path};
 
-/// A place that a routine, or one that it calls, subtracts round after round.
+/// A place that a routine, or one that it calls, subtracts or adds round after round.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Divisor {
     pub(super) place: Place,
@@ -39,9 +39,15 @@ impl Divisor {
             case.routine()[spot.root] == Value::Parameter(list.parameter)
                 && spot.path.strip_prefix(list.path).is_some_and(|rest| Links::RIGHT.spell(rest))
         };
+        let is_positive = |spot: Spot| case.is_pair(spot) == Some(true) || is_at(case, spot, place);
+        let stays_positive = |spot: Spot| match case.growth(spot) {
+            Some((operands, true)) => operands.into_iter().any(is_positive),
+            Some((operands, false)) => operands.into_iter().all(is_positive),
+            None => is_positive(spot),
+        };
         let course = if is_fixed(case, place) {
             Course::Fixed
-        } else if always_passes(case, place, |spot| case.is_pair(spot) == Some(true)) {
+        } else if always_passes(case, place, stays_positive) {
             Course::Positive
         } else {
             let list = Place { path: place.path.strip_suffix(Path::LEFT)?, ..place };
@@ -88,6 +94,17 @@ pub(super) fn subtracted(case: &Case) -> Vec<Spot> {
     routine.recursive_calls().flat_map(|call| &call.arguments).flat_map(fields).filter_map(amount).collect()
 }
 
+/// What the recursive calls add to a counter that the loop compares, or multiply it by, and the counter itself.
+pub(super) fn strides(case: &Case) -> Vec<Spot> {
+    let routine = case.routine();
+    let compared = routine.calls.iter().filter_map(|call| case.difference(call.result)).flatten();
+    let next = |counter: Spot| {
+        let Value::Parameter(parameter) = routine[counter.root] else { return None };
+        case.growth(passed(case, routine.only_recursive_call()?, Place { parameter, path: counter.path })?)
+    };
+    compared.filter_map(next).flat_map(|(operands, _)| operands).collect()
+}
+
 /// The parameter that is the first item, if the routine makes a list whose later items are all pairs, as
 /// `range` does.
 fn first_item(routine: &Routine) -> Option<usize> {
@@ -105,9 +122,11 @@ pub(super) fn passed(case: &Case, call: &Call, place: Place) -> Option<Spot> {
 
 /// Whether every recursive call passes it on unchanged.
 pub(super) fn is_fixed(case: &Case, place: Place) -> bool {
-    always_passes(case, place, |spot| {
-        case.routine()[spot.root] == Value::Parameter(place.parameter) && spot.path == place.path
-    })
+    always_passes(case, place, |spot| is_at(case, spot, place))
+}
+
+fn is_at(case: &Case, spot: Spot, place: Place) -> bool {
+    case.routine()[spot.root] == Value::Parameter(place.parameter) && spot.path == place.path
 }
 
 fn always_passes(case: &Case, place: Place, test: impl Fn(Spot) -> bool) -> bool {

@@ -46,12 +46,13 @@ pub(super) fn highest(reader: Reader, bound: &Polynomial) -> Progress<Polynomial
     it.algebra().lightest(compared.into_iter().chain(own.clone())).map_or(own, Ok)
 }
 
-/// With each number that has fallen to a limit replaced by that. What is left when a division ends is at
+/// With each number that is tested to be within a limit replaced by that. What is left when a division ends is at
 /// most the divisor.
 fn within_limits(reader: Reader, bound: &Polynomial) -> Option<Polynomial> {
     let (it, algebra) = (reader.within, reader.algebra());
     let mut raised = bound.clone();
-    for ([number, limit], _) in tested_differences(reader).into_iter().filter(|(_, is_above)| !is_above) {
+    for ([from, amount], is_above) in tested_differences(reader) {
+        let (number, limit) = if is_above { (amount, from) } else { (from, amount) };
         let Some((subject @ Subject::Parameter(parameter), gauge)) =
             number.as_atom().and_then(|it| algebra.as_reading(it))
         else {
@@ -188,6 +189,10 @@ fn updates(it: Loop, (index, gauge): Key) -> Progress<Vec<Update>> {
                 {
                     continue;
                 }
+                // A counter that doubles is not doubled in every round, but only while it is below its limit.
+                let is_fast = (passed.clone() - &own).as_constant().is_none();
+                let limited = is_fast.then(|| within_limits(reader, &passed)).flatten();
+                let passed = limited.filter(|limited| is_fixed(it, limited)).unwrap_or(passed);
                 let passed =
                     refold(reader, gather(algebra, passed, subject, gauge), &reader.scene.case.known);
                 let (shape, passed) = (it.shape()?, dropping(algebra, &passed, Operator::Minus)?);

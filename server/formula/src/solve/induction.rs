@@ -13,17 +13,19 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::case::Spot;
 use super::facts::Facts;
 use super::instance::{Loop, Scene};
 use super::linear::{Program, Row};
 use super::reader::Reader;
 use super::results::is_recursive;
+use super::rounds::{Recursion, calls};
 use super::unfold::unfold;
 use crate::Effort;
 use crate::algebra::{AtomId, Monomial, Operator, Polynomial, Rational, Subject, digits, product, without};
 use crate::equations::ValueId;
 use crate::gauge::Gauge;
-use crate::stop::{Progress, optional};
+use crate::stop::{Progress, Reason, optional};
 
 /// The fuel that one entry of a program costs to make and to solve.
 const ENTRY_FUEL: u64 = 8;
@@ -69,6 +71,48 @@ pub(super) fn prove(
     open: &[Gauge],
     template: &[Monomial],
 ) -> Progress<Option<Vec<Polynomial>>> {
+    attempt(it, conditions, open, template, None)
+}
+
+/// The same, with a second try if a call passes what it has left of its argument to the next, as in a parser. That
+/// proves `goal + κ·left over ≤ T` for some `κ ≥ 0`, so a call pays only for the part that it takes.
+pub(super) fn prove_anyhow(
+    it: Loop,
+    conditions: &[Condition],
+    open: &[Gauge],
+    template: &[Monomial],
+) -> Progress<Option<Vec<Polynomial>>> {
+    let proved = prove(it, conditions, open, template)?;
+    if proved.is_some() || it.instance.width < 2 {
+        return Ok(proved);
+    }
+    let shape = it.shape()?;
+    let passed_on = |(reader, call): Recursion| {
+        let Spot { root, path } = reader.scene.case.locate(*call.arguments.first()?);
+        let gauge = Gauge::count(shape.links[shape.parameters[0]]?).at(path);
+        is_recursive(it, Subject::Value(root)).then(|| shape.closed(shape.result, gauge))
+    };
+    let Some(leftover) =
+        calls(it).into_iter().find_map(passed_on).filter(|it| open.len() < 2 && !open.contains(it))
+    else {
+        return Ok(None);
+    };
+    // Even a case that adds nothing to the goal must answer for what it leaves.
+    let idle = it
+        .readers()
+        .filter(|reader| conditions.iter().all(|it| !std::ptr::eq(it.reader.scene, reader.scene)));
+    let idle = idle.map(|reader| Condition { reader, goal: 0, rest: Polynomial::ZERO, uses: Vec::new() });
+    let all = Vec::from_iter(conditions.iter().cloned().chain(idle));
+    Ok(optional(attempt(it, &all, open, template, Some(leftover)))?.flatten())
+}
+
+fn attempt(
+    it: Loop,
+    conditions: &[Condition],
+    open: &[Gauge],
+    template: &[Monomial],
+    leftover: Option<Gauge>,
+) -> Progress<Option<Vec<Polynomial>>> {
     let (goals, (most_monomials, most_columns)) = (open.len().max(1), it.solver.effort.program_limits());
     let held_back = || {
         it.solver.held_back.set(true);
@@ -77,11 +121,14 @@ pub(super) fn prove(
     if template.len() > most_monomials {
         return held_back();
     }
-    let mut induction =
-        Induction { open, template, program: Program::default(), values: FxHashMap::default() };
+    let mut program = Program::default();
     for monomial in std::iter::repeat_n(template, goals).flatten() {
-        induction.program.add_column(it.algebra().weight_of(monomial));
+        program.add_column(it.algebra().weight_of(monomial));
     }
+    let unsettled = Vec::from_iter(open.iter().copied().chain(leftover));
+    let leftover = leftover.map(|gauge| (gauge, program.add_column(0.0)));
+    let mut induction =
+        Induction { open, unsettled: &unsettled, leftover, template, program, values: FxHashMap::default() };
     for condition in conditions {
         if !induction.add(condition, most_columns)? {
             return held_back();
@@ -102,6 +149,10 @@ pub(super) fn prove(
 
 struct Induction<'a> {
     open: &'a [Gauge],
+    /// The measures of a recursive call's result that stay as they are: the open ones, and the one left over.
+    unsettled: &'a [Gauge],
+    /// That one, with the column of its `κ`.
+    leftover: Option<(Gauge, usize)>,
     template: &'a [Monomial],
     program: Program,
     /// By case, call and atom of the template: its bound there, if it has one. No call means the parameters.
@@ -142,6 +193,21 @@ impl Induction<'_> {
                         rest = rest - &algebra.reading(subject, gauge);
                     }
                 }
+            }
+        }
+        if let Some((gauge, column)) = self.leftover {
+            let left = reader.measure(reader.within.routine().result.ok_or(Reason::BrokenSource)?, gauge)?;
+            let left = unfold(reader, &reader.settle_shared(&left, self.unsettled)?)?;
+            enter(&mut rows, column, &left, &[], -Rational::ONE);
+            for Use { call, times, .. } in &uses {
+                let theirs = algebra.reading(Subject::Value(*call), gauge);
+                enter(
+                    &mut rows,
+                    column,
+                    &algebra.times(&theirs, &unfold(reader, times)?)?,
+                    &[],
+                    Rational::ONE,
+                );
             }
         }
         rest.terms()
@@ -197,7 +263,7 @@ impl Induction<'_> {
                 let found = match call.and_then(|call| reader.within.routine().call_of(call)) {
                     None => at_parameters(reader, atom),
                     Some(call) => (reader.instantiate(&atom.into(), call))
-                        .and_then(|value| unfold(reader, &reader.settle_shared(&value, self.open)?)),
+                        .and_then(|value| unfold(reader, &reader.settle_shared(&value, self.unsettled)?)),
                 };
                 self.values.insert(key, optional(found)?);
             }

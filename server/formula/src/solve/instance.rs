@@ -10,7 +10,7 @@ use telomare_base::with_stack;
 use super::arithmetic::{Exact, Form, Place};
 use super::case::{Body, Case, Spot, cases};
 use super::costs::Charged;
-use super::divisors::{Divisor, Known, is_fixed, passed, subtracted};
+use super::divisors::{Divisor, Known, is_fixed, passed, strides, subtracted};
 use super::highest::Span;
 use super::kept::Kept;
 use super::laps::Laps;
@@ -122,7 +122,7 @@ fn summary(solver: &Solver, routine: &SharedRoutine) -> Rc<Summary> {
     let (shared, routine) = (routine, &*body.routine.clone());
     let case = Case::new(body.clone(), Vec::new());
     let form = Form::of(&solver.algebra, &case);
-    let mut spots = subtracted(&case);
+    let mut spots = [subtracted(&case), strides(&case)].concat();
     for (call, callee) in routine.calls.iter().filter_map(|call| Some((call, call.callee.as_ref()?))) {
         spots.extend(summary(solver, callee).divisors.iter().filter_map(|it| passed(&case, call, it.place)));
     }

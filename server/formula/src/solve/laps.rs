@@ -57,6 +57,11 @@ impl Laps {
         Ok(Rounds { ranks: bound.atoms().collect(), bound, ..Rounds::default() })
     }
 
+    /// Whether the bound on a chain is far more than the laps and a lap's length together.
+    pub(super) fn multiply(&self, it: Loop, chain: &Polynomial) -> bool {
+        it.algebra().weight(chain) > 2.0 * it.algebra().weight(&(self.later.clone() + &self.longest))
+    }
+
     /// How many rounds recur, unless a lap itself branches. Each round of a lap starts so many more.
     pub(super) fn recurring(self, it: Loop) -> Progress<Option<Polynomial>> {
         let algebra = it.algebra();
@@ -71,7 +76,7 @@ impl Laps {
 }
 
 /// By call: whether the measure falls. None if it may rise at one.
-fn falls(it: Loop, calls: &[Recursion], measure: &Polynomial) -> Progress<Option<Vec<bool>>> {
+pub(super) fn falls(it: Loop, calls: &[Recursion], measure: &Polynomial) -> Progress<Option<Vec<bool>>> {
     let sides = optional(Candidate::new(calls, measure.clone()).and_then(|it| it.unfolded()))?;
     let fall = |[ours, passed]: [Polynomial; 2]| {
         covers(it.algebra(), &ours, &passed).then(|| covers(it.algebra(), &ours, &(passed + 1)))

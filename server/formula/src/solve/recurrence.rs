@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 
 use super::highest::{highest, is_fixed};
-use super::induction::{Condition, Use, prove};
+use super::induction::{Condition, Use, prove_anyhow};
 use super::instance::Loop;
-use super::laps::laps;
+use super::laps::{falls, laps};
 use super::reader::Reader;
-use super::rounds::rounds;
+use super::rounds::{calls, rounds};
 use super::template::template;
 use super::unfold::unfold;
 use crate::algebra::{
@@ -127,21 +127,31 @@ fn solve_block(
     open: &[Gauge],
     merge: Merge,
 ) -> Progress<Vec<Polynomial>> {
-    let (algebra, goals, rounds) = (it.algebra(), open.len().max(1), rounds(it)?);
+    let (algebra, goals) = (it.algebra(), open.len().max(1));
+    // Where one call's result is another's argument, only an induction can bound either, or even the rounds.
+    let by_induction = |ranks: &[_]| {
+        prove_anyhow(it, conditions, open, &template(it, conditions, None, ranks)?)?.ok_or(Stop::Circular)
+    };
+    let rounds = match rounds(it) {
+        Err(Stop::Circular) if !open.is_empty() => return by_induction(&[]),
+        rounds => rounds?,
+    };
     let worst = match worst(it, conditions, merge) {
-        // One call's result is another's argument, so only an induction can bound either.
-        Err(Stop::Circular) => {
-            return prove(it, conditions, open, &template(it, conditions, None, &rounds.ranks)?)?
-                .ok_or(Stop::Circular);
-        }
+        Err(Stop::Circular) => return by_induction(&rounds.ranks),
         worst => worst?,
     };
     let by_program =
-        |ranks: &[_]| prove(it, conditions, open, &template(it, conditions, Some(&worst), ranks)?);
+        |ranks: &[_]| prove_anyhow(it, conditions, open, &template(it, conditions, Some(&worst), ranks)?);
     if excess(algebra, &worst.factor, &1.into()).is_zero() {
         let plain = chain(it, conditions, &worst, merge)?;
         let is_even = goals == 1 && conditions.iter().all(|condition| is_fixed(it, &condition.rest));
         let only_passes_on = worst.each.is_zero() && merge == Merge::Max;
+        if only_passes_on
+            && goals == 1
+            && let Some(last) = never_rising(it, conditions, &plain)?
+        {
+            return Ok(vec![last]);
+        }
         let proved = if is_even || only_passes_on { None } else { by_program(&rounds.ranks)? };
         // Of two lists that each end the loop, only a caller knows which is short.
         let has_rivals =
@@ -165,6 +175,14 @@ fn solve_block(
         }
     }
     Ok(vec![geometric_growth(algebra, &rounds.bound, &worst.factor, &worst.last, &worst.each)?; goals])
+}
+
+/// What the last round gives, if that is less than `plain` and no round raises it, such as the tail of a list.
+fn never_rising(it: Loop, conditions: &[Condition], plain: &Polynomial) -> Progress<Option<Polynomial>> {
+    let lasts = conditions.iter().map(|it| it.reader.settle(&it.rest)).collect::<Progress<Vec<_>>>()?;
+    let last = max(it.algebra(), lasts);
+    let is_less = it.algebra().weight(&last) < it.algebra().weight(plain);
+    Ok((is_less && falls(it, &calls(it), &last)?.is_some()).then_some(last))
 }
 
 fn worst(it: Loop, conditions: &[Condition], merge: Merge) -> Progress<Worst> {
@@ -228,10 +246,14 @@ fn recurring(it: Loop) -> Progress<Polynomial> {
         let counting =
             it.readers().map(|reader| Condition { reader, goal: 0, rest: 1.into(), uses: count(reader) });
         let counting: Vec<_> = counting.filter(|condition| !condition.uses.is_empty()).collect();
-        if let Some(mut proved) = prove(it, &counting, &[], &template(it, &counting, None, &rounds.ranks)?)? {
+        if let Some(mut proved) =
+            prove_anyhow(it, &counting, &[], &template(it, &counting, None, &rounds.ranks)?)?
+        {
             return Ok(proved.swap_remove(0));
         }
-        let by_laps = laps(it)?.map(|laps| laps.recurring(it)).transpose()?.flatten();
+        // Laps count fewer only where the longest chain is a product.
+        let by_laps = laps(it)?.filter(|laps| laps.multiply(it, &rounds.bound));
+        let by_laps = by_laps.map(|laps| laps.recurring(it)).transpose()?.flatten();
         Ok(by_laps
             .unwrap_or_else(|| geometric(it.algebra(), &rounds.bound, &(it.instance.width as u64).into())))
     })

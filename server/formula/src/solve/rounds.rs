@@ -91,6 +91,7 @@ pub(super) fn longest_chain(it: Loop, calls: &[Recursion], by_shape: bool) -> Pr
             Ok(candidate) => candidates.push(candidate),
             Err(Stop::Fuel) => return Err(Stop::Fuel),
             Err(Stop::Unknown(reason @ Reason::SizeOfCallResult)) => failure = reason,
+            Err(Stop::Circular) => failure = Reason::FeedsItself,
             Err(_) => {}
         }
     }

@@ -264,6 +264,15 @@ struct Flow<'a> {
 impl Flow<'_> {
     fn state(&mut self, value: ValueId) -> Progress<StateId> {
         let Spot { root, path } = self.case.locate(value);
+        // A loop over a tree that ends by giving its zero back does not make its result a tree.
+        if matches!(self.case.routine()[root], Value::Parameter(_))
+            && self.case.is_pair(Spot { root, path }) == Some(false)
+            && self.case.routine().recursive_calls().nth(1).is_some()
+        {
+            let state = self.graph.add();
+            self.graph.state(state).new_zero = true;
+            return Ok(state);
+        }
         let mut state = match self.states.get(&root) {
             Some(known) => *known,
             None => with_stack(|| self.of_root(root))?,

@@ -27,16 +27,21 @@ pub(super) fn template(
     let mut found: BTreeSet<Monomial> = BTreeSet::from([Monomial::new()]);
     let mut pending: Vec<Monomial> = ranks.iter().map(|rank| Monomial::from_slice(&[*rank])).collect();
     pending.extend(worst.iter().flat_map(|worst| worst.last.terms()).map(|(monomial, _)| monomial.clone()));
+    let (mut zeros, mut lasts) = (Vec::new(), false);
     for (at, condition) in conditions.iter().enumerate() {
         let settled = condition.reader.settle(&condition.rest)?;
         let own = closed(it, &settled)?;
         let highest = worst.map_or(&own, |worst| &worst.rests[at]);
         pending.extend(own.terms().iter().chain(highest.terms()).map(|(monomial, _)| monomial.clone()));
         for (monomial, _) in settled.terms() {
-            for (test, all) in monomial.iter().filter_map(|atom| Some((*atom, over_all_items(it, *atom)?))) {
+            for &test in monomial.iter().filter(|atom| is_varying_test(it, **atom)) {
                 let others = Polynomial::term(without(monomial, test).unwrap_or_default(), 1.into());
                 let others = optional(highest::highest(condition.reader, &others))?.unwrap_or_default();
-                pending.extend(others.terms().iter().map(|(others, _)| product(others, &[all])));
+                let all = over_all_items(it, test);
+                // What has aborted passes for zero, so every later round may be charged too.
+                lasts |= all.is_none();
+                zeros
+                    .extend(others.terms().iter().map(|(others, _)| product(others, &[all.unwrap_or(test)])));
             }
         }
         if condition.uses.is_empty() && it.instance.width < 2 {
@@ -91,6 +96,10 @@ pub(super) fn template(
             );
         }
     }
+    pending.extend(
+        zeros.iter().filter(|_| lasts).flat_map(|zeros| ranks.iter().map(|rank| product(zeros, &[*rank]))),
+    );
+    pending.extend(zeros);
     while let Some(monomial) = pending.pop().filter(|_| found.len() < MAX_MONOMIALS) {
         let tests_an_item = monomial.iter().any(|atom| over_all_items(it, *atom).is_some());
         if tests_an_item || found.insert(monomial.clone()) {
@@ -98,6 +107,10 @@ pub(super) fn template(
         }
     }
     Ok(found.into_iter().collect())
+}
+
+fn is_varying_test(it: Loop, atom: AtomId) -> bool {
+    it.algebra().as_zero_test(atom).is_some() && !highest::is_fixed(it, &atom.into())
 }
 
 /// With no path that goes round a cycle of its parameter's shape.

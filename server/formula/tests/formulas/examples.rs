@@ -404,3 +404,108 @@ fn cancelled_work_gives_nothing() {
     cancel.cancel();
     assert!(Formulas::of(&file.draft.indexed(), &file.arities, |_| true, &cancel).is_err());
 }
+
+#[test]
+fn an_abort_is_charged_only_for_the_zeros_that_cause_it() {
+    check(
+        r"
+swap = \(first, second) -> (second, first)
+seconds = map (\(_, (x, _)) -> x)
+share = \total parts -> map (dDiv total) parts
+mean = \items -> dDiv (foldl dPlus 0 items) (listLength items)
+head = \items -> case items of
+  0 -> 0
+  (x, _) -> x",
+        expect![[r#"
+            swap (first, second)
+              steps 9,799·[(first, second) = 0] + 2,699
+              cells 14,505·[(first, second) = 0] + 75; cap 2
+              size |first| + |second| + 1
+            seconds list
+              steps 3,013·length(list) + 9,851·Σ[list.*.right = 0] + 84
+              cells 3·length(list) + 14,505·Σ[list.*.right = 0] + 78; cap max(length(list) + 1, 3)
+              size |list|
+            share total parts
+              steps 44·length(parts)·value(parts.*)·total + 66·length(parts)·value(parts.*) + 1,329·length(parts)·total + 268·Σvalue(parts.*) + 1,599·length(parts) + 930·Σ[parts.* = 0] + 441
+              cells 2·length(parts)·total + 9·length(parts) + 7·value(parts.*) + 6·total + 3,643·Σ[parts.* = 0] + 121; cap max(total + 1, length(parts) + 1, value(parts.*) + 1)
+              size 2·length(parts)·total + 4·length(parts) + 1
+            mean items
+              steps 22·length(items)·value(items.*) + 1,508·Σvalue(items.*) + 1,083·length(items) + 930·[items = 0] + 2,597
+              cells 9·Σvalue(items.*) + (Σvalue(items.*) ∸ length(items)) + 9·length(items) + 3,635·[items = 0] + 98; cap max(length(items) + 1, Σvalue(items.*) + 1)
+              size 2·Σvalue(items.*) + 3
+            head items
+              steps 178·items + 6,865
+              cells 7·items + 115; cap max(items, 2)
+              size |items|
+        "#]],
+    );
+}
+
+#[test]
+fn a_loop_may_recur_from_one_inner_loop() {
+    check(
+        r"
+copy = { id, \recur tree -> (left tree, map recur (right tree)), \tree -> 0 }
+both = { id, \recur tree -> (map recur (left tree), foldl (\a b -> recur b) 0 (right tree)), id }",
+        expect![[r#"
+            copy tree
+              steps 22·nodes(tree)·length(tree.node) + 558·nodes(tree) + 22·depth(tree) + 22·length(tree.node) + 701
+              cells 3·depth(tree)·length(tree.node) + 3·nodes(tree) + 37·depth(tree) + 6·length(tree.node) + 80; cap max(length(tree.node) + 1, depth(tree) + 2)
+              size 2·|tree| + 1
+            both tree
+              steps unknown: a recursive call is handed on, or made from several loops
+        "#]],
+    );
+}
+
+#[test]
+fn a_function_may_be_built_by_a_loop_but_not_passed_along() {
+    check(
+        r"
+add = \n x -> d2c n (\more -> con succ more) id x
+count = \items -> { id, \recur l next -> recur (right l) (con succ next), \l next -> next 0 } items id",
+        expect![[r#"
+            add n x
+              steps 338·n + 502
+              cells 10·n + 57; cap n + 1
+              size 2·n + |x|
+            count items
+              steps unknown: it calls a function that a loop passes along
+        "#]],
+    );
+}
+
+#[test]
+fn a_loop_may_end_on_any_test_of_a_counter_or_a_length() {
+    check(
+        r"
+upTo = \n -> { \i -> not (dMinus i n), \recur i -> recur (succ i), id } 0
+doubling = \n -> { \i -> dMinus n i, \recur i -> recur (dPlus i i), id } 1
+stuck = \n -> { \i -> dMinus n i, \recur i -> recur (dPlus i i), id } 0
+last = { \l -> dMinus (listLength l) 1, \recur l -> recur (right l), left }
+modular = \base times m -> left (d2c times (\x -> dMod (dPlus x base) m) 0)
+ackermann = { id, \recur m n -> recur (left m) (if n then recur m (left n) else 1), \m n -> succ n }",
+        expect![[r#"
+            upTo n
+              steps 156·n² + 1,058·n + 1,636
+              cells 15·n + 89; cap n + 2
+              size 2·n + 3
+            doubling n
+              steps 626·n·(n ∸ 1) + 312·n + 1,355·(n ∸ 1) + 968
+              cells 4·n·(n ∸ 1) + 14·n + 8·(n ∸ 1) + 89; cap max(2·n + 1, 2)
+              size 4·n·(n ∸ 1) + 2·(n ∸ 1) + 3
+            stuck n
+              steps unknown: no argument of a recursion is seen to shrink
+            last l
+              steps 101·length(l)² + 1,347·length(l) + 1,372
+              cells 10·length(l) + 91; cap max(length(l) + 1, 2)
+              size |l|
+            modular base times m
+              steps 22·base²·times³ + 22·base²·times² + 22·base·m·times² + 22·base·times²·max(base, m) + 22·base·m·times + 1,149·base·times² + 1,196·base·times + 490·m·times + 22·times·max(base, m) + 3,055·times + 930·[m = 0]·times + 453
+              cells 16·base·times + (base·times + base ∸ m) + 4·m + 7·times + 3·max(base, m) + 1,784·[m = 0] + 1,852·[m = 0]·times + 139; cap max(base·times + m + 1, times + 1, base + 1)
+              size 2·base·times + 1
+            ackermann m n
+              steps unknown: what a recursion gives back decides how much it does next
+        "#]],
+    );
+}

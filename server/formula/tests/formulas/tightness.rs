@@ -13,6 +13,7 @@ fn formulas_stay_near_the_meter() {
     let list = Data::list([9; 12].map(number));
     let node = |one: &Data, other: &Data| Data::pair(&number(9), &Data::pair(one, other));
     let spine = (0..12).fold(zero.clone(), |tree, _| node(&tree, &zero));
+    let chain = (0..12).fold(number(9), |tree, _| Data::pair(&number(9), &Data::list([tree])));
     let cases = [
         ("bubbleSort", vec![Data::list([9; 8].map(number))]),
         ("twoFilterSort", vec![Data::list([9; 8].map(number))]),
@@ -40,7 +41,16 @@ fn formulas_stay_near_the_meter() {
         ("unzip", vec![list.clone()]),
         ("intersect", vec![Data::list([9; 8].map(number)); 2]),
         ("crossProduct", vec![list.clone(); 2]),
-        ("largest", vec![list]),
+        ("largest", vec![list.clone()]),
+        ("relabel", vec![chain.clone()]),
+        ("countLabels", vec![chain]),
+        ("readTree", vec![list.clone()]),
+        ("backwards", vec![list]),
+        ("grid", vec![number(9), number(9)]),
+        ("distinct", vec![Data::list((1..=12).rev().map(number))]),
+        ("swapAll", vec![Data::list(vec![Data::pair(&zero, &zero); 12])]),
+        ("commonDivisor", vec![number(16), number(1)]),
+        ("dealSort", vec![Data::list([9; 7].map(number))]),
     ];
     let row = |(name, arguments): (&str, Vec<Data>)| {
         let target = (0..bench.targets.len()).find(|target| bench.name(*target) == name).expect(name);
@@ -51,33 +61,42 @@ fn formulas_stay_near_the_meter() {
         format!("{name:14} steps {steps:.2}  cells {cells:.2}\n")
     };
     expect![[r#"
-        bubbleSort     steps 1.16  cells 1.17
-        twoFilterSort  steps 1.15  cells 1.16
+        bubbleSort     steps 1.16  cells 1.19
+        twoFilterSort  steps 1.14  cells 1.16
         pivotSort      steps 1.10  cells 1.28
         spanSort       steps 1.12  cells 1.12
-        filterSort     steps 1.11  cells 1.12
-        swappingSort   steps 1.19  cells 1.09
-        rotatingTree   steps 1.67  cells 1.26
-        halvingSort    steps 1.67  cells 1.50
-        bottomUpSort   steps 1.91  cells 1.49
+        filterSort     steps 1.10  cells 1.12
+        swappingSort   steps 1.18  cells 1.09
+        rotatingTree   steps 3.14  cells 1.72
+        halvingSort    steps 1.66  cells 1.50
+        bottomUpSort   steps 1.90  cells 1.49
         bisect         steps 2.82  cells 1.93
-        heapSort       steps 6.44  cells 1.62
-        countUp        steps 4.22  cells 1.64
-        bitLength      steps 1.14  cells 1.03
+        heapSort       steps 6.43  cells 1.62
+        countUp        steps 4.19  cells 1.64
+        bitLength      steps 1.13  cells 1.03
         triangle       steps 1.01  cells 1.01
         readNumber     steps 1.01  cells 1.23
         product        steps 1.34  cells 1.35
-        divisors       steps 2.19  cells 1.42
-        breadthFirst   steps 2.87  cells 1.46
-        before         steps 2.07  cells 1.31
+        divisors       steps 2.18  cells 1.42
+        breadthFirst   steps 2.85  cells 1.46
+        before         steps 2.06  cells 1.31
         everyOther     steps 1.08  cells 1.35
-        sumTree        steps 4.93  cells 3.12
+        sumTree        steps 4.91  cells 3.12
         inOrder        steps 1.01  cells 1.14
         fullTree       steps 1.00  cells 1.03
-        unzip          steps 1.01  cells 1.12
-        intersect      steps 1.04  cells 1.09
+        unzip          steps 1.00  cells 1.12
+        intersect      steps 1.03  cells 1.09
         crossProduct   steps 1.01  cells 1.09
-        largest        steps 1.13  cells 1.08
+        largest        steps 1.12  cells 1.08
+        relabel        steps 1.16  cells 1.21
+        countLabels    steps 1.16  cells 1.29
+        readTree       steps 1.01  cells 2.59
+        backwards      steps 1.01  cells 1.30
+        grid           steps 1.10  cells 1.12
+        distinct       steps 1.07  cells 1.17
+        swapAll        steps 1.04  cells 1.03
+        commonDivisor  steps 1.41  cells 1.29
+        dealSort       steps 1.71  cells 1.30
     "#]]
     .assert_eq(&cases.map(row).concat());
 }
