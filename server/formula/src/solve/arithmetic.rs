@@ -288,7 +288,8 @@ impl Exact {
         // A division that aborts in place of dividing by zero: an aborted value may stand for any other.
         if let Some(aborted) = arms.iter().position(|arm| case.routine()[*arm] == Value::Aborted) {
             let divides = |atom| algebra.operands(atom, Operator::Quotient).is_some();
-            return arm(1 - aborted).filter(|value| value.as_atom().is_some_and(divides));
+            let whole = self.of(algebra, case, case.locate(arms[1 - aborted]));
+            return arm(1 - aborted).filter(|_| whole.as_atom().is_some_and(divides));
         }
         // Where `n` is not zero, `n ∸ 1 = n − 1`. The arms are one polynomial if that agrees with the other at 0.
         let number = tested.as_atom()?;

@@ -5,9 +5,10 @@
 
 use super::arithmetic::Exact;
 use super::case::{Case, Spot};
-use super::instance::Loop;
-use super::reader::least;
-use crate::algebra::{AtomId, Polynomial, Subject, is_zero};
+use super::instance::{Loop, Scene};
+use super::reader::{Reader, least};
+use crate::algebra::{AtomId, Operator, Polynomial, Subject, is_zero};
+use crate::equations::{Value, ValueId};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path};
 use crate::stop::Progress;
@@ -60,6 +61,29 @@ pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
         let deepest = pairs.iter().filter(|spot| !pairs.iter().any(|other| holds(spot, other)));
         Ok((!may_still_fail).then(|| deepest.filter_map(test).fold(Polynomial::ZERO, |sum, it| sum + &it)))
     })
+}
+
+/// Whether the value is aborted if the number is zero, because the first thing that it tests is a quotient by that.
+pub(super) fn aborts_on_zero(reader: Reader, value: ValueId, number: &Polynomial) -> bool {
+    let (routine, Scene { case, exact, .. }) = (reader.within.routine(), reader.scene);
+    let first_tested = |value: &ValueId| match routine[*value] {
+        Value::Choice { condition, .. } => Some(condition),
+        _ => {
+            let (call, callee) = routine.call_of(*value).and_then(|it| Some((it, it.callee.as_ref()?)))?;
+            let Value::Choice { condition, .. } = callee[callee.result?] else { return None };
+            let Value::Parameter(index) = callee[condition] else { return None };
+            Some(call.arguments[index as usize])
+        }
+    };
+    let may_abort = |value: &ValueId| {
+        matches!(routine[*value], Value::Choice { then, otherwise, .. }
+            if [routine[then], routine[otherwise]].contains(&Value::Aborted))
+    };
+    let source = std::iter::successors(Some(value), first_tested).find(may_abort);
+    let quotient = source.and_then(|source| exact.of(reader.algebra(), case, case.locate(source)).as_atom());
+    quotient
+        .and_then(|atom| reader.algebra().operands(atom, Operator::Quotient))
+        .is_some_and(|it| it[1] == *number)
 }
 
 /// If the atom tests a part of an item: the count of all the items in which that part is zero.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::arithmetic::skipping;
 use super::case::Spot;
+use super::failures::aborts_on_zero;
 use super::instance::{Instance, Loop, Scene};
 use super::rejoined;
 use super::results::result;
@@ -131,7 +132,7 @@ impl<'a> Reader<'a> {
             let bound = self.raise_exact(&exact);
             // A remainder is below its divisor too, which is better than a dividend that has grown.
             let has_grown = || bound.as_ref().is_ok_and(|it| it.degree() > 0 && it.as_atom().is_none());
-            return match division.filter(|it| has_grown() && self.aborts_unless_positive(call, &it[1])) {
+            return match division.filter(|it| has_grown() && aborts_on_zero(self, call.result, &it[1])) {
                 Some(it) => Ok(algebra.lightest([bound?, self.raise_exact(&it[1])?]).unwrap_or_default()),
                 None => bound,
             };
@@ -236,22 +237,6 @@ impl<'a> Reader<'a> {
     pub(super) fn number_at(self, atom: Option<AtomId>, call: &Call) -> Option<Spot> {
         let (Subject::Parameter(index), gauge) = self.algebra().as_reading(atom?)? else { return None };
         self.scene.case.follow(call.arguments[index as usize], gauge.path()).filter(|_| is_value(gauge))
-    }
-
-    /// Whether the call's result is aborted if the number is zero, as a loop is that runs on a quotient by it.
-    fn aborts_unless_positive(self, call: &Call, number: &Polynomial) -> bool {
-        let (routine, Scene { case, exact, .. }) = (self.within.routine(), self.scene);
-        let first_tested = |value: &ValueId| {
-            let (call, callee) = routine.call_of(*value).and_then(|it| Some((it, it.callee.as_ref()?)))?;
-            let Value::Choice { condition, .. } = callee[callee.result?] else { return None };
-            let Value::Parameter(index) = callee[condition] else { return None };
-            Some(call.arguments[index as usize])
-        };
-        let source = std::iter::successors(Some(call.result), first_tested).last().unwrap_or(call.result);
-        let quotient = exact.of(self.algebra(), case, case.locate(source));
-        let division = quotient.as_atom().and_then(|atom| self.algebra().operands(atom, Operator::Quotient));
-        matches!(routine[source], Value::Choice { then, otherwise, .. } if [routine[then], routine[otherwise]].contains(&Value::Aborted))
-            && division.is_some_and(|division| division[1] == *number)
     }
 
     /// An upper bound on an exact value.

@@ -147,7 +147,7 @@ fn solve_block(
         let is_even = goals == 1 && conditions.iter().all(|condition| is_fixed(it, &condition.rest));
         let only_passes_on = worst.each.is_zero() && merge == Merge::Max;
         if only_passes_on
-            && goals == 1
+            && matches!(open, [gauge] if gauge.is_chain())
             && let Some(last) = never_rising(it, conditions, &plain)?
         {
             return Ok(vec![last]);

@@ -483,7 +483,7 @@ upTo = \n -> { \i -> not (dMinus i n), \recur i -> recur (succ i), id } 0
 doubling = \n -> { \i -> dMinus n i, \recur i -> recur (dPlus i i), id } 1
 stuck = \n -> { \i -> dMinus n i, \recur i -> recur (dPlus i i), id } 0
 last = { \l -> dMinus (listLength l) 1, \recur l -> recur (right l), left }
-modular = \base times m -> left (d2c times (\x -> dMod (dPlus x base) m) 0)
+modular = \base times m -> left (d2c times (\x -> dMod (dTimes x base) m) 1)
 ackermann = { id, \recur m n -> recur (left m) (if n then recur m (left n) else 1), \m n -> succ n }",
         expect![[r#"
             upTo n
@@ -501,9 +501,9 @@ ackermann = { id, \recur m n -> recur (left m) (if n then recur m (left n) else 
               cells 10·length(l) + 91; cap max(length(l) + 1, 2)
               size |l|
             modular base times m
-              steps 22·base²·times³ + 22·base²·times² + 22·base·m·times² + 22·base·times²·max(base, m) + 22·base·m·times + 1,149·base·times² + 1,196·base·times + 490·m·times + 22·times·max(base, m) + 3,055·times + 930·[m = 0]·times + 453
-              cells 16·base·times + (base·times + base ∸ m) + 4·m + 7·times + 3·max(base, m) + 1,784·[m = 0] + 1,852·[m = 0]·times + 139; cap max(base·times + m + 1, times + 1, base + 1)
-              size 2·base·times + 1
+              steps 44·base²·m²·times + 88·base²·m·times + 66·base·m²·times + 44·base²·times + 2,476·base·m·times + 2,955·base·times + 490·m·times + 3,051·times + 930·[m = 0]·times + 455
+              cells 16·base·m + (base·max(m, 1) ∸ m) + 20·base + 11·m + 7·times + 1,784·[m = 0] + 1,852·[m = 0]·times + 150; cap max(base·max(m, 1) + m + 1, times + 1, 2)
+              size 2·base·m·times + 2·base·times + 3
             ackermann m n
               steps unknown: what a recursion gives back decides how much it does next
         "#]],

@@ -67,7 +67,7 @@ fn formulas_stay_near_the_meter() {
         spanSort       steps 1.12  cells 1.12
         filterSort     steps 1.10  cells 1.12
         swappingSort   steps 1.18  cells 1.09
-        rotatingTree   steps 3.14  cells 1.72
+        rotatingTree   steps 1.67  cells 1.26
         halvingSort    steps 1.66  cells 1.50
         bottomUpSort   steps 1.90  cells 1.49
         bisect         steps 2.82  cells 1.93
