@@ -84,12 +84,21 @@ fn only_growth_beyond_the_tolerance_fails() {
 }
 
 #[test]
+fn the_message_of_an_abort_on_zero_is_no_growth() {
+    let project =
+        edited("dPlus n 2", "if n then dPlus n 2 else abort \"there is no score to add a bonus to\"");
+    let change = &comparison(&project, "Score.tel --baseline old.json")["changes"][0];
+    assert!(change["steps"]["new"].as_str().unwrap().contains("[n = 0]"), "{change}");
+    assert!(change["steps"]["percent"].as_f64().unwrap() < 5.0 && change["cells"].is_null(), "{change}");
+}
+
+#[test]
 fn a_lost_bound_fails_any_tolerance() {
     let project = edited("main =", "mian =");
     assert_eq!(call(&project, "check . --baseline old.json --tolerance 9999", "").code, 1);
     assert!(reasons(&project).starts_with("main, any turn: there is no `main` any more\n"));
 
-    let project = edited("dPlus n 2", "dFactorial n");
+    let project = edited("dPlus n 2", "{ id, \\again k -> again k, id } n");
     let change = &comparison(&project, "Score.tel --baseline old.json --tolerance 9999")["changes"][0];
     assert_eq!(
         [&change["name"], &change["steps"]["new"], &change["fails"]],

@@ -3,6 +3,7 @@
 use telomare_base::exact_figure;
 
 use crate::text::{Notation, dotted};
+use crate::totals::with_totals_merged;
 use crate::{Bound, Factor, Measure, PathStep, rounded_figure};
 
 /// A letter for each measure, as in `n = length(items)`. A number or a call keeps its own name.
@@ -23,7 +24,7 @@ impl Legend {
             let letters = match factor.measure.each().map_or(&factor.measure, |each| &each.measure) {
                 _ if factor.measure.counts_zeros() => "zy",
                 _ if matches!(factor.measure, Measure::Total(..)) => "stu",
-                Measure::Value => "vwux",
+                Measure::Value => "vwuz",
                 Measure::Depth(_) => "dhe",
                 _ => "nmkj",
             };
@@ -70,7 +71,7 @@ impl Legend {
         let is_whole = |start: &&str| start.matches('(').count() == start.matches(')').count();
         names.into_iter().find_map(|name| {
             let notation = Notation { figure: rounded_figure, name };
-            let joined = notation.sum(&bound.joined());
+            let joined = notation.sum(&with_totals_merged(&bound.joined()));
             let starts = joined.rmatch_indices(" + ").map(|(end, _)| &joined[..end]).filter(is_whole);
             [bound.text(notation), joined.clone()]
                 .into_iter()

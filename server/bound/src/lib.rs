@@ -14,6 +14,7 @@ mod sum;
 #[cfg(test)]
 mod tests;
 mod text;
+mod totals;
 
 pub use bound::Bound;
 pub use coefficient::Coefficient;

@@ -142,3 +142,12 @@ fn arithmetic_never_loses_height() {
         assert!(at(&a.joined().into()) >= at(&a));
     }
 }
+
+#[test]
+fn a_count_of_zeros_is_a_difference_in_json_and_adds_no_growth() {
+    let each = Each { path: vec![PathStep::Left], measure: Measure::Zero };
+    let zeros = measured(Measure::Total([vec![PathStep::Right]].into(), each.into()), "l");
+    let found = bound(&[(9, &[&zeros, &measured(Measure::Zero, "b"), &measured(Measure::Length, "l")])]);
+    assert_eq!(Growth::of(&found), Growth::CONSTANT);
+    expect![[r#"{"text":"9·[b = 0]·length(l)·Σ[l.* = 0]","max":[{"constant":0,"terms":[{"coefficient":9,"factors":[{"function":"minus","arguments":[{"constant":1,"terms":[]},{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"value","of":"b","path":""}]}]}]},{"measure":"length","of":"l","path":""},{"function":"minus","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"total","of":"l","path":"","follows":["r"],"each":{"measure":"nodes","path":"","follows":[]}}]}]},{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"total","of":"l","path":"","follows":["r"],"each":{"measure":"nodes","path":"l","follows":[]}}]}]}]}]}]}]}"#]].assert_eq(&serde_json::to_string(&found).unwrap());
+}

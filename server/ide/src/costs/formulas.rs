@@ -86,7 +86,9 @@ fn describe_growth(text: &mut Markup, formula: &Formula) {
         (cells, steps) => format!("cells are {cells}, and steps {steps}"),
     };
     let besides = if calls { ", besides the calls of its arguments" } else { "" };
-    let heading = format!("{orders}; with every number, length and size alike{besides}");
+    let has_zeros = steps.atoms().chain(cells.atoms()).any(|factor| factor.measure.counts_zeros());
+    let no_zeros = if has_zeros { " and no zero that aborts" } else { "" };
+    let heading = format!("{orders}; with every number, length and size alike{no_zeros}{besides}");
     let row = |size| {
         format!("at {}: {} cells, {} steps", exact_figure(size), figure(cells, size), figure(steps, size))
     };
