@@ -55,6 +55,7 @@ impl Growth {
         let [first, second] = operands.each_ref().map(Self::of_sum);
         match operation {
             Operation::Max => first.max(second),
+            Operation::Min => first.min(second),
             Operation::Minus => first,
             Operation::Digits if first.exponential => Self::LINEAR,
             Operation::Digits => Self { logarithms: 1, ..Self::CONSTANT },

@@ -61,6 +61,11 @@ impl Serialize for Quantity {
                 as_difference(factor).serialize(serializer)
             }
             Self::Measured(factor) => factor.serialize(serializer),
+            // The format has no minimum, which is the first less what that has over the second.
+            Self::Computed(Operation::Min, operands) => {
+                let over = Sum::atom(Self::Computed(Operation::Minus, operands.clone()));
+                Self::Computed(Operation::Minus, [operands[0].clone(), over].into()).serialize(serializer)
+            }
             Self::Computed(operation, operands) => {
                 object!(serializer, "function": operation, "arguments": &operands[..])
             }

@@ -17,6 +17,7 @@ pub enum Quantity {
 #[serde(rename_all = "lowercase")]
 pub enum Operation {
     Max,
+    Min,
     /// The first less the second, stopping at 0.
     Minus,
     /// The digits of the first in the second as a base; 0 for 0.
@@ -54,6 +55,7 @@ impl Operation {
     fn of(self, first: u64, second: u64) -> u64 {
         match self {
             Self::Max => first.max(second),
+            Self::Min => first.min(second),
             Self::Minus => first.saturating_sub(second),
             Self::Digits => first.checked_ilog(second.max(2)).map_or(0, |log| u64::from(log) + 1),
             Self::Geometric if second == 1 => first,

@@ -114,6 +114,7 @@ impl Notation<'_> {
             && matches!(operands[0].terms(), [term] if term.factors.len() == 1 && term.coefficient == Coefficient::ONE);
         match operation {
             Operation::Max => format!("max({first}, {second})"),
+            Operation::Min => format!("min({first}, {second})"),
             Operation::Minus if second.contains(" + ") => format!("({first} ∸ ({second}))"),
             Operation::Minus => format!("({first} ∸ {second})"),
             Operation::Digits if second == "2" => format!("bits({first})"),

@@ -151,11 +151,15 @@ impl<'l> Presenter<'l> {
                         }
                     }
                 }
-                Atom::Apply(operator, operands) => apply(
-                    algebra,
-                    *operator,
-                    operands.iter().map(|it| self.import(it, inputs)).collect::<Progress<_>>()?,
-                ),
+                Atom::Apply(operator, operands) => {
+                    let mut operands =
+                        operands.iter().map(|it| self.import(it, inputs)).collect::<Progress<Vec<_>>>()?;
+                    // Any member of a minimum is a bound, and one from further out could not be named.
+                    if *operator == Operator::Min && operands.iter().any(|it| self.enclosing(it).is_none()) {
+                        operands.retain(|it| self.enclosing(it).is_none());
+                    }
+                    apply(algebra, *operator, operands)
+                }
                 other => algebra.id(other.clone()).into(),
             }))
         })
@@ -180,15 +184,18 @@ impl<'l> Presenter<'l> {
         premises
     }
 
-    fn estimate(&self, bound: &Polynomial) -> Estimate {
-        let enclosing = |(subject, _): &(Subject, _)| match *subject {
+    /// Why the bound cannot be shown, if it speaks of a parameter from further out.
+    fn enclosing(&self, bound: &Polynomial) -> Option<Reason> {
+        self.algebra.readings(bound).iter().find_map(|(subject, _)| match *subject {
             Subject::Parameter(index) if let Input::Enclosing(lambda) = self.topics[index as usize].input => {
                 Some(Reason::Enclosing(lambda))
             }
             _ => None,
-        };
-        let enclosing = self.algebra.readings(bound).iter().find_map(enclosing);
-        match enclosing.map_or_else(|| self.bound(bound).ok_or(Reason::TooComplex), Err) {
+        })
+    }
+
+    fn estimate(&self, bound: &Polynomial) -> Estimate {
+        match self.enclosing(bound).map_or_else(|| self.bound(bound).ok_or(Reason::TooComplex), Err) {
             Ok(bound) => bound.into(),
             Err(reason) => Estimate::Unknown(reason.text(self.labels)),
         }

@@ -96,7 +96,14 @@ impl<'a> TurnFormula<'a> {
             let Subject::Parameter(index) = subject else { return None };
             self.limits.iter().find(|limit| self.cost.inputs[index as usize] == Input::Checked(limit.0))
         };
-        let raised = algebra.raise(bound, &mut |subject, gauge| {
+        // One of two lengths may have a limit, and the other none.
+        let bound = algebra.substitute(bound, |atom| {
+            let figures = algebra
+                .operands(atom, Operator::Min)
+                .map(|it| it.iter().filter_map(|it| self.figure(it)).min());
+            Ok(figures.flatten().map(Polynomial::from))
+        });
+        let raised = algebra.raise(&bound.ok()?, &mut |subject, gauge| {
             reader.read(gauge, limit(subject).ok_or(Reason::TooComplex)?.1).map(Some)
         });
         let whole = [Operator::Minus, Operator::Quotient]

@@ -228,7 +228,7 @@ pub(crate) fn cancel_divisors(algebra: &Algebra, polynomial: &Polynomial) -> Pol
     result
 }
 
-/// Puts its first operand, which is no less, in the place of each `Minus` or each `Quotient`.
+/// Puts its first operand, which is no less, in the place of each `Minus`, each `Min` or each `Quotient`.
 pub(crate) fn dropping(
     algebra: &Algebra,
     polynomial: &Polynomial,

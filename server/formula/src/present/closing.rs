@@ -38,7 +38,9 @@ pub(super) fn closings<'a>(
     std::iter::successors(first, move |bound| {
         stage += 1;
         match stage {
-            1 => dropping_differences(algebra, bound).ok(),
+            1 => {
+                dropping_differences(algebra, bound).and_then(|it| dropping(algebra, &it, Operator::Min)).ok()
+            }
             2 => regauged(algebra, bound, |_, gauge| with_elements_or_size(gauge)).ok(),
             3 => without_maxima(algebra, bound).ok(),
             4 => without_zeros(algebra, bound).ok(),

@@ -65,10 +65,11 @@ impl Names<'_> {
             Atom::Apply(operator, operands) => {
                 let operation = match operator {
                     Operator::Max => Operation::Max,
+                    Operator::Min => Operation::Min,
                     Operator::Minus => Operation::Minus,
                     Operator::Digits => Operation::Digits,
                     Operator::Geometric => Operation::Geometric,
-                    Operator::Min | Operator::Quotient | Operator::Remainder => return None,
+                    Operator::Quotient | Operator::Remainder => return None,
                 };
                 let mut sums =
                     operands.iter().map(|operand| self.sum(operand)).collect::<Option<Vec<_>>>()?;
@@ -78,7 +79,7 @@ impl Names<'_> {
                 {
                     sums[1] = Sum::default();
                 }
-                if operation == Operation::Max {
+                if matches!(operation, Operation::Max | Operation::Min) {
                     sums.sort_by_key(|sum| (sum.terms().is_empty(), sum.clone()));
                 }
                 let second = sums.pop()?;

@@ -89,7 +89,8 @@ pub(super) fn add_items(
             )?,
         };
         total.rest.add_multiple(&part.rest, &[], Rational::from(times));
-        (0..times.min(64)).for_each(|_| total.calls.extend_from_slice(&part.calls));
+        // A call stands several times only for the cells that its result keeps, and those exist once.
+        total.calls.extend_from_slice(&part.calls);
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ use super::sharing::open_reading;
 use super::unfold::{refold, unfold};
 use crate::algebra::{
     Algebra, Atom, AtomId, MAX_MEMBERS, Operator, Polynomial, Rational, Subject, apply, cancel_divisors,
-    dropping, is_zero, max_of_at_most, minus, quotient,
+    dropping, is_zero, max_of_at_most, min, minus, quotient,
 };
 use crate::equations::{Call, Value, ValueId};
 use crate::gauge::{Fold, Gauge};
@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A bound in the callee's parameters, as one in this round's. Of a minimum in another
-    /// routine's bound, the lightest member is taken.
+    /// routine's bound, the lightest member is taken, unless only a caller can tell which is less.
     pub(super) fn instantiate(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
         let algebra = self.algebra();
         let inner = |operand: &Polynomial| self.instantiate(operand, call);
@@ -194,8 +194,15 @@ impl<'a> Reader<'a> {
                 }
                 Atom::Apply(Operator::Min, members) if call.callee.is_some() => {
                     let bounds: Vec<_> = members.iter().map(inner).collect();
-                    let lightest = algebra.lightest(bounds.iter().flatten().cloned());
-                    lightest.map_or_else(|| bounds[0].clone(), Ok)?
+                    let found = Vec::from_iter(bounds.iter().flatten().cloned());
+                    let is_given = |it: &Polynomial| {
+                        let reading = it.as_atom().and_then(|atom| algebra.as_reading(atom));
+                        matches!(reading, Some((Subject::Parameter(_), gauge)) if gauge.is_chain())
+                    };
+                    match found.len() > 1 && self.within.instance.width == 0 && found.iter().all(is_given) {
+                        true => min(algebra, found),
+                        false => algebra.lightest(found).map_or_else(|| bounds[0].clone(), Ok)?,
+                    }
                 }
                 Atom::Apply(operator, operands) => {
                     self.within.solver.multiplied.update(|so_far| so_far || operator == Operator::Geometric);

@@ -191,8 +191,8 @@ unguarded = \n k -> { id, \again n -> again (carried n k), id } n",
               cells 6·k + 48; cap k + 1
               size |a|
             together a k
-              steps 249·a + 492
-              cells 7·a + 47; cap a + 1
+              steps 249·min(a, k) + 492
+              cells 7·min(a, k) + 47; cap min(a, k) + 1
               size |a|
             first n k
               steps 156·k·n + 537·n + 429
