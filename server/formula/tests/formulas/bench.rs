@@ -34,6 +34,7 @@ pub struct Bench {
     pub targets: Vec<(DefinitionId, u64)>,
     /// A turn that calls no target, and so only evaluates the file's values.
     idle: Option<Turn>,
+    longest_run: u64,
     pub calls_checked: Cell<usize>,
 }
 
@@ -64,9 +65,15 @@ impl Bench {
         source += &format!("0{endings}\n");
         let file = File::new(&library.with_entry_text(&*source));
         let targets = chosen.iter().map(|(name, count)| (find(&file, name), *count)).collect();
-        let mut bench = Self { file, source, targets, idle: None, calls_checked: Cell::new(0) };
+        let mut bench =
+            Self { file, source, targets, idle: None, longest_run: LONGEST_RUN, calls_checked: Cell::new(0) };
         bench.idle = bench.run(chosen.len(), &[], &vec![AMPLE_CAP; bench.program().source.sites.len()]);
         bench
+    }
+
+    /// For a few calls, which may then be far longer.
+    pub fn patient(self) -> Self {
+        Self { longest_run: 100 * LONGEST_RUN, ..self }
     }
 
     pub fn name(&self, target: usize) -> &str {
@@ -91,7 +98,7 @@ impl Bench {
             let arguments: Vec<String> = arguments.iter().map(Data::to_string).collect();
             format!("`{}` on {arguments:?} in\n{}", self.name(target), self.source)
         };
-        figure(&least.steps, None).filter(|steps| *steps < LONGEST_RUN)?;
+        figure(&least.steps, None).filter(|steps| *steps < self.longest_run)?;
         let iterations = figure(&least.iterations, None).filter(|levels| *levels < LONGEST_RUN)? as u32;
         let ample = if runs_alone { iterations } else { iterations.max(AMPLE_CAP) };
         let turn = self.run(target, arguments, &vec![ample; self.program().source.sites.len()])?;
@@ -167,7 +174,7 @@ impl Bench {
             source.functions.iter().map(|id| self.file.arities.get(*id).total()).collect();
         let program = Executable::new(core, &Vec::from_iter(caps.iter().copied().map(Some)), &arities);
         let input = Data::list([Data::number(target as u64)].into_iter().chain(arguments.iter().cloned()));
-        let limits = RunLimits { steps: 30 * LONGEST_RUN, ..RunLimits::BRIEF };
+        let limits = RunLimits { steps: 30 * self.longest_run, ..RunLimits::BRIEF };
         Meter { program: &program, limits, cancel: &Cancel::default() }.turn(&input).ok()
     }
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod costs;
+mod edges;
 mod examples;
 mod generator;
 mod prelude;
