@@ -40,9 +40,8 @@ impl Growth {
     }
 
     pub(crate) fn of_product<'a>(factors: impl IntoIterator<Item = &'a Quantity>) -> Self {
-        let times = |product: Self, factor: &Quantity| match factor {
-            Quantity::Measured(factor) if factor.measure.counts_zeros() => None,
-            _ => Some(product.times(Self::of_quantity(factor))),
+        let times = |product: Self, factor: &Quantity| {
+            (!factor.counts_zeros()).then(|| product.times(Self::of_quantity(factor)))
         };
         factors.into_iter().try_fold(Self::CONSTANT, times).unwrap_or_default()
     }

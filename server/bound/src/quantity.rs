@@ -43,6 +43,19 @@ impl Quantity {
         }
     }
 
+    /// Whether it is 0 unless some part is zero.
+    pub(crate) fn counts_zeros(&self) -> bool {
+        let has_only_zeros = |sum: &Sum| {
+            sum.constant == 0 && sum.terms().iter().all(|term| term.factors.iter().any(Self::counts_zeros))
+        };
+        match self {
+            Self::Measured(factor) => factor.measure.counts_zeros(),
+            Self::Computed(operation, operands) => {
+                *operation == Operation::Max && operands.iter().all(has_only_zeros)
+            }
+        }
+    }
+
     pub(crate) fn collect_factors<'a>(&'a self, factors: &mut Vec<&'a Factor>) {
         match self {
             Self::Measured(factor) => factors.push(factor),

@@ -29,6 +29,8 @@ pub(super) struct Exporter<'a> {
     start: NodeId,
     /// Older nodes were made by earlier definitions.
     began: Option<NodeId>,
+    /// Whether their constants of any size are copied in.
+    copies_tables: bool,
     /// By parameter: the node that it stands for.
     parameters: Vec<NodeId>,
     routine: Routine,
@@ -41,11 +43,16 @@ impl<'a> Exporter<'a> {
     /// The variables are the first parameters.
     pub(super) fn new(interpreter: &'a Interpreter<'a>, start: NodeId, variables: &[NodeId]) -> Self {
         let (heap, code, began) = (&interpreter.heap, interpreter.code, interpreter.attempt.began);
-        let (routine, values, guards, forks) = Default::default();
+        let (copies_tables, parameters, routine, values, guards, forks) = Default::default();
         let mut exporter =
-            Self { heap, code, start, began, parameters: Vec::new(), routine, values, guards, forks };
+            Self { heap, code, start, began, copies_tables, parameters, routine, values, guards, forks };
         variables.iter().for_each(|variable| _ = exporter.value(*variable));
         exporter
+    }
+
+    /// For a routine that is no loop. The peaks of its arms can be compared only where their constants are known.
+    pub(super) fn with_tables(self) -> Self {
+        Self { copies_tables: true, ..self }
     }
 
     /// Notes what a loop's result keeps alive, and what each recursive call's holds through its arguments.
@@ -113,7 +120,8 @@ impl<'a> Exporter<'a> {
             Symbolic::Literal(term) => self.code.literal_pairs(term).is_some_and(|pairs| pairs <= 2),
             value => value == Symbolic::Number(0),
         };
-        if node < self.start && !(is_tiny && Some(node) < self.began)
+        let is_copied = is_tiny || self.copies_tables && self.heap.is_constant(node);
+        if node < self.start && !(is_copied && Some(node) < self.began)
             || matches!(self.heap[node], Symbolic::Input(_) | Symbolic::Variable { .. })
         {
             self.parameters.push(node);

@@ -155,8 +155,8 @@ fn extract(
     let (kept, mut holds) = heap.kept_and_held(&[result], start);
     let holds_argument = variables.iter().map(|variable| holds.contains(variable)).collect();
     holds.retain(|node| !variables.contains(node));
-    let (routine, parameters) =
-        Exporter::new(interpreter, start, &variables).keeping(&kept, &[]).routine(&ledger, result);
+    let exporter = Exporter::new(interpreter, start, &variables).with_tables();
+    let (routine, parameters) = exporter.keeping(&kept, &[]).routine(&ledger, result);
     interpreter.spend(routine.values.len() as u64)?;
     let (routine, captured) = (interpreter.routines.share(routine), parameters[variables.len()..].into());
     Ok(Some(Extract { routine, captured, holds_argument, holds, truth, could_unroll }))

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use telomare_term::indexed::TermId;
 
 use super::Demands;
-use super::failures::chance;
+use super::failures::{chance, either, failures};
 use super::highest::highest;
 use super::induction::{Condition, Use};
 use super::instance::Loop;
@@ -117,7 +117,10 @@ fn of_fork(reader: Reader, index: u32, goal: Resource) -> Progress<Charged> {
     let rest = match failure {
         Some((is_pair, times)) => {
             let [passing, failing] = [is_pair, !is_pair].map(|it| &arms[usize::from(it)]);
-            algebra.times(&excess(algebra, failing, passing), &times)? + passing
+            // The failures that the passing arm may meet later do not happen after this one.
+            let later = failures(reader.within, passing);
+            let usual = passing.clone() - &later;
+            either(reader.within, &algebra.times(&excess(algebra, failing, &usual), &times)?, &later) + &usual
         }
         None => join(algebra, &arms[0], &arms[1]),
     };

@@ -7,7 +7,7 @@ use super::arithmetic::Exact;
 use super::case::{Case, Spot};
 use super::instance::{Loop, Scene};
 use super::reader::{Reader, least};
-use crate::algebra::{AtomId, Operator, Polynomial, Subject, is_zero};
+use crate::algebra::{Algebra, AtomId, Operator, Polynomial, Subject, is_zero, join, max};
 use crate::equations::{Value, ValueId};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path};
@@ -61,6 +61,34 @@ pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
         let deepest = pairs.iter().filter(|spot| !pairs.iter().any(|other| holds(spot, other)));
         Ok((!may_still_fail).then(|| deepest.filter_map(test).fold(Polynomial::ZERO, |sum, it| sum + &it)))
     })
+}
+
+/// At least both costs. Failures that cost about as much are charged as one, except in a loop, which sums each over
+/// its items.
+pub(super) fn either(it: Loop, first: &Polynomial, second: &Polynomial) -> Polynomial {
+    let (algebra, [ours, theirs]) = (it.algebra(), [first, second].map(|cost| failures(it, cost)));
+    let prices = || ours.terms().iter().chain(theirs.terms()).map(|(_, price)| *price);
+    let dearest = prices().max().filter(|dearest| prices().all(|price| price + price > *dearest));
+    let Some(dearest) = dearest.filter(|_| !ours.is_zero() && !theirs.is_zero()) else {
+        return join(algebra, first, second);
+    };
+    let count = |cost: &Polynomial| cost.atoms().fold(Polynomial::ZERO, |sum, test| sum + &test.into());
+    join(algebra, &(first.clone() - &ours), &(second.clone() - &theirs))
+        + &max(algebra, [count(&ours), count(&theirs)]).scaled(dearest)
+}
+
+/// The terms that are a price times a test for zero, outside loops.
+pub(super) fn failures(it: Loop, cost: &Polynomial) -> Polynomial {
+    cost.filter(|monomial, _| {
+        it.instance.width == 0 && matches!(monomial[..], [atom] if tests_zeros(it.algebra(), atom))
+    })
+}
+
+pub(super) fn tests_zeros(algebra: &Algebra, atom: AtomId) -> bool {
+    let all = |members: &[Polynomial]| {
+        members.iter().flat_map(Polynomial::atoms).all(|it| tests_zeros(algebra, it))
+    };
+    algebra.as_zero_test(atom).is_some() || algebra.operands(atom, Operator::Max).is_some_and(|it| all(&it))
 }
 
 /// Whether the value is aborted if the number is zero, because the first thing that it tests is a quotient by that.

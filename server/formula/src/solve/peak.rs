@@ -4,12 +4,12 @@
 //! the frames of the waiting rounds need no rule of their own.
 
 use super::costs::{Charged, add_items, condition, of_call};
-use super::failures::chance;
+use super::failures::{chance, either};
 use super::induction::Condition;
 use super::instance::Loop;
 use super::reader::Reader;
 use super::recurrence::{Merge, solve};
-use crate::algebra::{Algebra, Atom, AtomId, Operator, Polynomial, excess, join, max};
+use crate::algebra::{Algebra, Atom, AtomId, Operator, Polynomial, excess, max};
 use crate::equations::{Cost, Item, Resource, Symbol, ValueId};
 use crate::stop::Progress;
 
@@ -35,15 +35,15 @@ pub(super) fn peak(it: Loop) -> Progress<Polynomial> {
             let found = condition(reader, &whole)?;
             let failure = it.routine().failure_around(sample.guard).filter(|_| found.uses.is_empty());
             if let Some(times) = failure.map(|guard| chance(it, guard)).transpose()?.flatten() {
-                let (caps, cells) = without_towers(algebra, found.rest, &Polynomial::ZERO);
+                let (caps, cells) = without_towers(it, found.rest, &Polynomial::ZERO);
                 towers.extend((!towers.contains(&caps)).then_some(caps));
                 failing.push((cells, times));
             } else if found.uses.is_empty() {
-                let (mut caps, mut joined) = without_towers(algebra, found.rest, &others);
+                let (mut caps, mut joined) = without_towers(it, found.rest, &others);
                 if (joined.clone() - &others).as_constant().is_none()
                     && let Some(rest) = by_last_peak(reader, whole, &sample.cells)?
                 {
-                    let other = without_towers(algebra, rest, &others);
+                    let other = without_towers(it, rest, &others);
                     if algebra.weight(&other.1) < algebra.weight(&joined) {
                         (caps, joined) = other;
                     }
@@ -56,7 +56,7 @@ pub(super) fn peak(it: Loop) -> Progress<Polynomial> {
         }
         let mut more = Polynomial::ZERO;
         for (cells, times) in failing {
-            more = join(algebra, &more, &algebra.times(&excess(algebra, &cells, &others), &times)?);
+            more = either(it, &more, &algebra.times(&excess(algebra, &cells, &others), &times)?);
         }
         conditions.push(Condition { reader, goal: 0, rest: others + &more, uses: Vec::new() });
     }
@@ -64,9 +64,9 @@ pub(super) fn peak(it: Loop) -> Progress<Polynomial> {
 }
 
 /// A sample's caps, and its other cells joined with those of other samples.
-fn without_towers(algebra: &Algebra, cells: Polynomial, others: &Polynomial) -> (Polynomial, Polynomial) {
-    let caps = cells.filter(|monomial, _| matches!(monomial[..], [atom] if is_caps(algebra, atom)));
-    let joined = join(algebra, others, &(cells - &caps));
+fn without_towers(it: Loop, cells: Polynomial, others: &Polynomial) -> (Polynomial, Polynomial) {
+    let caps = cells.filter(|monomial, _| matches!(monomial[..], [atom] if is_caps(it.algebra(), atom)));
+    let joined = either(it, others, &(cells - &caps));
     (caps, joined)
 }
 

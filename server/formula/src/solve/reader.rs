@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::arithmetic::skipping;
 use super::case::Spot;
-use super::failures::aborts_on_zero;
+use super::failures::{aborts_on_zero, tests_zeros};
 use super::instance::{Instance, Loop, Scene};
 use super::rejoined;
 use super::results::result;
@@ -191,6 +191,11 @@ impl<'a> Reader<'a> {
                     let is_exact = spot
                         .is_some_and(|spot| self.scene.exact.of(algebra, &self.scene.case, spot) == divisor);
                     divided(algebra, &inner(&operands[0])?, &divisor, is_exact)
+                }
+                Atom::Apply(Operator::Max, tests)
+                    if self.within.instance.width > 0 && tests_zeros(algebra, atom) =>
+                {
+                    inner(&tests.iter().fold(Polynomial::ZERO, |sum, test| sum + test))?
                 }
                 Atom::Apply(Operator::Min, members) if call.callee.is_some() => {
                     let bounds: Vec<_> = members.iter().map(inner).collect();

@@ -411,6 +411,8 @@ fn an_abort_is_charged_only_for_the_zeros_that_cause_it() {
         r"
 swap = \(first, second) -> (second, first)
 seconds = map (\(_, (x, _)) -> x)
+cross = \(a, b) (c, d) -> (a, d)
+crossAll = zipWith cross
 share = \total parts -> map (dDiv total) parts
 mean = \items -> dDiv (foldl dPlus 0 items) (listLength items)
 head = \items -> case items of
@@ -425,16 +427,24 @@ head = \items -> case items of
               steps 3,013·length(list) + 9,851·Σ[list.*.right = 0] + 84
               cells 3·length(list) + 14,505·Σ[list.*.right = 0] + 78; cap max(length(list) + 1, 3)
               size |list|
+            cross (a, b) (c, d)
+              steps 132·[(c, d) = 0] + 9,686·max([(a, b) = 0], [(c, d) = 0]) + 5,438
+              cells 14,505·max([(a, b) = 0], [(c, d) = 0]) + 80; cap 2
+              size |a| + |d| + 1
+            crossAll list list2
+              steps 44·min(length(list), length(list2))² + 5,727·min(length(list), length(list2)) + 9,686·Σ[list.* = 0] + 9,818·Σ[list2.* = 0] + 22·Σ[list2.* = 0]·min(length(list), length(list2)) + 431
+              cells 13·min(length(list), length(list2)) + 14,505·Σ[list.* = 0] + 14,505·Σ[list2.* = 0] + 113; cap max(min(length(list), length(list2)) + 1, 2)
+              size |list| + |list2|
             share total parts
-              steps 44·length(parts)·value(parts.*)·total + 66·length(parts)·value(parts.*) + 1,329·length(parts)·total + 268·Σvalue(parts.*) + 1,599·length(parts) + 930·Σ[parts.* = 0] + 441
+              steps 44·length(parts)·value(parts.*)·total + 66·length(parts)·value(parts.*) + 1,329·length(parts)·total + 268·Σvalue(parts.*) + 1,599·length(parts) + 930·Σ[parts.* = 0] + 445
               cells 2·length(parts)·total + 9·length(parts) + 7·value(parts.*) + 6·total + 3,643·Σ[parts.* = 0] + 121; cap max(total + 1, length(parts) + 1, value(parts.*) + 1)
               size 2·length(parts)·total + 4·length(parts) + 1
             mean items
-              steps 22·length(items)·value(items.*) + 1,508·Σvalue(items.*) + 1,083·length(items) + 930·[items = 0] + 2,597
+              steps 22·length(items)·value(items.*) + 1,508·Σvalue(items.*) + 1,083·length(items) + 930·[items = 0] + 2,605
               cells 9·Σvalue(items.*) + (Σvalue(items.*) ∸ length(items)) + 9·length(items) + 3,635·[items = 0] + 98; cap max(length(items) + 1, Σvalue(items.*) + 1)
               size 2·Σvalue(items.*) + 3
             head items
-              steps 178·items + 6,865
+              steps 178·items + 6,881
               cells 7·items + 115; cap max(items, 2)
               size |items|
         "#]],
