@@ -105,6 +105,9 @@ fn take_common(polynomials: &mut [Polynomial]) -> Polynomial {
 }
 
 pub(crate) fn minus(algebra: &Algebra, from: &Polynomial, amount: &Polynomial) -> Polynomial {
+    if from.is_zero() || amount.is_zero() {
+        return from.clone();
+    }
     let shared = from.common(amount);
     let (from, amount) = (from.clone() - &shared, amount.clone() - &shared);
     if from.is_zero() || amount.is_zero() {

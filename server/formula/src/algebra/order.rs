@@ -1,5 +1,7 @@
 //! Showing that one bound is never less than another, without a linear program.
 
+use smallvec::SmallVec;
+
 use super::operations::is_whole;
 use super::{Algebra, Atom, AtomId, Monomial, Operator, Polynomial, Rational};
 
@@ -30,17 +32,13 @@ pub(crate) fn covers(algebra: &Algebra, wide: &Polynomial, narrow: &Polynomial) 
 /// What must be added to `base` to make it at least `polynomial`. A term is paid for by a like term of
 /// `base`, or else by one that dominates it.
 pub(crate) fn excess(algebra: &Algebra, polynomial: &Polynomial, base: &Polynomial) -> Polynomial {
-    let difference = polynomial.clone() - base;
-    algebra.charge(difference.terms().len());
-    let mut spare: Vec<(&Monomial, Rational)> = difference
-        .terms()
-        .iter()
-        .filter(|(_, it)| it.is_negative())
-        .map(|(monomial, it)| (monomial, -*it))
-        .collect();
+    let (mut spare, mut debts) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 8]>::new());
+    for (monomial, more) in polynomial.differences(base) {
+        if more.is_negative() { spare.push((monomial, -more)) } else { debts.push((monomial, more)) }
+    }
+    algebra.charge(spare.len() + debts.len());
     let mut excess = Polynomial::ZERO;
-    for (monomial, owed) in difference.terms().iter().filter(|(_, it)| it.is_positive()) {
-        let mut owed = *owed;
+    for (monomial, mut owed) in debts {
         algebra.charge(spare.len() / 8);
         for (other, left) in &mut spare {
             if owed.is_positive() && left.is_positive() && dominates_product(algebra, other, monomial) {

@@ -10,7 +10,7 @@ use super::{AtomId, Rational};
 pub(crate) type Monomial = SmallVec<[AtomId; 4]>;
 
 /// Only a difference has negative coefficients. A bound has none, so it grows with each of its atoms.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Polynomial {
     /// Sorted by their monomials, which differ. No coefficient is zero.
     terms: Vec<(Monomial, Rational)>,
@@ -18,7 +18,7 @@ pub(crate) struct Polynomial {
 
 pub(crate) fn product(first: &[AtomId], second: &[AtomId]) -> Monomial {
     let mut product = Monomial::from_slice(first);
-    product.extend_from_slice(second);
+    second.iter().for_each(|atom| product.push(*atom));
     product.sort_unstable();
     product
 }
@@ -97,7 +97,10 @@ impl Polynomial {
 
     /// Adds the other polynomial times a term.
     pub(crate) fn add_multiple(&mut self, other: &Self, monomial: &[AtomId], scale: Rational) {
-        self.terms.reserve(other.terms.len().saturating_sub(self.terms.len()));
+        if self.is_zero() && monomial.is_empty() {
+            *self = other.scaled(scale);
+            return;
+        }
         for (theirs, coefficient) in &other.terms {
             match monomial {
                 [] => self.add_term(theirs, *coefficient * scale),
@@ -107,22 +110,43 @@ impl Polynomial {
     }
 
     pub(crate) fn scaled(&self, scale: Rational) -> Self {
-        let mut scaled = Self::ZERO;
-        scaled.add_multiple(self, &[], scale);
-        scaled
+        self.mapped(|_, coefficient| coefficient * scale)
+    }
+
+    /// With a new coefficient for each term.
+    fn mapped(&self, mut new: impl FnMut(&Monomial, Rational) -> Rational) -> Self {
+        let mut terms = Vec::new();
+        for (monomial, coefficient) in &self.terms {
+            let coefficient = new(monomial, *coefficient);
+            if coefficient != Rational::ZERO {
+                terms.push((Monomial::from_slice(monomial), coefficient));
+            }
+        }
+        Self { terms }
     }
 
     pub(crate) fn filter(&self, mut keep: impl FnMut(&Monomial, Rational) -> bool) -> Self {
-        Self { terms: self.terms.iter().filter(|(monomial, it)| keep(monomial, *it)).cloned().collect() }
+        self.mapped(|monomial, it| if keep(monomial, it) { it } else { Rational::ZERO })
     }
 
     /// The lesser coefficient of each monomial.
     pub(crate) fn common(&self, other: &Self) -> Self {
-        let least = |(monomial, ours): &(Monomial, Rational)| {
-            Some((monomial.clone(), other.coefficient(monomial).min(*ours)))
-                .filter(|(_, it)| it.is_positive())
+        self.mapped(|monomial, ours| other.coefficient(monomial).min(ours).max(Rational::ZERO))
+    }
+
+    /// The terms of this less the other, in order.
+    pub(crate) fn differences<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'a Monomial, Rational)> {
+        let (mut ours, mut theirs) = (self.terms.iter().peekable(), other.terms.iter().peekable());
+        let next = move || {
+            let least = ours.peek().into_iter().chain(theirs.peek()).map(|(monomial, _)| monomial).min()?;
+            let [ours, theirs] = [&mut ours, &mut theirs]
+                .map(|terms| terms.next_if(|term| term.0 == *least).map_or(Rational::ZERO, |term| term.1));
+            Some((least, ours - theirs))
         };
-        Self { terms: self.terms.iter().filter_map(least).collect() }
+        std::iter::from_fn(next).filter(|(_, it)| *it != Rational::ZERO)
     }
 
     /// Puts a polynomial in the place of one atom.
@@ -138,6 +162,15 @@ impl Polynomial {
 
     fn position(&self, monomial: &[AtomId]) -> Result<usize, usize> {
         self.terms.binary_search_by(|(ours, _)| ours.iter().cmp(monomial))
+    }
+}
+
+/// A derived one would copy each monomial atom by atom.
+impl Clone for Polynomial {
+    fn clone(&self) -> Self {
+        Self {
+            terms: self.terms.iter().map(|(monomial, it)| (Monomial::from_slice(monomial), *it)).collect(),
+        }
     }
 }
 

@@ -54,6 +54,15 @@ impl Law {
         }
     }
 
+    /// What each round must do by a call of its own.
+    fn repeats(self) -> Option<Self> {
+        match self {
+            Self::Difference | Self::Sum => None,
+            Self::Product => Some(Self::Sum),
+            Self::Quotient | Self::Remainder => Some(Self::Difference),
+        }
+    }
+
     fn divides(self) -> bool {
         matches!(self, Self::Quotient | Self::Remainder)
     }
@@ -121,30 +130,29 @@ impl Form {
         let [s, t, addend] =
             [0, 1, 2].map(|index| algebra.reading(Subject::Parameter(u32::MAX - index), Gauge::VALUE));
         let free = [s, t];
-        let holds = |form: &Self| {
-            form.law.regions(&free).into_iter().all(|region| {
-                let mut expected = form.law.of(algebra, &region);
-                let mut assumed = Vec::from_iter(form.places.into_iter().zip(region));
-                if let Some(place) = form.addend {
-                    assumed.push((place, addend.clone()));
-                    expected +=
-                        assumed.iter().find(|(other, _)| *other == place).map_or(&addend, |(_, value)| value);
-                }
+        let holds = |form: &Self, regions: &[([Polynomial; 2], Polynomial)]| {
+            regions.iter().all(|(region, expected)| {
+                let mut assumed = Vec::from_iter(form.places.into_iter().zip(region.clone()));
+                assumed.extend(form.addend.map(|place| (place, addend.clone())));
                 let exact = Exact { hypothesis: Some(*form), ..Exact::new(assumed) };
-                exact.of(algebra, case, case.locate(result)) == expected
+                let added = form.addend.and_then(|place| exact.assumed(algebra, place.parameter, place.path));
+                exact.of(algebra, case, case.locate(result)) == added.unwrap_or_default() + expected
             })
         };
+        let pairs =
+            || places.iter().flat_map(|a| places.iter().filter(move |k| a != *k).map(move |k| [*a, *k]));
+        let calls = |law| case.body.forms.iter().flatten().any(|form| form.law == law);
         let laws = [Law::Difference, Law::Sum, Law::Product, Law::Quotient, Law::Remainder];
-        let pairs = places.iter().flat_map(|a| places.iter().filter(move |k| a != *k).map(move |k| [*a, *k]));
-        let forms = |pair: [Place; 2]| {
-            let with_addend = places.iter().map(move |place| Self {
-                law: Law::Product,
-                places: pair,
-                addend: Some(*place),
-            });
-            laws.map(|law| Self { law, places: pair, addend: None }).into_iter().chain(with_addend)
-        };
-        pairs.flat_map(forms).find(holds)
+        laws.into_iter().filter(|law| law.repeats().is_none_or(calls)).find_map(|law| {
+            let regions = law.regions(&free).into_iter().map(|it| (it.clone(), law.of(algebra, &it)));
+            let regions = Vec::from_iter(regions);
+            let addends = || {
+                std::iter::once(None).chain(places.iter().filter(|_| law == Law::Product).copied().map(Some))
+            };
+            let mut forms =
+                pairs().flat_map(|places| addends().map(move |addend| Self { law, places, addend }));
+            forms.find(|form| holds(form, &regions))
+        })
     }
 }
 
