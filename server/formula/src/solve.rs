@@ -11,13 +11,14 @@
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
 //! | relate the parts of a list that was divided | `sharing`, `lockstep`, `rejoined` |
-//! | the goals | `rounds`, `laps`, `results`, `highest`, `costs`, `peak`, `kept` |
+//! | the goals | `rounds`, `laps`, `equality`, `results`, `highest`, `costs`, `peak`, `kept` |
 //! | sum a goal over the rounds | `recurrence`, `powers`, `euclid`, `template`, `induction`, `facts`, `linear` |
 
 mod arithmetic;
 mod case;
 mod costs;
 mod divisors;
+mod equality;
 mod euclid;
 mod facts;
 mod failures;

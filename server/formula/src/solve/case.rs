@@ -56,6 +56,10 @@ impl Case {
         Self { body, known, spots: RefCell::default(), implied: RefCell::default() }
     }
 
+    pub(super) fn afresh(&self) -> Self {
+        Self::new(self.body.clone(), self.known.clone())
+    }
+
     pub(super) fn routine(&self) -> &Routine {
         &self.body.routine
     }
@@ -277,6 +281,17 @@ impl Case {
         self.tested_part(condition).or(self.undecided(condition))
     }
 
+    /// The innermost condition of a choice whose outcome is known, though the way to that is not.
+    fn open_comparison(&self) -> Option<Spot> {
+        let condition = |spot: &Spot| match self.routine()[spot.root] {
+            Value::Choice { condition, .. } => self.undecided(condition),
+            _ => None,
+        };
+        let innermost =
+            |(spot, _): &Known| std::iter::successors(condition(&self.locate(spot.root)), condition).last();
+        self.known.iter().find_map(innermost)
+    }
+
     /// A branch that decides what a recursive call is given, or a parameter that the loop's test reads and
     /// that this case still leaves open, as `or` does with its second.
     fn open_argument(&self) -> Option<Spot> {
@@ -309,23 +324,28 @@ impl Case {
 
 /// Cases that together cover every round, and in each of which it is known which recursive calls are made.
 pub(super) fn cases(first: Case) -> Progress<Vec<Case>> {
-    let mut cases = vec![first];
-    for (open, limit) in
-        [(Case::open_guard as fn(&Case) -> Option<Spot>, MAX_CASES), (Case::open_argument, WELCOME_CASES)]
-    {
-        let mut done = 0;
-        while done < cases.len() && cases.len() < limit {
-            match open(&cases[done]) {
-                Some(spot) => {
-                    let halves: Vec<Case> = cases[done].split(spot).collect();
-                    cases.splice(done..=done, halves);
-                }
-                None => done += 1,
+    let cases = split_all(vec![first], Case::open_guard, MAX_CASES);
+    if cases.len() >= MAX_CASES {
+        return Err(Reason::TooComplex.into());
+    }
+    Ok(split_all(cases, Case::open_argument, WELCOME_CASES))
+}
+
+/// The same rounds, told apart by every comparison inside the tests that they have decided.
+pub(super) fn spelt_out(cases: Vec<Case>) -> Vec<Case> {
+    split_all(cases, Case::open_comparison, MAX_CASES)
+}
+
+fn split_all(mut cases: Vec<Case>, open: fn(&Case) -> Option<Spot>, limit: usize) -> Vec<Case> {
+    let mut done = 0;
+    while done < cases.len() && cases.len() < limit {
+        match open(&cases[done]) {
+            Some(spot) => {
+                let halves: Vec<Case> = cases[done].split(spot).collect();
+                cases.splice(done..=done, halves);
             }
-        }
-        if cases.len() >= MAX_CASES {
-            return Err(Reason::TooComplex.into());
+            None => done += 1,
         }
     }
-    Ok(cases)
+    cases
 }

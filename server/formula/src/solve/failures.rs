@@ -51,10 +51,9 @@ pub(super) fn chance(it: Loop, guard: u32) -> Progress<Option<Polynomial>> {
             .filter(|(spot, is_pair)| *is_pair && test(spot).is_some());
         let pairs: Vec<Spot> = pairs.map(|(spot, _)| *spot).collect();
         let with_pair = |case: Case, spot: &Spot| case.assuming(*spot, true);
-        let may_still_fail = (pairs
-            .iter()
-            .try_fold(Case::new(before.body.clone(), before.known.clone()), with_pair))
-        .is_some_and(|case| case.assuming(case.locate(branches[0].condition), branches[0].is_pair).is_some());
+        let may_still_fail = (pairs.iter().try_fold(before.afresh(), with_pair)).is_some_and(|case| {
+            case.assuming(case.locate(branches[0].condition), branches[0].is_pair).is_some()
+        });
         let holds = |spot: &Spot, other: &Spot| {
             other != spot && other.root == spot.root && other.path.strip_prefix(spot.path).is_some()
         };

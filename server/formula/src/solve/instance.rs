@@ -11,6 +11,7 @@ use super::arithmetic::{Exact, Form, Place};
 use super::case::{Body, Case, Spot, cases};
 use super::costs::Charged;
 use super::divisors::{Divisor, Known, is_fixed, passed, strides, subtracted};
+use super::equality::{Approach, as_started};
 use super::highest::Span;
 use super::kept::Kept;
 use super::laps::Laps;
@@ -45,6 +46,10 @@ pub(super) struct Instance {
     pub(super) fixed: Vec<bool>,
     /// Whether proofs use what a tested difference says of its operands. Only loops that need it do.
     pub(super) compares: Cell<bool>,
+    /// What is left until two numbers meet, if its caller has started them in order.
+    pub(super) gap: Option<Polynomial>,
+    /// The divisors whose values are known.
+    assumed: Vec<(Place, Polynomial)>,
     pub(super) solved: Solved,
 }
 
@@ -54,6 +59,7 @@ pub(super) struct Solved {
     shape: OnceCell<Rc<Shape>>,
     pub(super) rounds: Memo<(), Rc<Rounds>>,
     pub(super) laps: Memo<(), Option<Laps>>,
+    pub(super) approaches: Memo<(), Rc<[Approach]>>,
     pub(super) recurring: Memo<(), Polynomial>,
     pub(super) demands: Memo<(), Rc<Demands>>,
     pub(super) chances: Memo<u32, Option<Polynomial>>,
@@ -69,7 +75,7 @@ pub(super) struct Scene {
     pub(super) exact: Exact,
     pub(super) measures: Memo<(ValueId, Gauge), Polynomial>,
     pub(super) forks: Memo<(u32, Resource), Charged>,
-    callees: RefCell<FxHashMap<ValueId, Rc<Instance>>>,
+    callees: Memo<ValueId, Rc<Instance>>,
 }
 
 /// An instance, with the solver that works on it.
@@ -162,14 +168,32 @@ impl Instance {
         let first = Case::new(body.clone(), known);
         let whole = |parameter| is_fixed(&first, Place { parameter, path: Path::EMPTY });
         let fixed = (0..routine.parameters).map(whole).collect();
+        let cases = cases(first)?.into_iter().filter_map(with_items).collect();
+        Self::of_cases(solver, body, cases, fixed, assumed)
+    }
+
+    /// The same routine in other cases, for a proof that compares.
+    pub(super) fn narrowed(&self, solver: &Solver, cases: Vec<Case>, gap: &Polynomial) -> Progress<Self> {
+        let plain =
+            Self::of_cases(solver, self.body.clone(), cases, self.fixed.clone(), self.assumed.clone())?;
+        Ok(Self { compares: Cell::new(true), gap: Some(gap.clone()), ..plain })
+    }
+
+    fn of_cases(
+        solver: &Solver,
+        body: Rc<Body>,
+        cases: Vec<Case>,
+        fixed: Vec<bool>,
+        assumed: Vec<(Place, Polynomial)>,
+    ) -> Progress<Self> {
+        solver.spend(CASE_FUEL * (cases.len() * body.routine.values.len()) as u64)?;
+        let width = cases.iter().map(|case| case.recursive_calls().count()).max().unwrap_or(0);
         let scene = |case| {
             let (measures, forks, callees) = Default::default();
             Scene { case, exact: Exact::new(assumed.clone()), measures, forks, callees }
         };
-        let scenes: Vec<Scene> = cases(first)?.into_iter().filter_map(with_items).map(scene).collect();
-        solver.spend(CASE_FUEL * (scenes.len() * routine.values.len()) as u64)?;
-        let width = scenes.iter().map(|scene| scene.case.recursive_calls().count()).max().unwrap_or(0);
-        Ok(Self { body, scenes, width, fixed, compares: Cell::new(false), solved: Solved::default() })
+        let (scenes, (compares, gap, solved)) = (cases.into_iter().map(scene).collect(), Default::default());
+        Ok(Self { body, scenes, width, fixed, compares, gap, assumed, solved })
     }
 }
 
@@ -188,20 +212,13 @@ pub(super) fn instance(
     Ok(solver.instances.borrow_mut().entry(key).or_insert(instance).clone())
 }
 
-impl Scene {
-    /// The instance that a call of another routine runs.
-    pub(super) fn callee(
-        &self,
-        solver: &Solver,
-        call: &Call,
-        routine: &SharedRoutine,
-    ) -> Progress<Rc<Instance>> {
-        if let Some(known) = self.callees.borrow().get(&call.result) {
-            return Ok(known.clone());
-        }
-        let found = instance(solver, routine, |it| it.known(&solver.algebra, &self.case, &self.exact, call))?;
-        Ok(self.callees.borrow_mut().entry(call.result).or_insert(found).clone())
-    }
+/// The instance that a call of another routine runs.
+pub(super) fn callee(caller: Reader, call: &Call, routine: &SharedRoutine) -> Progress<Rc<Instance>> {
+    let (solver, Scene { case, exact, callees, .. }) = (caller.within.solver, caller.scene);
+    callees.get(call.result, || {
+        let found = instance(solver, routine, |it| it.known(&solver.algebra, case, exact, call))?;
+        Ok(as_started(caller, call, Loop { solver, instance: &found })?.unwrap_or(found))
+    })
 }
 
 impl<'a> Loop<'a> {

@@ -3,12 +3,10 @@
 //! They are polynomials in readings of the round's parameters. A reading of a recursive call's result stays
 //! as it is until it is settled, and so does one of a tuple that several recursive calls share out.
 
-use std::rc::Rc;
-
 use super::arithmetic::skipping;
 use super::case::Spot;
 use super::failures::{aborts_on_zero, tests_zeros};
-use super::instance::{Instance, Loop, Scene};
+use super::instance::{Loop, Scene, callee};
 use super::rejoined;
 use super::results::result;
 use super::sharing::open_reading;
@@ -118,7 +116,7 @@ impl<'a> Reader<'a> {
     /// Runs some work on the loop that a call runs.
     pub(super) fn in_callee<T>(self, call: &Call, work: impl FnOnce(Loop) -> Progress<T>) -> Progress<T> {
         let Some(routine) = &call.callee else { return work(self.within) };
-        let instance: Rc<Instance> = self.scene.callee(self.within.solver, call, routine)?;
+        let instance = callee(self, call, routine)?;
         work(Loop { instance: &instance, ..self.within })
     }
 
@@ -237,7 +235,7 @@ impl<'a> Reader<'a> {
     }
 
     /// No more than the bound, in exact values. Only a number's value is ever subtracted.
-    fn exact_at_arguments(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
+    pub(super) fn exact_at_arguments(self, bound: &Polynomial, call: &Call) -> Progress<Polynomial> {
         let (algebra, case) = (self.algebra(), &self.scene.case);
         algebra.substitute(bound, |atom| {
             let spot = self.number_at(Some(atom), call);

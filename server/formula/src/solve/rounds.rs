@@ -139,6 +139,7 @@ pub(super) fn distances(it: Loop, calls: &[Recursion]) -> Vec<Polynomial> {
     };
     let mut found: Vec<_> =
         calls.iter().flat_map(|(reader, _)| tested_differences(*reader)).map(distance).collect();
+    found.extend(it.instance.gap.clone());
     found.sort_unstable();
     found.dedup();
     found

@@ -8,7 +8,7 @@ use crate::algebra::{
 };
 use crate::equations::{Value, ValueId};
 use crate::gauge::{Fold, Gauge};
-use crate::path::Path;
+use crate::path::{Links, Path};
 use crate::stop::{Progress, Reason};
 
 /// A constant is taken out of a difference or an exponent one at a time, at most this often.
@@ -100,8 +100,11 @@ pub(super) fn is_shown(facts: &[Polynomial], claim: &Polynomial) -> bool {
 pub(super) fn tested_differences(reader: Reader) -> Vec<([Polynomial; 2], bool)> {
     let (algebra, case) = (reader.algebra(), &reader.scene.case);
     let operands = |&(spot, is_pair): &(Spot, bool)| {
-        let spots = case.difference(spot.root).filter(|_| spot.path.is_empty())?;
-        let values = spots.map(|spot| reader.scene.exact.of(algebra, case, spot));
+        // Only a loop that stops on equality needs to know by how much.
+        let counts = reader.within.instance.gap.is_some() && Links::LEFT.spell(spot.path);
+        let spots = case.difference(spot.root).filter(|_| spot.path.is_empty() || counts)?;
+        let [from, amount] = spots.map(|spot| reader.scene.exact.of(algebra, case, spot));
+        let values = [from, amount + u64::from(spot.path.len())];
         values.iter().all(|value| least(algebra, value) == *value).then_some((values, is_pair))
     };
     case.known.iter().filter_map(operands).collect()

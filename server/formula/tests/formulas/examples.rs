@@ -486,6 +486,37 @@ count = \items -> { id, \recur l next -> recur (right l) (con succ next), \l nex
 }
 
 #[test]
+fn a_loop_may_stop_on_equality_if_its_counter_cannot_pass_the_limit() {
+    check(
+        r"
+from = \start end -> { \i -> not (dEqual i end), \recur i -> (i, recur (succ i)), \i -> 0 } start
+below = \n -> from 0 n
+upTo = \n -> from 1 (succ n)
+guarded = \n -> if dMinus n 1 then from 2 n else 0
+late = \n -> from 1 n
+skipping = \n -> { \i -> not (dEqual i n), \recur i -> recur (succ (succ i)), id } 0",
+        expect![[r#"
+            from start end
+              steps unknown: no argument of a recursion is seen to shrink
+            below n
+              steps 89·n² + 924·n + 835
+              cells 15·n + 86; cap n + 1
+              size n² + 3·n + 1
+            upTo n
+              steps unknown: no argument of a recursion is seen to shrink
+            guarded n
+              steps 89·(n ∸ 2)² + 1,080·(n ∸ 2) + 1,754
+              cells 15·(n ∸ 2) + 101; cap (n ∸ 2) + 2
+              size (n ∸ 2)² + 5·(n ∸ 2) + 1
+            late n
+              steps unknown: no argument of a recursion is seen to shrink
+            skipping n
+              steps unknown: no argument of a recursion is seen to shrink
+        "#]],
+    );
+}
+
+#[test]
 fn a_loop_may_end_on_any_test_of_a_counter_or_a_length() {
     check(
         r"
