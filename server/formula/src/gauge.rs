@@ -31,6 +31,8 @@ pub(crate) enum Fold {
     Fields,
     /// 0, and 1 on zero. It only stands inside another gauge, and in no atom of its own.
     Zero,
+    /// The recursive calls that the loop which gave `x` made. It is no measure of `x` itself, and is in no solved bound.
+    Rounds,
 }
 
 const UNUSED: Layer = Layer { path: Path::EMPTY, fold: Fold::Count, links: Links::LEFT };
@@ -42,6 +44,9 @@ impl Gauge {
     pub(crate) const PAIRS: Self = Self::count(Links::BOTH);
     pub(crate) const ZERO: Self =
         Self { layers: [Layer { fold: Fold::Zero, links: Links::NONE, ..UNUSED }, UNUSED, UNUSED] };
+
+    pub(crate) const ROUNDS: Self =
+        Self { layers: [Layer { fold: Fold::Rounds, links: Links::NONE, ..UNUSED }, UNUSED, UNUSED] };
 
     pub(crate) const fn count(links: Links) -> Self {
         Self { layers: [Layer { links, ..UNUSED }, UNUSED, UNUSED] }
@@ -72,7 +77,7 @@ impl Gauge {
 
     pub(crate) fn inner(self) -> Option<Self> {
         let [_, second, third] = self.layers;
-        (!matches!(self.fold(), Fold::Count | Fold::Depth | Fold::Zero))
+        (!matches!(self.fold(), Fold::Count | Fold::Depth | Fold::Zero | Fold::Rounds))
             .then_some(Self { layers: [second, third, UNUSED] })
     }
 
@@ -136,7 +141,7 @@ impl Gauge {
         let same_nodes = links.spell(below) && links.includes(other.links());
         match (self.fold(), other.fold()) {
             _ if self == other => true,
-            (Fold::Zero, _) | (_, Fold::Zero) => false,
+            (Fold::Zero | Fold::Rounds, _) | (_, Fold::Zero | Fold::Rounds) => false,
             (Fold::Count, Fold::Total) if other.counts_zeros() && same_nodes => true,
             (Fold::Count, _) if links == Links::BOTH => other.counts_each_pair_once(),
             (Fold::Count, Fold::Count | Fold::Depth) | (Fold::Depth, Fold::Depth) => same_nodes,
@@ -163,7 +168,7 @@ impl Gauge {
     pub(crate) fn is_additive(self) -> bool {
         match self.fold() {
             Fold::Count | Fold::Zero => true,
-            Fold::Depth | Fold::Largest => false,
+            Fold::Depth | Fold::Largest | Fold::Rounds => false,
             Fold::Total | Fold::Fields => {
                 self.inner().is_some_and(|it| it.is_additive()) && self.counts_each_pair_once()
             }
@@ -213,7 +218,7 @@ impl Gauge {
         let inner = self.inner().map_or(1.0, Self::weight);
         let whole = match self.fold() {
             Fold::Count if self.links() == Links::BOTH => 0.9 * TYPICAL * TYPICAL,
-            Fold::Count => TYPICAL,
+            Fold::Count | Fold::Rounds => TYPICAL,
             Fold::Depth => 0.8 * TYPICAL,
             // The most children of one node, which is no more than the depth that counts them.
             Fold::Largest if self.links().len() > 1 && self.inner() == Some(Self::LENGTH) => 0.6 * TYPICAL,

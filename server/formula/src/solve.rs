@@ -10,7 +10,7 @@
 //! | see which zeros make it abort | `failures` |
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
-//! | relate the parts of a list that was divided | `sharing`, `lockstep`, `rejoined` |
+//! | relate the parts of a list that was divided | `sharing`, `drains`, `lockstep`, `rejoined` |
 //! | the goals | `rounds`, `laps`, `equality`, `results`, `highest`, `costs`, `peak`, `kept` |
 //! | sum a goal over the rounds | `recurrence`, `powers`, `euclid`, `template`, `induction`, `facts`, `linear` |
 
@@ -18,6 +18,7 @@ mod arithmetic;
 mod case;
 mod costs;
 mod divisors;
+mod drains;
 mod equality;
 mod euclid;
 mod facts;

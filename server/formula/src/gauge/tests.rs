@@ -25,7 +25,7 @@ fn read(gauge: Gauge, tree: &Data) -> u64 {
         Fold::Depth => 1 + below.max().unwrap(),
         Fold::Largest => below.fold(here(), u64::max),
         Fold::Fields => below.sum(),
-        Fold::Zero => 0,
+        Fold::Zero | Fold::Rounds => 0,
     }
 }
 

@@ -139,7 +139,7 @@ fn each(gauge: Gauge) -> Option<Each> {
         }
         (Fold::Largest, _, inner) => Measure::Largest(follows(), Arc::new(inner??)),
         (Fold::Total, _, inner) => Measure::Total(follows(), Arc::new(inner??)),
-        (Fold::Fields, ..) => return None,
+        (Fold::Fields | Fold::Rounds, ..) => return None,
     };
     Some(Each { path, measure })
 }

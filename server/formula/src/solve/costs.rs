@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use telomare_term::indexed::TermId;
 
 use super::Demands;
+use super::drains::cost_by_rounds;
 use super::failures::{chance, either, failures};
 use super::highest::highest;
 use super::induction::{Condition, Use};
@@ -133,6 +134,8 @@ pub(super) fn of_call(reader: Reader, call: &Call, resource: Resource, goal: Res
         charged.calls.push(call.result);
     } else if call.callee.is_none() && resource == Resource::Kept {
         charged.rest = reader.instantiate(&kept(reader.within)?.cells, call)?;
+    } else if let Some(cost) = cost_by_rounds(reader, call, resource)? {
+        charged.rest = cost;
     } else {
         charged.rest = reader.instantiate(&reader.in_callee(call, |callee| cost(callee, resource))?, call)?;
     }

@@ -12,10 +12,10 @@ use super::instance::{Instance, Loop};
 use super::reader::{Reader, least};
 use super::rounds::{calls, rounds};
 use super::unfold::{comparisons, is_shown, unfold};
-use crate::algebra::{Polynomial, minus};
+use crate::algebra::{Polynomial, Subject, minus};
 use crate::equations::Call;
 use crate::path::{Path, Side};
-use crate::stop::{Progress, optional};
+use crate::stop::{Progress, Stop, optional};
 
 /// No more of a loop's comparisons than this are tried.
 const MAX_COMPARISONS: usize = 4;
@@ -24,6 +24,8 @@ const MAX_COMPARISONS: usize = 4;
 pub(super) struct Approach {
     low: Polynomial,
     high: Polynomial,
+    /// Whether `high` is taken to be fixed and not zero. A loop does not test what its caller has just built.
+    is_positive: bool,
     instance: Rc<Instance>,
 }
 
@@ -32,8 +34,10 @@ pub(super) fn as_started(caller: Reader, call: &Call, callee: Loop) -> Progress<
     if optional(rounds(callee))?.is_some() {
         return Ok(None);
     }
-    for Approach { low, high, instance } in approaches(callee)?.iter() {
-        if optional(is_in_order(caller, call, low, high))? == Some(true) {
+    for Approach { low, high, is_positive, instance } in approaches(callee)?.iter() {
+        let is_within =
+            |low: &Polynomial| Ok::<_, Stop>(optional(is_in_order(caller, call, low, high))? == Some(true));
+        if is_within(low)? && is_within(&u64::from(*is_positive).into())? {
             return Ok(Some(instance.clone()));
         }
     }
@@ -42,11 +46,15 @@ pub(super) fn as_started(caller: Reader, call: &Call, callee: Loop) -> Progress<
 
 fn approaches(it: Loop) -> Progress<Rc<[Approach]>> {
     it.instance.solved.approaches.get((), || {
-        let orders =
-            compared(it).into_iter().flat_map(|[one, other]| [[one.clone(), other.clone()], [other, one]]);
-        orders
-            .filter_map(|[low, high]| optional(approach(it, low, high)).map(Option::flatten).transpose())
-            .collect()
+        let mut found = Vec::new();
+        for [one, other] in compared(it) {
+            for (low, high) in [(&one, &other), (&other, &one)] {
+                for is_positive in [false, true] {
+                    found.extend(optional(approach(it, low.clone(), high.clone(), is_positive))?.flatten());
+                }
+            }
+        }
+        Ok(found.into())
     })
 }
 
@@ -64,10 +72,14 @@ fn compared(it: Loop) -> Vec<[Polynomial; 2]> {
     differences.take(MAX_COMPARISONS).flat_map(sides).filter(is_plain).collect()
 }
 
-fn approach(it: Loop, low: Polynomial, high: Polynomial) -> Progress<Option<Approach>> {
-    let gap = minus(it.algebra(), &high, &low);
-    let cases = spelt_out(it.readers().map(|reader| reader.scene.case.afresh()).collect());
-    let all = it.instance.narrowed(it.solver, cases, &gap)?;
+fn approach(it: Loop, low: Polynomial, high: Polynomial, is_positive: bool) -> Progress<Option<Approach>> {
+    let (gap, is_constant) = (minus(it.algebra(), &high, &low), is_fixed(it, &high));
+    let mut cases = Vec::from_iter(it.readers().map(|reader| reader.scene.case.afresh()));
+    if is_positive {
+        let Some(limit) = spot_of(it, &high).filter(|_| is_constant) else { return Ok(None) };
+        cases = cases.iter().filter_map(|case| case.assuming(limit, true)).collect();
+    }
+    let all = it.instance.narrowed(it.solver, spelt_out(cases), &gap)?;
     let mut possible = Vec::new();
     for reader in (Loop { instance: &all, ..it }).readers() {
         if !is_at_least(reader, &low, &(high.clone() + 1))? {
@@ -77,13 +89,19 @@ fn approach(it: Loop, low: Polynomial, high: Polynomial) -> Progress<Option<Appr
     let instance = Rc::new(it.instance.narrowed(it.solver, possible, &gap)?);
     let narrowed = Loop { instance: &instance, ..it };
     for (reader, call) in calls(narrowed) {
-        let next =
-            if is_fixed(narrowed, &high) { high.clone() } else { reader.exact_at_arguments(&high, call)? };
+        let next = if is_constant { high.clone() } else { reader.exact_at_arguments(&high, call)? };
         if !is_at_least(reader, &next, &reader.instantiate(&low, call)?)? {
             return Ok(None);
         }
     }
-    Ok(optional(rounds(narrowed))?.map(|_| Approach { low, high, instance }))
+    Ok(optional(rounds(narrowed))?.map(|_| Approach { low, high, is_positive, instance }))
+}
+
+fn spot_of(it: Loop, measure: &Polynomial) -> Option<Spot> {
+    let (Subject::Parameter(index), gauge) = it.algebra().as_reading(measure.as_atom()?)? else {
+        return None;
+    };
+    Some(Spot { root: it.routine().parameter(index)?, path: gauge.path() })
 }
 
 fn is_in_order(caller: Reader, call: &Call, low: &Polynomial, high: &Polynomial) -> Progress<bool> {

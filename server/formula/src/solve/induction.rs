@@ -14,10 +14,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::case::Spot;
+use super::drains::drains;
 use super::facts::Facts;
 use super::instance::{Loop, Scene};
 use super::linear::{Program, Row};
 use super::reader::Reader;
+use super::rejoined::up_to_calls;
 use super::results::is_recursive;
 use super::rounds::{Recursion, calls};
 use super::unfold::unfold;
@@ -25,6 +27,7 @@ use crate::Effort;
 use crate::algebra::{AtomId, Monomial, Operator, Polynomial, Rational, Subject, digits, product, without};
 use crate::equations::ValueId;
 use crate::gauge::Gauge;
+use crate::path::Path;
 use crate::stop::{Progress, Reason, optional};
 
 /// The fuel that one entry of a program costs to make and to solve.
@@ -82,6 +85,19 @@ pub(super) fn prove_anyhow(
     open: &[Gauge],
     template: &[Monomial],
 ) -> Progress<Option<Vec<Polynomial>>> {
+    for reader in it.readers().filter(|_| open.is_empty()) {
+        if let Some(drain) = drains(reader)?.iter().find(|drain| drain.is_on_the_way_back) {
+            // The first of them is given what the last round gives back.
+            let (leftover, mut template) = (drain.rest.at(Path::EMPTY), template.to_vec());
+            for last in it.readers().filter(|reader| reader.scene.case.recursive_calls().next().is_none()) {
+                let start = last.measure(it.routine().result.ok_or(Reason::BrokenSource)?, leftover)?;
+                template.extend(last.settle(&start)?.terms().iter().map(|(monomial, _)| monomial.clone()));
+            }
+            template.sort_unstable();
+            template.dedup();
+            return with_leftover(it, conditions, open, &template, leftover);
+        }
+    }
     let proved = prove(it, conditions, open, template)?;
     if proved.is_some() || it.instance.width < 2 {
         return Ok(proved);
@@ -97,6 +113,16 @@ pub(super) fn prove_anyhow(
     else {
         return Ok(None);
     };
+    with_leftover(it, conditions, open, template, leftover)
+}
+
+fn with_leftover(
+    it: Loop,
+    conditions: &[Condition],
+    open: &[Gauge],
+    template: &[Monomial],
+    leftover: Gauge,
+) -> Progress<Option<Vec<Polynomial>>> {
     // Even a case that adds nothing to the goal must answer for what it leaves.
     let idle = it
         .readers()
@@ -196,7 +222,8 @@ impl Induction<'_> {
             }
         }
         if let Some((gauge, column)) = self.leftover {
-            let left = reader.measure(reader.within.routine().result.ok_or(Reason::BrokenSource)?, gauge)?;
+            let left =
+                up_to_calls(reader, reader.within.routine().result.ok_or(Reason::BrokenSource)?, gauge)?;
             let left = unfold(reader, &reader.settle_shared(&left, self.unsettled)?)?;
             enter(&mut rows, column, &left, &[], -Rational::ONE);
             for Use { call, times, .. } in &uses {
@@ -219,7 +246,7 @@ impl Induction<'_> {
         let mut pending: Vec<Monomial> =
             rows.iter().filter(|(_, row)| row.may_be_short()).map(|(it, _)| it.clone()).collect();
         let mut facts =
-            Facts::new(reader, available, pending.iter().flatten().copied().collect(), self.open)?;
+            Facts::new(reader, available, pending.iter().flatten().copied().collect(), self.unsettled)?;
         let (mut owed, mut made) = (FxHashSet::from_iter(pending.clone()), FxHashSet::default());
         let degree = rows.keys().map(|monomial| monomial.len()).max().unwrap_or(0);
         while let Some(monomial) = pending.pop() {

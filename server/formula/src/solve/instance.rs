@@ -11,6 +11,7 @@ use super::arithmetic::{Exact, Form, Place};
 use super::case::{Body, Case, Spot, cases};
 use super::costs::Charged;
 use super::divisors::{Divisor, Known, is_fixed, passed, strides, subtracted};
+use super::drains::Drain;
 use super::equality::{Approach, as_started};
 use super::highest::Span;
 use super::kept::Kept;
@@ -60,6 +61,7 @@ pub(super) struct Solved {
     pub(super) rounds: Memo<(), Rc<Rounds>>,
     pub(super) laps: Memo<(), Option<Laps>>,
     pub(super) approaches: Memo<(), Rc<[Approach]>>,
+    pub(super) drained: Memo<Gauge, Option<Polynomial>>,
     pub(super) recurring: Memo<(), Polynomial>,
     pub(super) demands: Memo<(), Rc<Demands>>,
     pub(super) chances: Memo<u32, Option<Polynomial>>,
@@ -75,6 +77,7 @@ pub(super) struct Scene {
     pub(super) exact: Exact,
     pub(super) measures: Memo<(ValueId, Gauge), Polynomial>,
     pub(super) forks: Memo<(u32, Resource), Charged>,
+    pub(super) drains: Memo<(), Rc<[Drain]>>,
     callees: Memo<ValueId, Rc<Instance>>,
 }
 
@@ -189,8 +192,8 @@ impl Instance {
         solver.spend(CASE_FUEL * (cases.len() * body.routine.values.len()) as u64)?;
         let width = cases.iter().map(|case| case.recursive_calls().count()).max().unwrap_or(0);
         let scene = |case| {
-            let (measures, forks, callees) = Default::default();
-            Scene { case, exact: Exact::new(assumed.clone()), measures, forks, callees }
+            let (measures, forks, drains, callees) = Default::default();
+            Scene { case, exact: Exact::new(assumed.clone()), measures, forks, drains, callees }
         };
         let (scenes, (compares, gap, solved)) = (cases.into_iter().map(scene).collect(), Default::default());
         Ok(Self { body, scenes, width, fixed, compares, gap, assumed, solved })

@@ -5,10 +5,12 @@
 
 use super::arithmetic::skipping;
 use super::case::Spot;
+use super::drains::measure_by_rounds;
 use super::failures::{aborts_on_zero, tests_zeros};
 use super::instance::{Loop, Scene, callee};
 use super::rejoined;
 use super::results::result;
+use super::rounds::rounds;
 use super::sharing::open_reading;
 use super::unfold::{refold, unfold};
 use crate::algebra::{
@@ -97,7 +99,10 @@ impl<'a> Reader<'a> {
                 if call.callee.is_none() {
                     return Ok(algebra.reading(Subject::Value(value), gauge));
                 }
-                open_reading(self, call, gauge)?.map_or_else(|| self.of_call(call, gauge), Ok)
+                match measure_by_rounds(self, call, gauge)? {
+                    Some(bound) => Ok(bound),
+                    None => open_reading(self, call, gauge)?.map_or_else(|| self.of_call(call, gauge), Ok),
+                }
             }
             _ => gauge_on_pair(gauge, max, |part| self.measure(value, part)),
         }
@@ -123,6 +128,9 @@ impl<'a> Reader<'a> {
     /// A measure of a call's result, by the callee's solved bound.
     pub(super) fn of_call(self, call: &Call, gauge: Gauge) -> Progress<Polynomial> {
         let (algebra, Scene { case, exact, .. }) = (self.algebra(), self.scene);
+        if gauge == Gauge::ROUNDS {
+            return self.instantiate(self.in_callee(call, rounds)?.most(), call);
+        }
         if let Some(exact) =
             is_value(gauge).then(|| exact.of_call(algebra, case, call, gauge.path())).flatten()
         {
@@ -384,7 +392,7 @@ pub(crate) fn gauge_on_pair(
     Ok(match gauge.fold() {
         Fold::Largest => max([below, vec![here]].concat()),
         Fold::Depth => max(below) + &here,
-        Fold::Zero => Polynomial::ZERO,
+        Fold::Zero | Fold::Rounds => Polynomial::ZERO,
         Fold::Count | Fold::Total | Fold::Fields => below.iter().fold(here, |sum, next| sum + next),
     })
 }

@@ -115,10 +115,10 @@ pub(super) struct Worst {
     /// By condition.
     pub(super) rests: Vec<Polynomial>,
     /// Of the rounds that recur, and of those that do not.
-    each: Polynomial,
+    pub(super) each: Polynomial,
     pub(super) last: Polynomial,
     /// The most times that one round counts the goal again.
-    factor: Polynomial,
+    pub(super) factor: Polynomial,
 }
 
 fn solve_block(
@@ -185,7 +185,7 @@ fn never_rising(it: Loop, conditions: &[Condition], plain: &Polynomial) -> Progr
     Ok((is_less && falls(it, &calls(it), &last)?.is_some()).then_some(last))
 }
 
-fn worst(it: Loop, conditions: &[Condition], merge: Merge) -> Progress<Worst> {
+pub(super) fn worst(it: Loop, conditions: &[Condition], merge: Merge) -> Progress<Worst> {
     let algebra = it.algebra();
     let at_most = |condition: &Condition, bound: &Polynomial| {
         highest(condition.reader, &condition.reader.settle(bound)?)

@@ -64,7 +64,7 @@ fn sums<'a>(reader: Reader<'a>, bound: &'a Polynomial) -> impl Iterator<Item = (
 }
 
 /// A measure in which the readings of what calls give stay open.
-fn up_to_calls(reader: Reader, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
+pub(super) fn up_to_calls(reader: Reader, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
     reader.within.solver.spend(1)?;
     let spot = reader.scene.case.follow(value, gauge.path()).ok_or(Reason::TooComplex)?;
     let (algebra, gauge) = (reader.algebra(), gauge.at(spot.path));

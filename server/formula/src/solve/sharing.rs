@@ -4,6 +4,7 @@
 //! it is then told what they add up to.
 
 use super::arithmetic::skipping;
+use super::drains::drains;
 use super::instance::Scene;
 use super::reader::Reader;
 use super::results::like_fields;
@@ -24,14 +25,18 @@ struct Sharing {
 
 /// The reading that stays open, if the measure is a share or the tail of one.
 pub(super) fn open_reading(reader: Reader, call: &Call, gauge: Gauge) -> Progress<Option<Polynomial>> {
-    if reader.within.instance.width < 2 {
+    let drains = drains(reader)?;
+    // A reading that stayed open on the way back would hide that it depends on a recursive call.
+    let onward = || drains.iter().filter(|drain| !drain.is_on_the_way_back);
+    if reader.within.instance.width < 2 && onward().next().is_none() {
         return Ok(None);
     }
     let link = gauge.links().paths().next().filter(|_| gauge.is_chain());
     let longer = link.and_then(|link| gauge.path().strip_suffix(link)).map(|path| gauge.at(path));
     for (gauge, skipped) in std::iter::once(gauge).chain(longer).zip(0..) {
         let share = (call.result, gauge);
-        if fields_with(reader, call, gauge)?.is_some()
+        if onward().any(|drain| (drain.call, drain.rest) == share)
+            || fields_with(reader, call, gauge)?.is_some()
             || cuts(reader, share).next().is_some()
             || halves(reader, share)?.is_some()
         {
@@ -91,6 +96,12 @@ fn sharings(reader: Reader, (value, gauge): Share, open: &[Gauge]) -> Progress<V
         found.push(Sharing { whole: unfold(reader, &cut.whole)?, ..cut });
     }
     found.extend(halves(reader, (value, gauge))?);
+    for drain in
+        drains(reader)?.iter().filter(|it| it.call == value && [it.rest, Gauge::ROUNDS].contains(&gauge))
+    {
+        let whole = unfold(reader, &reader.settle_shared(&reader.instantiate(&drain.whole, call)?, open)?)?;
+        found.push(Sharing { whole, shares: vec![(value, drain.rest), (value, Gauge::ROUNDS)] });
+    }
     Ok(found)
 }
 

@@ -503,7 +503,9 @@ skipping = \n -> { \i -> not (dEqual i n), \recur i -> recur (succ (succ i)), id
               cells 15·n + 86; cap n + 1
               size n² + 3·n + 1
             upTo n
-              steps unknown: no argument of a recursion is seen to shrink
+              steps 89·n² + 924·n + 1,041
+              cells 15·n + 94; cap n + 1
+              size n² + 3·n + 1
             guarded n
               steps 89·(n ∸ 2)² + 1,080·(n ∸ 2) + 1,754
               cells 15·(n ∸ 2) + 101; cap (n ∸ 2) + 2
@@ -512,6 +514,45 @@ skipping = \n -> { \i -> not (dEqual i n), \recur i -> recur (succ (succ i)), id
               steps unknown: no argument of a recursion is seen to shrink
             skipping n
               steps unknown: no argument of a recursion is seen to shrink
+        "#]],
+    );
+}
+
+#[test]
+fn an_inner_loop_pays_only_for_what_it_uses_up() {
+    check(
+        r"
+carry = { left, \recur bits -> (0, recur (right bits)), \bits -> (1, right bits) }
+counter = \n -> d2c n carry 0
+skip = { left, \recur text -> recur (right text), id }
+word = { left, \recur text -> (left text, recur (right text)), \text -> 0 }
+words = { id, \recur text -> (word text, recur (right (skip text))), \text -> 0 }
+twice = { id, \recur text -> (skip text, recur (right text)), \text -> 0 }",
+        expect![[r#"
+            carry bits
+              steps 136·length(bits) + 340
+              cells 7·length(bits) + 40; cap length(bits) + 1
+              size |bits| + 4
+            counter n
+              steps 365·n + 642
+              cells 16·n + 76; cap n + 1
+              size 4·n + 1
+            skip text
+              steps 134·length(text) + 390
+              cells 6·length(text) + 37; cap length(text) + 1
+              size |text|
+            word text
+              steps 138·length(text) + 337
+              cells 6·length(text) + 40; cap length(text) + 1
+              size |text|
+            words text
+              steps 44·length(text)² + 1,112·length(text) + 328
+              cells 12·length(text) + 69; cap length(text) + 1
+              size |text|·length(text) + 2·length(text) + 1
+            twice text
+              steps 78·length(text)² + 594·length(text) + 329
+              cells 9·length(text) + 68; cap length(text) + 1
+              size |text|·length(text) + 2·length(text) + 1
         "#]],
     );
 }

@@ -72,7 +72,7 @@ fn formulas_stay_near_the_meter() {
         bottomUpSort   steps 1.90  cells 1.49
         bisect         steps 2.82  cells 1.93
         heapSort       steps 6.43  cells 1.62
-        countUp        steps 4.19  cells 1.64
+        countUp        steps 1.85  cells 1.83
         bitLength      steps 1.13  cells 1.03
         triangle       steps 1.01  cells 1.01
         readNumber     steps 1.01  cells 1.23
