@@ -9,14 +9,15 @@ use crate::{Bound, Factor, Measure, Operation, Quantity, Sum};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Growth {
     exponential: bool,
-    degree: usize,
+    /// Twice the degree, so that a root counts.
+    halves: usize,
     logarithms: usize,
 }
 
 impl Growth {
-    pub const CONSTANT: Self = Self { exponential: false, degree: 0, logarithms: 0 };
+    pub const CONSTANT: Self = Self { exponential: false, halves: 0, logarithms: 0 };
     const EXPONENTIAL: Self = Self { exponential: true, ..Self::CONSTANT };
-    const LINEAR: Self = Self { degree: 1, ..Self::CONSTANT };
+    const LINEAR: Self = Self { halves: 2, ..Self::CONSTANT };
 
     pub fn of(bound: &Bound) -> Self {
         bound.sums().iter().map(Self::of_sum).max().unwrap_or_default()
@@ -24,14 +25,13 @@ impl Growth {
 
     /// Such as `n²·log n`, or `cⁿ` for any exponential.
     pub fn order(self) -> String {
-        let (power, logarithm) =
-            (format!("n{}", exponent(self.degree)), format!("log{} n", exponent(self.logarithms)));
-        match (self.degree, self.logarithms) {
+        let power = |name: &str, times| (times > 0).then(|| name.replace('^', &exponent(times)));
+        let factors =
+            [power("n^", self.halves / 2), power("√n", self.halves % 2), power("log^ n", self.logarithms)];
+        match Vec::from_iter(factors.into_iter().flatten()).join("·") {
             _ if self.exponential => "cⁿ".to_owned(),
-            (0, 0) => "1".to_owned(),
-            (0, _) => logarithm,
-            (_, 0) => power,
-            _ => format!("{power}·{logarithm}"),
+            order if order.is_empty() => "1".to_owned(),
+            order => order,
         }
     }
 
@@ -58,9 +58,10 @@ impl Growth {
             Operation::Minus => first,
             Operation::Digits if first.exponential => Self::LINEAR,
             Operation::Digits => Self { logarithms: 1, ..Self::CONSTANT },
+            Operation::Root => Self { halves: first.halves.div_ceil(2), ..first },
             // With a constant exponent, it is a polynomial in its base.
             Operation::Geometric if first == Self::CONSTANT => {
-                Self { degree: second.degree * (operands[0].constant as usize).saturating_sub(1), ..second }
+                Self { halves: second.halves * (operands[0].constant as usize).saturating_sub(1), ..second }
             }
             Operation::Geometric => Self::EXPONENTIAL,
         }
@@ -81,7 +82,7 @@ impl Growth {
         }
         Self {
             exponential: false,
-            degree: self.degree + other.degree,
+            halves: self.halves + other.halves,
             logarithms: self.logarithms + other.logarithms,
         }
     }
@@ -90,10 +91,12 @@ impl Growth {
 /// An adjective, such as `quadratic`, or else `of order n⁴·log n`.
 impl fmt::Display for Growth {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.degree, self.logarithms) {
+        match (self.halves, self.logarithms) {
             _ if self.exponential => f.write_str("exponential"),
             (0, 1) => f.write_str("logarithmic"),
-            (degree @ ..=3, 0) => f.write_str(["constant", "linear", "quadratic", "cubic"][degree]),
+            (halves @ (0 | 2 | 4 | 6), 0) => {
+                f.write_str(["constant", "linear", "quadratic", "cubic"][halves / 2])
+            }
             _ => write!(f, "of order {}", self.order()),
         }
     }

@@ -66,6 +66,12 @@ impl Serialize for Quantity {
                 let over = Sum::atom(Self::Computed(Operation::Minus, operands.clone()));
                 Self::Computed(Operation::Minus, [operands[0].clone(), over].into()).serialize(serializer)
             }
+            // Nor has it a root, which has half as many bits. This is at most twice as much.
+            Self::Computed(Operation::Root, operands) => {
+                let bits =
+                    Sum::atom(Self::Computed(Operation::Digits, [operands[0].clone(), 4.into()].into()));
+                Self::Computed(Operation::Geometric, [bits, 2.into()].into()).serialize(serializer)
+            }
             Self::Computed(operation, operands) => {
                 object!(serializer, "function": operation, "arguments": &operands[..])
             }

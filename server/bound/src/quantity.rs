@@ -22,6 +22,8 @@ pub enum Operation {
     Minus,
     /// The digits of the first in the second as a base; 0 for 0.
     Digits,
+    /// The square root of the first, rounded down. The second is 2.
+    Root,
     /// For `n` and `b`: 1 + b + … + bⁿ⁻¹.
     Geometric,
 }
@@ -71,6 +73,7 @@ impl Operation {
             Self::Min => first.min(second),
             Self::Minus => first.saturating_sub(second),
             Self::Digits => first.checked_ilog(second.max(2)).map_or(0, |log| u64::from(log) + 1),
+            Self::Root => first.isqrt(),
             Self::Geometric if second == 1 => first,
             // 65 rounds reach the overflow from any base above 1.
             Self::Geometric => {

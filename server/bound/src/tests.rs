@@ -151,3 +151,11 @@ fn a_count_of_zeros_is_a_difference_in_json_and_adds_no_growth() {
     assert_eq!(Growth::of(&found), Growth::CONSTANT);
     expect![[r#"{"text":"9·[b = 0]·length(l)·Σ[l.* = 0]","max":[{"constant":0,"terms":[{"coefficient":9,"factors":[{"function":"minus","arguments":[{"constant":1,"terms":[]},{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"value","of":"b","path":""}]}]}]},{"measure":"length","of":"l","path":""},{"function":"minus","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"total","of":"l","path":"","follows":["r"],"each":{"measure":"nodes","path":"","follows":[]}}]}]},{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"total","of":"l","path":"","follows":["r"],"each":{"measure":"nodes","path":"l","follows":[]}}]}]}]}]}]}]}"#]].assert_eq(&serde_json::to_string(&found).unwrap());
 }
+
+#[test]
+fn a_root_is_half_a_degree_and_is_rounded_up_to_a_power_in_json() {
+    let number = measured(Measure::Value, "n");
+    let found = bound(&[(2, &[&number, &computed(Operation::Root, &number, 2)])]);
+    assert_eq!((Growth::of(&found).order().as_str(), found.evaluate(|_| 24)), ("n·√n", Some(192)));
+    expect![[r#"{"text":"2·n·√n","max":[{"constant":0,"terms":[{"coefficient":2,"factors":[{"measure":"value","of":"n","path":""},{"function":"geometric","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"function":"digits","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"value","of":"n","path":""}]}]},{"constant":4,"terms":[]}]}]}]},{"constant":2,"terms":[]}]}]}]}]}"#]].assert_eq(&serde_json::to_string(&found).unwrap());
+}

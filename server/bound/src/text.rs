@@ -120,6 +120,8 @@ impl Notation<'_> {
             Operation::Digits if second == "2" => format!("bits({first})"),
             Operation::Digits if second == "10" => format!("digits({first})"),
             Operation::Digits => format!("digits({first}, {second})"),
+            Operation::Root if is_bare => format!("√{first}"),
+            Operation::Root => format!("√({first})"),
             Operation::Geometric if second == "2" && is_bare => format!("(2^{first} − 1)"),
             Operation::Geometric if second == "2" => format!("(2^({first}) − 1)"),
             Operation::Geometric => format!("powers({second}, {first})"),

@@ -8,7 +8,7 @@ mod rational;
 pub(crate) use operations::{
     MAX_MEMBERS, alternatives, apply, cancel_divisors, digits, dropping, dropping_differences,
     dropping_those, exact_max, geometric, is_whole, is_zero, max, max_of_at_most, min, minus, quotient,
-    remainder,
+    remainder, root,
 };
 pub(crate) use order::{covers, dominates, excess, join};
 pub(crate) use polynomial::{Monomial, Polynomial, product, without};
@@ -69,6 +69,8 @@ pub(crate) enum Operator {
     Remainder,
     /// The digits of `⌊a⌋` in the constant base `b`; 0 for 0.
     Digits,
+    /// `⌊√⌊a⌋⌋`. Its `b` is 2.
+    Root,
     /// `1 + b + … + bⁿ⁻¹`, for `n = ⌊a⌋`.
     Geometric,
 }
@@ -78,7 +80,7 @@ impl Operator {
     pub(crate) fn rising_operands(self) -> usize {
         match self {
             Self::Max | Self::Min | Self::Geometric => usize::MAX,
-            Self::Minus | Self::Quotient | Self::Digits => 1,
+            Self::Minus | Self::Quotient | Self::Digits | Self::Root => 1,
             Self::Remainder => 0,
         }
     }
@@ -276,6 +278,7 @@ impl Algebra {
             Operator::Quotient => first / operands[1].constant().as_f64().max(1.1),
             Operator::Remainder => first.min(second),
             Operator::Digits => 1.0 + first.max(1.0).log(second),
+            Operator::Root => first.sqrt(),
             // Far above a polynomial, yet small enough for floating point to compare.
             Operator::Geometric => 2.0 * first.max(1.0).powi(3),
         }

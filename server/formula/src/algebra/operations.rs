@@ -15,6 +15,7 @@ pub(crate) fn apply(algebra: &Algebra, operator: Operator, operands: Vec<Polynom
     let binary = match operator {
         Operator::Max => return max(algebra, operands),
         Operator::Min => return min(algebra, operands),
+        Operator::Root => return root(algebra, &operands[0]),
         Operator::Minus => minus,
         Operator::Quotient => quotient,
         Operator::Remainder => remainder,
@@ -175,6 +176,13 @@ pub(crate) fn digits(algebra: &Algebra, number: &Polynomial, base: &Polynomial) 
             number.floor().checked_ilog(base.constant().floor()).map_or(0, |log| u64::from(log) + 1).into()
         }
         None => atom(algebra, Operator::Digits, vec![number.clone(), base.clone()]),
+    }
+}
+
+pub(crate) fn root(algebra: &Algebra, number: &Polynomial) -> Polynomial {
+    match number.as_constant().filter(|number| !number.overflowed()) {
+        Some(number) => number.floor().isqrt().into(),
+        None => atom(algebra, Operator::Root, vec![number.clone(), 2.into()]),
     }
 }
 

@@ -28,14 +28,16 @@ pub(super) fn closings<'a>(
         let has_fraction =
             |amount: &Polynomial| amount.terms().iter().any(|(_, it)| *it != it.floor().into());
         algebra.operands(atom, Operator::Quotient).is_some()
-            || algebra.operands(atom, Operator::Minus).is_some_and(|it| has_fraction(&it[1]))
+            || algebra
+                .operands(atom, Operator::Minus)
+                .is_some_and(|it| has_fraction(&it[1]) || has_root(algebra, &it[0]))
     };
     let first = dropping_those(algebra, bound, &is_unwritable)
         .and_then(|it| with_exact_exponents(algebra, &it))
         .and_then(tidy)
         .and_then(|it| with_fewer_maxima(algebra, &it))
         .ok();
-    std::iter::successors(first, move |bound| {
+    let closings = std::iter::successors(first, move |bound| {
         stage += 1;
         match stage {
             1 => {
@@ -55,7 +57,37 @@ pub(super) fn closings<'a>(
                 regauged(algebra, bound, size).ok().filter(|closed| closed != bound)
             }
         }
-    })
+    });
+    closings.map(|bound| with_roots_squared(algebra, &bound).unwrap_or(bound))
+}
+
+fn has_root(algebra: &Algebra, bound: &Polynomial) -> bool {
+    algebra.mentions(bound, &|atom| matches!(atom, Atom::Apply(Operator::Root, _)))
+}
+
+/// Uses `√a·√a ≤ a`, inside maxima too.
+fn with_roots_squared(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynomial> {
+    if !has_root(algebra, bound) {
+        return Ok(bound.clone());
+    }
+    let outer = algebra.substitute(bound, |atom| {
+        let Some(members) = algebra.operands(atom, Operator::Max) else { return Ok(None) };
+        let squared = members.iter().map(|member| with_roots_squared(algebra, member));
+        Ok(Some(max(algebra, squared.collect::<Progress<Vec<_>>>()?)))
+    })?;
+    let mut squared = Polynomial::ZERO;
+    for (monomial, coefficient) in outer.terms() {
+        let mut term = Polynomial::from(*coefficient);
+        for run in monomial.chunk_by(PartialEq::eq) {
+            let (own, root) = (Polynomial::from(run[0]), algebra.operands(run[0], Operator::Root));
+            for factors in run.chunks(1 + usize::from(root.is_some())) {
+                term = &term
+                    * root.as_ref().filter(|_| factors.len() == 2).map_or(&own, |operands| &operands[0]);
+            }
+        }
+        squared += &term;
+    }
+    Ok(squared)
 }
 
 /// Writes the value of `left n` in an exponent as `n ∸ 1`, which tidying leaves alone.

@@ -68,6 +68,7 @@ impl Names<'_> {
                     Operator::Min => Operation::Min,
                     Operator::Minus => Operation::Minus,
                     Operator::Digits => Operation::Digits,
+                    Operator::Root => Operation::Root,
                     Operator::Geometric => Operation::Geometric,
                     Operator::Quotient | Operator::Remainder => return None,
                 };

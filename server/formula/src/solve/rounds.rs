@@ -10,7 +10,7 @@ use super::induction::{Condition, Use, prove};
 use super::instance::Loop;
 use super::laps::laps;
 use super::reader::Reader;
-use super::unfold::{comparisons, is_pair, is_shown, tested_differences, unfold};
+use super::unfold::{Tested, comparisons, is_pair, is_shown, tested_differences, unfold};
 use crate::algebra::{
     Atom, AtomId, Monomial, Operator, Polynomial, Rational, Subject, covers, digits, max, min, minus,
     quotient,
@@ -133,7 +133,7 @@ pub(super) fn calls(it: Loop<'_>) -> Vec<Recursion<'_>> {
 
 /// A loop that counts up to a limit: what falls is the distance that its test measures.
 pub(super) fn distances(it: Loop, calls: &[Recursion]) -> Vec<Polynomial> {
-    let distance = |([from, amount], is_pair): ([Polynomial; 2], bool)| match is_pair {
+    let distance = |([from, amount], is_pair): Tested| match is_pair {
         true => minus(it.algebra(), &from, &amount),
         false => minus(it.algebra(), &(amount + 1), &from),
     };

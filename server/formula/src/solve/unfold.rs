@@ -4,7 +4,7 @@ use super::case::Spot;
 use super::reader::{Reader, gauge_on_pair, is_value, least};
 use crate::algebra::{
     Algebra, Atom, AtomId, Operator, Polynomial, Rational, Subject, apply, exact_max, geometric, is_zero,
-    minus,
+    minus, root,
 };
 use crate::equations::{Value, ValueId};
 use crate::gauge::{Fold, Gauge};
@@ -96,8 +96,11 @@ pub(super) fn is_shown(facts: &[Polynomial], claim: &Polynomial) -> bool {
     facts.iter().any(|fact| (claim.clone() - fact).is_natural())
 }
 
-/// The operands of each difference of parameters that the case has tested, and whether it was a pair.
-pub(super) fn tested_differences(reader: Reader) -> Vec<([Polynomial; 2], bool)> {
+/// The operands of a difference, and whether it is a pair.
+pub(super) type Tested = ([Polynomial; 2], bool);
+
+/// The differences of parameters that the case has tested.
+pub(super) fn tested_differences(reader: Reader) -> Vec<Tested> {
     let (algebra, case) = (reader.algebra(), &reader.scene.case);
     let operands = |&(spot, is_pair): &(Spot, bool)| {
         // Only a loop that stops on equality needs to know by how much.
@@ -107,7 +110,27 @@ pub(super) fn tested_differences(reader: Reader) -> Vec<([Polynomial; 2], bool)>
         let values = [from, amount + u64::from(spot.path.len())];
         values.iter().all(|value| least(algebra, value) == *value).then_some((values, is_pair))
     };
-    case.known.iter().filter_map(operands).collect()
+    let mut tested = Vec::from_iter(case.known.iter().filter_map(operands));
+    tested.extend(Vec::from_iter(tested.iter().filter_map(|it| of_roots(algebra, it))));
+    tested
+}
+
+/// If `d·d` is within a limit, then `d` is within its root.
+fn of_roots(algebra: &Algebra, ([from, amount], is_above): &Tested) -> Option<Tested> {
+    let (number, limit) = if *is_above { (amount, from) } else { (from, amount) };
+    let is_side = |atom: &AtomId| {
+        // A product may be reckoned as `d·(left d + 1)`.
+        let fewer = algebra.as_reading(*atom).filter(|(_, gauge)| is_value(*gauge));
+        let fewer = fewer.and_then(|(subject, gauge)| {
+            Some(algebra.reading(subject, gauge.at(gauge.path().then(Path::LEFT)?)))
+        });
+        let side = Polynomial::from(*atom);
+        std::iter::once(side.clone())
+            .chain(fewer.map(|it| it + 1))
+            .any(|same| (number.clone() - &(&side * &same)).is_natural())
+    };
+    let side = number.atoms().filter(|_| number.degree() > 1).find(is_side)?;
+    Some(([side.into(), root(algebra, limit)], false))
 }
 
 /// Unfolded polynomials that are at least zero in the case: `a − b − 1` if `a ∸ b` is a pair, else `b − a`.
@@ -115,7 +138,7 @@ pub(super) fn comparisons(reader: Reader) -> Progress<Vec<Polynomial>> {
     if !reader.within.instance.compares.get() {
         return Ok(Vec::new());
     }
-    let fact = |([from, amount], is_pair): ([Polynomial; 2], bool)| {
+    let fact = |([from, amount], is_pair): Tested| {
         unfold(reader, &if is_pair { from - &(amount + 1) } else { amount - &from })
     };
     tested_differences(reader).into_iter().map(fact).collect()

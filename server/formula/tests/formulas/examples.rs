@@ -564,6 +564,7 @@ fn a_loop_may_end_on_any_test_of_a_counter_or_a_length() {
 upTo = \n -> { \i -> not (dMinus i n), \recur i -> recur (succ i), id } 0
 doubling = \n -> { \i -> dMinus n i, \recur i -> recur (dPlus i i), id } 1
 stuck = \n -> { \i -> dMinus n i, \recur i -> recur (dPlus i i), id } 0
+root = \n -> { \i -> dMinus n (dTimes i i), \recur i -> recur (succ i), id } 0
 last = { \l -> dMinus (listLength l) 1, \recur l -> recur (right l), left }
 modular = \base times m -> left (d2c times (\x -> dMod (dTimes x base) m) 1)
 ackermann = { id, \recur m n -> recur (left m) (if n then recur m (left n) else 1), \m n -> succ n }",
@@ -578,12 +579,16 @@ ackermann = { id, \recur m n -> recur (left m) (if n then recur m (left n) else 
               size 4·n·(n ∸ 1) + 2·(n ∸ 1) + 3
             stuck n
               steps unknown: no argument of a recursion is seen to shrink
+            root n
+              steps 123·n·√n + 830·n + 2,724·√n + 3,252
+              cells 9·n + 30·√n + 140; cap n + 2·√n + 2
+              size 2·√n + 3
             last l
-              steps 101·length(l)² + 1,347·length(l) + 1,372
+              steps 101·length(l)² + 1,349·length(l) + 1,375
               cells 10·length(l) + 91; cap max(length(l) + 1, 2)
               size |l|
             modular base times m
-              steps 44·base²·m²·times + 88·base²·m·times + 66·base·m²·times + 44·base²·times + 2,476·base·m·times + 2,955·base·times + 490·m·times + 3,051·times + 930·[m = 0]·times + 455
+              steps 44·base²·m²·times + 88·base²·m·times + 66·base·m²·times + 44·base²·times + 2,476·base·m·times + 2,955·base·times + 490·m·times + 3,053·times + 930·[m = 0]·times + 456
               cells 16·base·m + (base·max(m, 1) ∸ m) + 20·base + 11·m + 7·times + 1,784·[m = 0] + 1,852·[m = 0]·times + 150; cap max(base·max(m, 1) + m + 1, times + 1, 2)
               size 2·base·m·times + 2·base·times + 3
             ackermann m n
