@@ -60,3 +60,10 @@ fn a_counter_that_is_multiplied_may_become_zero() {
     let step = "(dMinus n i, (dDiv n i, r (right m) (dTimes i k)))";
     holds(&format!("\\l n k -> {{ id, \\r m i -> {step}, \\m i -> 0 }} l 1"), &[ones(5), ones(1), ones(0)]);
 }
+
+#[test]
+fn a_loop_beside_one_that_uses_up_a_list_may_go_further() {
+    let skipped = r"{ left, \r rest -> r (right rest), id } l";
+    let zeros = Data::list(vec![Data::number(0); 24]);
+    holds(&format!("{{ id, \\r l -> (listLength l, r (right ({skipped}))), id }}"), &[zeros]);
+}
