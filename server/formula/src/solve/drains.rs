@@ -41,14 +41,18 @@ pub(super) fn drains(reader: Reader) -> Progress<Rc<[Drain]>> {
         let given_back = Vec::from_iter(routine.result.filter(|_| !passed.is_empty()));
         let recurs = |value: &ValueId| is_recursive(reader.within, Subject::Value(case.locate(*value).root));
         let mut found = Vec::new();
-        for (values, is_on_the_way_back) in [(passed, false), (given_back, true)] {
-            for spot in parts(reader, values) {
-                let Some(call) = routine.callee_call_of(spot.root) else { continue };
-                if call.arguments.iter().any(recurs) == is_on_the_way_back
-                    && let Some((rest, whole)) =
-                        reader.in_callee(call, |callee| used_up(callee, spot.path))?
+        for (mut pending, is_on_the_way_back) in [(passed, false), (given_back, true)] {
+            for _ in 0..MAX_PARTS {
+                let Some(Spot { root, path }) = pending.pop().map(|value| case.locate(value)) else { break };
+                if let Value::Pair(left, right) = routine[root] {
+                    pending.extend([left, right]);
+                } else if let Some(call) = routine.callee_call_of(root)
+                    && call.arguments.iter().any(recurs) == is_on_the_way_back
+                    && let Some((rest, whole)) = reader.in_callee(call, |callee| used_up(callee, path))?
                 {
-                    found.push(Drain { call: call.result, rest, whole, is_on_the_way_back });
+                    found.push(Drain { call: root, rest, whole, is_on_the_way_back });
+                    // One may go on where another has stopped.
+                    pending.extend(call.arguments.iter().filter(|_| !is_on_the_way_back));
                 }
             }
         }
@@ -99,18 +103,6 @@ pub(super) fn measure_by_rounds(reader: Reader, call: &Call, gauge: Gauge) -> Pr
         let last = max(callee.algebra(), lasts.into_iter().map(|(_, last)| last));
         Ok(each.as_constant().zip(last.as_constant()).map(|(each, _)| rounds.scaled(each) + &last))
     })
-}
-
-fn parts(reader: Reader, mut pending: Vec<ValueId>) -> Vec<Spot> {
-    let mut found = Vec::new();
-    for _ in 0..MAX_PARTS {
-        let Some(spot) = pending.pop().map(|value| reader.scene.case.locate(value)) else { break };
-        match reader.within.routine()[spot.root] {
-            Value::Pair(left, right) => pending.extend([left, right]),
-            _ => found.push(spot),
-        }
-    }
-    found
 }
 
 /// A measure of a list on this path of the result, and a bound on that and the rounds together.

@@ -4,6 +4,7 @@
 //! it is then told what they add up to.
 
 use super::arithmetic::skipping;
+use super::case::Spot;
 use super::drains::drains;
 use super::instance::Scene;
 use super::reader::Reader;
@@ -109,21 +110,18 @@ fn sharings(reader: Reader, (value, gauge): Share, open: &[Gauge]) -> Progress<V
 /// items of `n`, which are at most `(n + 1) / 2` and `n / 2`, are at most `n` together.
 fn halves(reader: Reader, share: Share) -> Progress<Option<Sharing>> {
     let (routine, case) = (reader.within.routine(), &reader.scene.case);
-    let given = |call: &Call| Some(case.locate(*call.arguments.first()?)).filter(|it| it.path.is_empty());
-    let sources =
-        Vec::from_iter(case.recursive_calls().filter_map(|call| routine.callee_call_of(given(call)?.root)));
-    let shares = Vec::from_iter(sources.iter().map(|call| (call.result, Gauge::LENGTH)));
-    let is_plain =
-        |call: &&Call| call.arguments.iter().all(|it| routine.call_of(case.locate(*it).root).is_none());
-    if shares.len() != 2
-        || shares[0] == shares[1]
-        || !shares.contains(&share)
-        || !sources.iter().all(is_plain)
-    {
+    let source = |call: &Call| {
+        let Spot { root, path } = case.locate(*call.arguments.first()?);
+        Some((routine.callee_call_of(root)?, Gauge::LENGTH.at(path)))
+    };
+    let sources = Vec::from_iter(case.recursive_calls().filter_map(source));
+    let shares = Vec::from_iter(sources.iter().map(|(call, gauge)| (call.result, *gauge)));
+    if shares.len() != 2 || shares[0] == shares[1] || !shares.contains(&share) {
         return Ok(None);
     }
-    let add =
-        |sum: Polynomial, call: &&Call| Ok(sum + &unfold(reader, &reader.of_call(call, Gauge::LENGTH)?)?);
+    let add = |sum: Polynomial, (call, gauge): &(&Call, Gauge)| {
+        Ok(sum + &unfold(reader, &reader.of_call(call, *gauge)?)?)
+    };
     let Some(sum) = optional(sources.iter().try_fold(Polynomial::ZERO, add))? else { return Ok(None) };
     let whole = varying(&sum) + sum.constant().floor();
     Ok((whole != sum && is_whole(reader.algebra(), &whole)).then_some(Sharing { whole, shares }))

@@ -558,6 +558,30 @@ twice = { id, \recur text -> (skip text, recur (right text)), \text -> 0 }",
 }
 
 #[test]
+fn a_list_may_be_cut_by_a_loop_of_ones_own() {
+    check(
+        r"
+after = { id, \recur count l -> if l then recur (left count) (right l) else 0, \count l -> l }
+every = \skipped -> { id, \recur l -> (left l, recur (after (succ skipped) l)), id }
+halvings = { right, \recur l -> succ (recur (after (dDiv (listLength l) 2) l)), \l -> 0 }",
+        expect![[r#"
+            after count l
+              steps 160·min(count, length(l)) + 368
+              cells 6·min(count, length(l)) + 40; cap min(count, length(l)) + 1
+              size |l|
+            every skipped l
+              steps 22·length(l)² + 728·length(l) + 399
+              cells 10·length(l) + 74; cap length(l) + 1
+              size |l|·length(l) + 1
+            halvings l
+              steps 44·length(l)·bits(length(l)) + 2,117·length(l) + 4,199·bits(length(l)) + 335
+              cells 7.5·length(l) + 5.75·bits(length(l)) + 129; cap max(length(l) + 1, 3)
+              size 2·bits(length(l)) + 1
+        "#]],
+    );
+}
+
+#[test]
 fn a_loop_may_end_on_any_test_of_a_counter_or_a_length() {
     check(
         r"

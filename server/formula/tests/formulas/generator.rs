@@ -124,6 +124,8 @@ const LOOPS: &[&str] = &[
     "d2c V (\\Y -> { \\X -> T, \\R X -> (N, R (right X)), \\X -> <X:(N, P)> } Y) V",
     "let Y = E in { \\X -> not (dMinus (dTimes X X) Y), \\R X -> <X:(E, R (X, N))>, \\X -> <X:E> } V",
     "let Y = V in { \\X -> dMinus (dTimes Y N) (dTimes X (dPlus X N)), \\R X -> <X:(E, R S)>, \\X -> <X:E> } N",
+    "{ right, \\R X -> let Y = { id, \\R Z X -> let Y = R (left Z) P in <XY:((E, left Y), right Y)>, \\Z X -> (N, P) } H X in (R (left Y), R (right Y)), id } V",
+    "listLength ({ id, \\R Z X -> <XZ:if T then R (left Z) P else P>, \\Z X -> X } V V)",
     "foldl (\\(X, Y) (Z, _) -> <XYZ:(E, (Z, Y))>) E V",
     "{ id, \\R X -> <X:(E, (R (left (right X)), R (right (right X))))>, id } ({ id, \\R X -> (N, (R (left X), 0)), id } V)",
     "{ \\X -> T, \\R X -> <X:let Y = map R P in <Y:E>>, \\X -> <X:E> } V",
