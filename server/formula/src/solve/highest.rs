@@ -13,8 +13,8 @@ use super::results::{Dependencies, MAX_GROUP};
 use super::rounds::rounds;
 use super::unfold::{gather, refold, tested_differences, unfold};
 use crate::algebra::{
-    Atom, Operator, Polynomial, Subject, alternatives, apply, covers, dropping, excess, geometric, join, max,
-    minus,
+    Atom, Operator, Polynomial, Rational, Subject, alternatives, apply, covers, dropping, excess, geometric,
+    join, max, minus,
 };
 use crate::equations::Call;
 use crate::gauge::{Fold, Gauge};
@@ -168,6 +168,9 @@ fn solved(it: Loop, key: Key, span: Span) -> Progress<Polynomial> {
             Ok((keys.collect(), updates))
         })?;
         let group = graph.take_group();
+        if let Some(bound) = of_swapped(it, &group)? {
+            return Ok(bound);
+        }
         let bound = of_group(it, &group, span)?;
         group[1..]
             .iter()
@@ -193,8 +196,10 @@ fn updates(it: Loop, (index, gauge): Key) -> Progress<Vec<Update>> {
                 let is_fast = (passed.clone() - &own).as_constant().is_none();
                 let limited = is_fast.then(|| within_limits(reader, &passed)).flatten();
                 let passed = limited.filter(|limited| is_fixed(it, limited)).unwrap_or(passed);
-                let passed =
-                    refold(reader, gather(algebra, passed, subject, gauge), &reader.scene.case.known);
+                // The reading itself stays as it is, or a field would be taken for the tail of its tuple.
+                let passed = gather(algebra, passed, subject, gauge);
+                let itself = passed.common(&own).filter(|_, times| times == Rational::ONE);
+                let passed = refold(reader, passed - &itself, &reader.scene.case.known) + &itself;
                 let (shape, passed) = (it.shape()?, dropping(algebra, &passed, Operator::Minus)?);
                 let passed = algebra.raise(&passed, &mut |owner, theirs| {
                     let Subject::Parameter(other) = owner else { return Ok(None) };
@@ -209,6 +214,22 @@ fn updates(it: Loop, (index, gauge): Key) -> Progress<Vec<Update>> {
         }
     }
     Ok(updates)
+}
+
+/// The first of two readings that change places and gain constants, as the piles of a deal do. It gets each gain in turn.
+fn of_swapped(it: Loop, group: &[(Key, Vec<Update>)]) -> Progress<Option<Polynomial>> {
+    let ([(first, to_first), (second, to_second)], algebra) = (group, it.algebra()) else { return Ok(None) };
+    let members = [first, second].map(|(index, gauge)| algebra.reading(Subject::Parameter(*index), *gauge));
+    let gain = |updates: &[Update], other: &Polynomial| {
+        updates
+            .iter()
+            .try_fold(Rational::ZERO, |most, it| Some(most.max((it.passed.clone() - other).as_constant()?)))
+    };
+    let gains = gain(to_first, &members[1]).zip(gain(to_second, &members[0]));
+    let Some((ours, theirs)) = gains.filter(|(ours, theirs)| ours != theirs) else { return Ok(None) };
+    let half = Rational::from(2).reciprocal();
+    let head_start = ((ours - theirs) * half).max(Rational::ZERO);
+    Ok(Some(max(algebra, members) + &rounds(it)?.bound.scaled((ours + theirs) * half) + &head_start.into()))
 }
 
 /// With `x` the largest member, each round gives `x' ≤ c·x + increment`, or `x' ≤ start`.

@@ -152,7 +152,17 @@ fn solve_block(
         {
             return Ok(vec![last]);
         }
-        let proved = if is_even || only_passes_on { None } else { by_program(&rounds.ranks)? };
+        // Accumulators that share the items out are far less together than each at its highest.
+        let has_several = |condition: &Condition| {
+            condition
+                .rest
+                .filter(|atoms, _| atoms.iter().any(|atom| !is_fixed(it, &(*atom).into())))
+                .terms()
+                .len()
+                > 1
+        };
+        let is_plain = only_passes_on && !conditions.iter().any(has_several);
+        let proved = if is_even || is_plain { None } else { by_program(&rounds.ranks)? };
         // Of two lists that each end the loop, only a caller knows which is short.
         let has_rivals =
             open.is_empty() && rounds.bound.atoms().any(|it| algebra.operands(it, Operator::Min).is_some());

@@ -267,7 +267,7 @@ impl Flow<'_> {
         // A loop over a tree that ends by giving its zero back does not make its result a tree.
         if matches!(self.case.routine()[root], Value::Parameter(_))
             && self.case.is_pair(Spot { root, path }) == Some(false)
-            && self.case.routine().recursive_calls().nth(1).is_some()
+            && self.is_over_tree(root)
         {
             let state = self.graph.add();
             self.graph.state(state).new_zero = true;
@@ -282,6 +282,16 @@ impl Flow<'_> {
             state = self.part(state, side, self.case.is_pair(Spot { root, path }) != Some(true));
         }
         Ok(state)
+    }
+
+    /// Whether the loop recurs twice, or on what it makes of two parts of the parameter, as in merging two heaps.
+    fn is_over_tree(&self, parameter: ValueId) -> bool {
+        let routine = self.case.routine();
+        let is_part = |value: &&ValueId| matches!(self.case.locate(**value), Spot { root, path } if root == parameter && path.len() > 1);
+        let source = |call: &Call| routine.callee_call_of(*call.arguments.first()?);
+        let merges =
+            |call: &Call| source(call).is_some_and(|it| it.arguments.iter().filter(is_part).count() > 1);
+        routine.recursive_calls().nth(1).is_some() || routine.recursive_calls().any(merges)
     }
 
     fn part(&mut self, whole: StateId, side: Side, may_be_zero: bool) -> StateId {

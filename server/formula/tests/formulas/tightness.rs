@@ -51,6 +51,10 @@ fn formulas_stay_near_the_meter() {
         ("swapAll", vec![Data::list(vec![Data::pair(&zero, &zero); 12])]),
         ("commonDivisor", vec![number(16), number(1)]),
         ("dealSort", vec![Data::list([9; 7].map(number))]),
+        ("carriedSort", vec![Data::list([9; 8].map(number))]),
+        ("pickingSort", vec![Data::list([9; 8].map(number))]),
+        ("pileSort", vec![Data::list([9; 7].map(number))]),
+        ("splitSort", vec![Data::list([9; 7].map(number))]),
     ];
     let row = |(name, arguments): (&str, Vec<Data>)| {
         let target = (0..bench.targets.len()).find(|target| bench.name(*target) == name).expect(name);
@@ -97,6 +101,10 @@ fn formulas_stay_near_the_meter() {
         swapAll        steps 1.04  cells 1.03
         commonDivisor  steps 1.41  cells 1.29
         dealSort       steps 1.71  cells 1.30
+        carriedSort    steps 1.18  cells 1.19
+        pickingSort    steps 1.10  cells 1.11
+        pileSort       steps 2.32  cells 1.39
+        splitSort      steps 1.93  cells 1.51
     "#]]
     .assert_eq(&cases.map(row).concat());
 }
