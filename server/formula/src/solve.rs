@@ -11,7 +11,7 @@
 //! | see which data are numbers, lists and trees | `shape` |
 //! | bound a value or a cost within one round | `reader`, `unfold` |
 //! | relate the parts of a list that was divided | `sharing`, `drains`, `lockstep`, `rejoined` |
-//! | the goals | `rounds`, `laps`, `equality`, `results`, `highest`, `costs`, `peak`, `kept` |
+//! | the goals | `rounds`, `laps`, `equality`, `results`, `guesses`, `highest`, `costs`, `peak`, `kept` |
 //! | sum a goal over the rounds | `recurrence`, `powers`, `euclid`, `template`, `induction`, `facts`, `linear` |
 
 mod arithmetic;
@@ -23,6 +23,7 @@ mod equality;
 mod euclid;
 mod facts;
 mod failures;
+mod guesses;
 mod highest;
 mod induction;
 mod instance;

@@ -232,7 +232,7 @@ impl Case {
     }
 
     /// The cases in which the spot is a pair and zero, but for one that cannot be.
-    fn split(&self, spot: Spot) -> impl Iterator<Item = Self> {
+    pub(super) fn split(&self, spot: Spot) -> impl Iterator<Item = Self> {
         [true, false].into_iter().filter_map(move |is_pair| self.assuming(spot, is_pair))
     }
 

@@ -68,6 +68,7 @@ pub(super) struct Solved {
     pub(super) kept: Memo<(), Kept>,
     pub(super) costs: Memo<Resource, Polynomial>,
     pub(super) results: Memo<Gauge, Polynomial>,
+    pub(super) sharper: Memo<Gauge, Polynomial>,
     pub(super) highest: Memo<((u32, Gauge), Span), Polynomial>,
 }
 
@@ -175,11 +176,14 @@ impl Instance {
         Self::of_cases(solver, body, cases, fixed, assumed)
     }
 
-    /// The same routine in other cases, for a proof that compares.
+    /// The same routine in other cases.
+    pub(super) fn with_cases(&self, solver: &Solver, cases: Vec<Case>) -> Progress<Self> {
+        Self::of_cases(solver, self.body.clone(), cases, self.fixed.clone(), self.assumed.clone())
+    }
+
+    /// The same, for a proof that two numbers meet.
     pub(super) fn narrowed(&self, solver: &Solver, cases: Vec<Case>, gap: &Polynomial) -> Progress<Self> {
-        let plain =
-            Self::of_cases(solver, self.body.clone(), cases, self.fixed.clone(), self.assumed.clone())?;
-        Ok(Self { compares: Cell::new(true), gap: Some(gap.clone()), ..plain })
+        Ok(Self { compares: Cell::new(true), gap: Some(gap.clone()), ..self.with_cases(solver, cases)? })
     }
 
     fn of_cases(

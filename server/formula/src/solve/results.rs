@@ -1,18 +1,16 @@
 //! Bounds on a measure of a routine's result.
 
+use super::guesses::sharper;
 use super::induction::{Condition, Use};
 use super::instance::Loop;
-use super::reader::{Reader, is_value};
+use super::reader::Reader;
 use super::recurrence::{Merge, solve};
-use super::rounds::measures;
 use super::shape::Shape;
-use super::unfold::{gather, rebuilt, unfold};
-use crate::algebra::{
-    Atom, Operator, Polynomial, Subject, alternatives, covers, dropping, dropping_differences, minus,
-};
+use super::unfold::{gather, rebuilt};
+use crate::algebra::{Atom, Operator, Polynomial, Subject, alternatives, dropping, dropping_differences};
 use crate::gauge::{Fold, Gauge};
 use crate::path::{Links, Path, SIDES};
-use crate::stop::{Progress, Reason, Stop, optional};
+use crate::stop::{Progress, Reason, optional};
 
 /// The most measures that one may depend on through a recursion.
 pub(super) const MAX_GROUP: usize = 24;
@@ -31,42 +29,12 @@ pub(super) fn result(it: Loop, gauge: Gauge) -> Progress<Polynomial> {
         Fold::Depth if multiplies => proved(it, count),
         Fold::Total if it.instance.width > 1 && (multiplies || bound.degree() > 1) => proved(it, count)
             .and_then(|count| algebra.times(&count, &proved(it, gauge.folding(Fold::Largest))?)),
-        Fold::Count if it.instance.width == 1 && gauge.links() == Links::RIGHT => {
-            after_count(it, gauge, &bound)
+        Fold::Count if it.instance.width == 1 && ![Links::LEFT, Links::BOTH].contains(&gauge.links()) => {
+            it.instance.solved.sharper.get(gauge, || sharper(it, gauge, &bound))
         }
         _ => return Ok(bound),
     };
     Ok(algebra.lightest(std::iter::once(bound).chain(optional(other)?)).unwrap_or_default())
-}
-
-/// `length ∸ n`, if the result is what is left of a list when a number has been counted off, as in a `splitAt`.
-fn after_count(it: Loop, gauge: Gauge, length: &Polynomial) -> Progress<Polynomial> {
-    let (algebra, result) = (it.algebra(), it.routine().result.ok_or(Reason::BrokenSource)?);
-    let reading = |measure: &Polynomial| algebra.as_reading(measure.as_atom()?);
-    let Some((list, whole)) = reading(length).filter(|(_, whole)| whole.links() == Links::RIGHT) else {
-        return Ok(length.clone());
-    };
-    // The tail is one shorter, even where the round does not test that there is one.
-    let tail = whole.path().then(Path::RIGHT).map(|path| algebra.reading(list, whole.at(path)));
-    let holds = |reader: Reader, rest: &Polynomial| {
-        let (ours, bound) = (unfold(reader, rest)?, reader.measure(result, gauge)?);
-        let Some(call) = reader.scene.case.recursive_calls().next() else {
-            return Ok(covers(algebra, &ours, &unfold(reader, &bound)?));
-        };
-        let mut passed = reader.instantiate(rest, call)?;
-        if let Some(operands) = passed.as_atom().and_then(|atom| algebra.operands(atom, Operator::Minus))
-            && Some(&operands[0]) == tail.as_ref()
-        {
-            passed = minus(algebra, length, &(operands[1].clone() + 1));
-        }
-        let is_handed_back = bound == algebra.reading(Subject::Value(call.result), gauge);
-        Ok::<_, Stop>(is_handed_back && covers(algebra, &ours, &unfold(reader, &passed)?))
-    };
-    let counts = measures(it, true)?.into_iter().filter(|it| reading(it).is_some_and(|(_, it)| is_value(it)));
-    let mut rests = counts.map(|count| minus(algebra, length, &count));
-    Ok(rests
-        .find(|rest| it.readers().all(|reader| holds(reader, rest) == Ok(true)))
-        .unwrap_or_else(|| length.clone()))
 }
 
 /// Measures that need each other are proved together, as the two piles of a deal are.

@@ -582,6 +582,35 @@ halvings = { right, \recur l -> succ (recur (after (dDiv (listLength l) 2) l)), 
 }
 
 #[test]
+fn a_list_that_is_changed_at_an_index_and_a_tree_that_loses_a_node_keep_their_sizes() {
+    check(
+        r"
+mark = { id, \recur index l -> (left l, recur (left index) (right l)), \index l -> (1, right l) }
+marks = \indices -> listLength (foldr mark 0 indices)
+lessLeast = { \t -> left (right t), \recur t -> (left t, (recur (left (right t)), right (right t))), \t -> right (right t) }
+count = { id, \recur t -> succ (recur (lessLeast t)), \t -> 0 }",
+        expect![[r#"
+            mark index l
+              steps 160·index + 348
+              cells 6·index + 40; cap index + 1
+              size 2·index + |l| + 4
+            marks indices
+              steps 138·Σvalue(indices.*) + 229·length(indices) + 180·value(indices.*) + 44·max(length(indices), value(indices.*) + 1) + 1,223
+              cells 4·length(indices) + 9·value(indices.*) + 3·max(length(indices), value(indices.*) + 1) + 83; cap max(length(indices) + 1, value(indices.*) + 2)
+              size 2·value(indices.*) + 3
+            lessLeast t
+              steps 145·nodes(t) + 278
+              cells 6·nodes(t) + 43; cap nodes(t) + 1
+              size |t|
+            count t
+              steps 83.5·nodes(t)² + 431·nodes(t) + 327
+              cells nodes(t)² + 9·nodes(t) + 72; cap nodes(t) + 1
+              size 2·nodes(t) + 1
+        "#]],
+    );
+}
+
+#[test]
 fn a_loop_may_end_on_any_test_of_a_counter_or_a_length() {
     check(
         r"

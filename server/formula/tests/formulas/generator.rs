@@ -129,6 +129,8 @@ const LOOPS: &[&str] = &[
     "let Y = foldl (\\Y Z -> <YZ:if E then (right Y, (Z, left Y)) else ((N, (V, right Y)), left Y)>) (V, N) V in (listLength (left Y), map id (right Y))",
     "{ right, \\R X -> let Y = foldl (\\Y Z -> (right Y, (Z, left Y))) (0, N) P in (R (left Y), R (right Y)), id } V",
     "{ id, \\R X -> let Y = { id, \\R X Y Z -> <XYZ:if E then R P (N, Y) Z else R (right X) Y (V, Z)>, \\X Y Z -> (Y, Z) } P 0 N in (R (left Y), R (right Y)), id } V",
+    "map id ({ id, \\R Z X -> <XZ:(E, R (left Z) P)>, \\Z X -> <X:if V then (N, P) else (N, (N, P))> } V V)",
+    "{ id, \\R X -> (R (left (right X)), R (right (right X))), id } ({ \\X -> left (right X), \\R X -> (N, (R (left (right X)), right (right X))), \\X -> <X:if V then right (right X) else P> } V)",
     "foldl (\\(X, Y) (Z, _) -> <XYZ:(E, (Z, Y))>) E V",
     "{ id, \\R X -> <X:(E, (R (left (right X)), R (right (right X))))>, id } ({ id, \\R X -> (N, (R (left X), 0)), id } V)",
     "{ \\X -> T, \\R X -> <X:let Y = map R P in <Y:E>>, \\X -> <X:E> } V",
