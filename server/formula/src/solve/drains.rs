@@ -60,7 +60,22 @@ pub(super) fn drains(reader: Reader) -> Progress<Rc<[Drain]>> {
     })
 }
 
-/// What a call costs, if its rounds are open. The cells that it keeps are counted so only if each round keeps a constant.
+/// A measure of the loop's result that a drain uses up on the way back, and a sum of what the last rounds give for it.
+pub(super) fn handed_back(it: Loop) -> Progress<Option<(Gauge, Polynomial)>> {
+    let all = it.readers().map(drains).collect::<Progress<Vec<_>>>()?;
+    let Some(drain) = all.iter().flat_map(|drains| drains.iter()).find(|drain| drain.is_on_the_way_back)
+    else {
+        return Ok(None);
+    };
+    let (leftover, mut start) = (drain.rest.at(Path::EMPTY), Polynomial::ZERO);
+    for last in it.readers().filter(|reader| reader.scene.case.recursive_calls().next().is_none()) {
+        start += &last.settle(&last.measure(it.routine().result.ok_or(Reason::BrokenSource)?, leftover)?)?;
+    }
+    Ok(Some((leftover, start)))
+}
+
+/// What a call costs, if its rounds are open. The cells that it keeps are counted so only if each round keeps
+/// a constant.
 pub(super) fn cost_by_rounds(
     reader: Reader,
     call: &Call,
@@ -108,11 +123,8 @@ pub(super) fn measure_by_rounds(reader: Reader, call: &Call, gauge: Gauge) -> Pr
 /// A measure of a list on this path of the result, and a bound on that and the rounds together.
 fn used_up(it: Loop, path: Path) -> Progress<Option<(Gauge, Polynomial)>> {
     let kinds = [Some(Gauge::LENGTH), Gauge::VALUE.at(Path::LEFT).gathered(Fold::Total, Links::RIGHT)];
-    for rest in path
-        .prefixes()
-        .filter(|_| it.instance.width == 1)
-        .flat_map(|path| kinds.into_iter().flatten().map(move |it| it.at(path)))
-    {
+    let paths = path.prefixes().filter(|_| it.instance.width == 1);
+    for rest in paths.flat_map(|path| kinds.into_iter().flatten().map(move |kind| kind.at(path))) {
         if let Some(whole) =
             it.instance.solved.drained.get(rest, || Ok(optional(whole(it, rest))?.flatten()))?
         {

@@ -1,5 +1,5 @@
-//! Bounds on the length of a result that are no polynomials, and so are beyond a linear program. Each is guessed from the
-//! polynomial that is proved, and then checked by induction.
+//! Bounds on the nodes of a result that are no polynomials, and so are beyond a linear program. Each is
+//! guessed from the polynomial that is proved, and then checked by induction.
 
 use super::case::Spot;
 use super::instance::Loop;

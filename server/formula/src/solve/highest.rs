@@ -216,7 +216,8 @@ fn updates(it: Loop, (index, gauge): Key) -> Progress<Vec<Update>> {
     Ok(updates)
 }
 
-/// The first of two readings that change places and gain constants, as the piles of a deal do. It gets each gain in turn.
+/// The first of two readings that change places and gain constants, as the piles of a deal do.
+/// It gets each gain in every other round.
 fn of_swapped(it: Loop, group: &[(Key, Vec<Update>)]) -> Progress<Option<Polynomial>> {
     let ([(first, to_first), (second, to_second)], algebra) = (group, it.algebra()) else { return Ok(None) };
     let members = [first, second].map(|(index, gauge)| algebra.reading(Subject::Parameter(*index), *gauge));

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::case::Spot;
-use super::drains::drains;
+use super::drains::handed_back;
 use super::facts::Facts;
 use super::instance::{Loop, Scene};
 use super::linear::{Program, Row};
@@ -27,7 +27,6 @@ use crate::Effort;
 use crate::algebra::{AtomId, Monomial, Operator, Polynomial, Rational, Subject, digits, product, without};
 use crate::equations::ValueId;
 use crate::gauge::Gauge;
-use crate::path::Path;
 use crate::stop::{Progress, Reason, optional};
 
 /// The fuel that one entry of a program costs to make and to solve.
@@ -78,25 +77,20 @@ pub(super) fn prove(
 }
 
 /// The same, with a second try if a call passes what it has left of its argument to the next, as in a parser. That
-/// proves `goal + κ·left over ≤ T` for some `κ ≥ 0`, so a call pays only for the part that it takes.
+/// proves `goal + κ·left over ≤ T` for some `κ ≥ 0`, so a call pays only for the part that it takes. The same
+/// proof serves where each round uses up some of what the next gives back.
 pub(super) fn prove_anyhow(
     it: Loop,
     conditions: &[Condition],
     open: &[Gauge],
     template: &[Monomial],
 ) -> Progress<Option<Vec<Polynomial>>> {
-    for reader in it.readers().filter(|_| open.is_empty()) {
-        if let Some(drain) = drains(reader)?.iter().find(|drain| drain.is_on_the_way_back) {
-            // The first of them is given what the last round gives back.
-            let (leftover, mut template) = (drain.rest.at(Path::EMPTY), template.to_vec());
-            for last in it.readers().filter(|reader| reader.scene.case.recursive_calls().next().is_none()) {
-                let start = last.measure(it.routine().result.ok_or(Reason::BrokenSource)?, leftover)?;
-                template.extend(last.settle(&start)?.terms().iter().map(|(monomial, _)| monomial.clone()));
-            }
-            template.sort_unstable();
-            template.dedup();
-            return with_leftover(it, conditions, open, &template, leftover);
-        }
+    if open.is_empty()
+        && let Some((leftover, start)) = handed_back(it)?
+    {
+        let more = start.terms().iter().map(|(monomial, _)| monomial).filter(|it| !template.contains(it));
+        let template = Vec::from_iter(template.iter().chain(more).cloned());
+        return with_leftover(it, conditions, open, &template, leftover);
     }
     let proved = prove(it, conditions, open, template)?;
     if proved.is_some() || it.instance.width < 2 {

@@ -154,12 +154,7 @@ fn solve_block(
         }
         // Accumulators that share the items out are far less together than each at its highest.
         let has_several = |condition: &Condition| {
-            condition
-                .rest
-                .filter(|atoms, _| atoms.iter().any(|atom| !is_fixed(it, &(*atom).into())))
-                .terms()
-                .len()
-                > 1
+            condition.rest.atoms().filter(|atom| !is_fixed(it, &(*atom).into())).count() > 1
         };
         let is_plain = only_passes_on && !conditions.iter().any(has_several);
         let proved = if is_even || is_plain { None } else { by_program(&rounds.ranks)? };
