@@ -25,14 +25,14 @@ impl Growth {
 
     /// Such as `n²·log n`, or `cⁿ` for any exponential.
     pub fn order(self) -> String {
-        let power = |name: &str, times| (times > 0).then(|| name.replace('^', &exponent(times)));
-        let factors =
-            [power("n^", self.halves / 2), power("√n", self.halves % 2), power("log^ n", self.logarithms)];
-        match Vec::from_iter(factors.into_iter().flatten()).join("·") {
-            _ if self.exponential => "cⁿ".to_owned(),
-            order if order.is_empty() => "1".to_owned(),
-            order => order,
+        if self.exponential {
+            return "cⁿ".to_owned();
         }
+        let mut factors = Vec::new();
+        factors.extend((self.halves >= 2).then(|| format!("n{}", exponent(self.halves / 2))));
+        factors.extend((self.halves % 2 == 1).then(|| "√n".to_owned()));
+        factors.extend((self.logarithms > 0).then(|| format!("log{} n", exponent(self.logarithms))));
+        if factors.is_empty() { "1".to_owned() } else { factors.join("·") }
     }
 
     fn of_sum(sum: &Sum) -> Self {

@@ -278,6 +278,11 @@ impl Routine {
         self.call_of(value).filter(|call| call.callee.is_some())
     }
 
+    /// The call of another routine whose result is the first argument of this one.
+    pub(crate) fn source_of(&self, call: &Call) -> Option<&Call> {
+        self.callee_call_of(*call.arguments.first()?)
+    }
+
     /// The innermost guard on the way to this one whose arm always aborts.
     pub(crate) fn failure_around(&self, guard: Option<u32>) -> Option<u32> {
         std::iter::successors(guard, |it| self.guards[*it as usize].outer)

@@ -18,7 +18,7 @@ pub(crate) struct Polynomial {
 
 pub(crate) fn product(first: &[AtomId], second: &[AtomId]) -> Monomial {
     let mut product = Monomial::from_slice(first);
-    second.iter().for_each(|atom| product.push(*atom));
+    product.extend_from_slice(second);
     product.sort_unstable();
     product
 }

@@ -88,13 +88,11 @@ impl Rational {
         wholes: impl Fn(i64, i64) -> Option<i64>,
         fractions: impl Fn(&Ratio<i64>, &Ratio<i64>) -> Option<Ratio<i64>>,
     ) -> Self {
-        match (self.denominator, other.denominator) {
-            _ if self.overflowed() || other.overflowed() => Self::OVERFLOW,
-            (1, 1) => {
-                Self::checked(wholes(self.numerator, other.numerator).map(|whole| Ratio::new_raw(whole, 1)))
-            }
-            _ => Self::checked(fractions(&self.ratio(), &other.ratio())),
-        }
+        Self::checked(match (self.denominator, other.denominator) {
+            _ if self.overflowed() || other.overflowed() => None,
+            (1, 1) => wholes(self.numerator, other.numerator).map(|whole| Ratio::new_raw(whole, 1)),
+            _ => fractions(&self.ratio(), &other.ratio()),
+        })
     }
 }
 

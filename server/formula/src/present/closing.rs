@@ -79,11 +79,12 @@ fn with_roots_squared(algebra: &Algebra, bound: &Polynomial) -> Progress<Polynom
     for (monomial, coefficient) in outer.terms() {
         let mut term = Polynomial::from(*coefficient);
         for run in monomial.chunk_by(PartialEq::eq) {
-            let (own, root) = (Polynomial::from(run[0]), algebra.operands(run[0], Operator::Root));
-            for factors in run.chunks(1 + usize::from(root.is_some())) {
-                term = &term
-                    * root.as_ref().filter(|_| factors.len() == 2).map_or(&own, |operands| &operands[0]);
-            }
+            let (root, own) = (algebra.operands(run[0], Operator::Root), Polynomial::from(run[0]));
+            let factors = match &root {
+                Some(operands) => [vec![&operands[0]; run.len() / 2], vec![&own; run.len() % 2]].concat(),
+                None => vec![&own; run.len()],
+            };
+            term = factors.into_iter().fold(term, |term, factor| &term * factor);
         }
         squared += &term;
     }

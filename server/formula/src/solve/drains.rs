@@ -8,11 +8,12 @@ use std::rc::Rc;
 use super::case::Spot;
 use super::costs::conditions;
 use super::instance::Loop;
+use super::laps::falls;
 use super::lockstep::product;
 use super::reader::Reader;
 use super::recurrence::{Merge, Worst, worst};
 use super::results::is_recursive;
-use super::rounds::{Candidate, calls};
+use super::rounds::calls;
 use super::unfold::unfold;
 use crate::algebra::{Polynomial, Subject, covers, excess, max};
 use crate::equations::{Call, Resource, Value, ValueId};
@@ -69,7 +70,7 @@ pub(super) fn handed_back(it: Loop) -> Progress<Option<(Gauge, Polynomial)>> {
     };
     let (leftover, mut start) = (drain.rest.at(Path::EMPTY), Polynomial::ZERO);
     for last in it.readers().filter(|reader| reader.scene.case.recursive_calls().next().is_none()) {
-        start += &last.settle(&last.measure(it.routine().result.ok_or(Reason::BrokenSource)?, leftover)?)?;
+        start += &last.settle(&last.result(leftover)?)?;
     }
     Ok(Some((leftover, start)))
 }
@@ -81,8 +82,10 @@ pub(super) fn cost_by_rounds(
     call: &Call,
     resource: Resource,
 ) -> Progress<Option<Polynomial>> {
-    let is_summed = matches!(resource, Resource::Steps | Resource::Kept);
-    let Some(rounds) = open_rounds(reader, call)?.filter(|_| is_summed) else { return Ok(None) };
+    if !matches!(resource, Resource::Steps | Resource::Kept) {
+        return Ok(None);
+    }
+    let Some(rounds) = open_rounds(reader, call)? else { return Ok(None) };
     let Worst { each, last, factor, .. } = reader.in_callee(call, |callee| {
         let cost = callee.routine().cost(resource).ok_or(Reason::BrokenSource)?;
         worst(callee, &conditions(callee, cost, resource)?, Merge::Join)
@@ -111,8 +114,10 @@ fn open_rounds(reader: Reader, call: &Call) -> Progress<Option<Polynomial>> {
 
 /// A measure of the result of a call whose rounds are open, if each adds a constant to it, as those of `takeWhile` do.
 pub(super) fn measure_by_rounds(reader: Reader, call: &Call, gauge: Gauge) -> Progress<Option<Polynomial>> {
-    let is_onward = drains(reader)?.iter().all(|drain| !drain.is_on_the_way_back);
-    let Some(rounds) = open_rounds(reader, call)?.filter(|_| is_onward) else { return Ok(None) };
+    if drains(reader)?.iter().any(|drain| drain.is_on_the_way_back) {
+        return Ok(None);
+    }
+    let Some(rounds) = open_rounds(reader, call)? else { return Ok(None) };
     reader.in_callee(call, |callee| {
         let Some(Pace { each, lasts }) = optional(Pace::of(callee, gauge))? else { return Ok(None) };
         let last = max(callee.algebra(), lasts.into_iter().map(|(_, last)| last));
@@ -141,14 +146,13 @@ fn whole(it: Loop, rest: Gauge) -> Progress<Option<Polynomial>> {
     let Some(source) = source.map(|(subject, gauge)| algebra.reading(subject, gauge.trimmed())) else {
         return Ok(None);
     };
-    let sides = Candidate::new(&calls(it), source.clone())?.unfolded()?;
+    let always_falls = falls(it, &calls(it), &source)?.is_some_and(|by_call| !by_call.contains(&false));
     let mut more = Vec::new();
     for (reader, last) in lasts {
         more.push(excess(algebra, &unfold(reader, &last)?, &unfold(reader, &source)?));
     }
     let more = max(algebra, more);
-    let falls = sides.into_iter().all(|[ours, passed]| covers(algebra, &ours, &(passed + 1)));
-    Ok((falls && more.as_constant().is_some()).then(|| source + &more))
+    Ok((always_falls && more.as_constant().is_some()).then(|| source + &more))
 }
 
 /// How a measure of the result of a loop with one recursive call comes about.
@@ -162,7 +166,7 @@ impl<'a> Pace<'a> {
     fn of(it: Loop<'a>, gauge: Gauge) -> Progress<Self> {
         let (algebra, mut added, mut lasts) = (it.algebra(), Vec::new(), Vec::new());
         for reader in it.readers() {
-            let bound = reader.measure(it.routine().result.ok_or(Reason::BrokenSource)?, gauge)?;
+            let bound = reader.result(gauge)?;
             match reader.scene.case.recursive_calls().next() {
                 Some(call) => {
                     added.push(excess(algebra, &bound, &algebra.reading(Subject::Value(call.result), gauge)))

@@ -8,7 +8,7 @@ use super::rounds::measures;
 use super::unfold::unfold;
 use crate::algebra::{Polynomial, Subject, covers, max, minus};
 use crate::gauge::Gauge;
-use crate::stop::{Progress, Reason, optional};
+use crate::stop::{Progress, optional};
 
 /// For a loop with one recursive call, and a count of the nodes of its result that is at most `proved`.
 pub(super) fn sharper(it: Loop, gauge: Gauge, proved: &Polynomial) -> Progress<Polynomial> {
@@ -56,10 +56,9 @@ fn guesses(it: Loop, whole: &Polynomial, proved: &Polynomial) -> Progress<Vec<Po
 
 /// Whether the guess holds in this case if it does for the recursive call.
 fn holds(reader: Reader, gauge: Gauge, guess: &Polynomial) -> Progress<bool> {
-    let (algebra, routine) = (reader.algebra(), reader.within.routine());
+    let algebra = reader.algebra();
     let recursion = reader.scene.case.recursive_calls().next();
-    let bound = reader.measure(routine.result.ok_or(Reason::BrokenSource)?, gauge)?;
-    let bound = algebra.raise(&bound, &mut |subject, theirs| {
+    let bound = algebra.raise(&reader.result(gauge)?, &mut |subject, theirs| {
         let call = recursion.filter(|call| (subject, theirs) == (Subject::Value(call.result), gauge));
         call.map(|call| reader.instantiate(guess, call)).transpose()
     })?;

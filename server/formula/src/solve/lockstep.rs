@@ -17,8 +17,7 @@ const MAX_VALUES: usize = 200;
 
 /// The routine, with two recursive calls' first arguments taken from one product, if they can be.
 pub(super) fn fused(routine: Rc<Routine>) -> Rc<Routine> {
-    let source = |call: &Call| routine.callee_call_of(*call.arguments.first()?);
-    let sources: Vec<&Call> = routine.recursive_calls().filter_map(source).collect();
+    let sources: Vec<&Call> = routine.recursive_calls().filter_map(|call| routine.source_of(call)).collect();
     let [first, second] = sources[..] else { return routine };
     let Some((product, arguments)) =
         product(&routine, [first, second]).filter(|_| first.result != second.result)

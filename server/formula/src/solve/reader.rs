@@ -83,6 +83,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// A measure of what the round gives back.
+    pub(super) fn result(self, gauge: Gauge) -> Progress<Polynomial> {
+        self.measure(self.within.routine().result.ok_or(Reason::BrokenSource)?, gauge)
+    }
+
     fn measure_anew(self, value: ValueId, gauge: Gauge) -> Progress<Polynomial> {
         self.within.solver.spend(MEASURE_FUEL)?;
         let (routine, algebra) = (self.within.routine(), self.algebra());

@@ -89,7 +89,7 @@ fn split(it: Loop, bound: Polynomial) -> Progress<Vec<Polynomial>> {
 /// Bounds whose largest holds for the result of one case.
 fn in_round(reader: Reader, gauge: Gauge) -> Progress<Vec<Polynomial>> {
     let (it, algebra) = (reader.within, reader.algebra());
-    let mut bound = reader.measure(it.routine().result.ok_or(Reason::BrokenSource)?, gauge)?;
+    let mut bound = reader.result(gauge)?;
     if it.instance.width == 0 {
         return Ok(vec![bound]);
     }

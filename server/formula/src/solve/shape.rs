@@ -287,11 +287,12 @@ impl Flow<'_> {
     /// Whether the loop recurs twice, or on what it makes of two parts of the parameter, as in merging two heaps.
     fn is_over_tree(&self, parameter: ValueId) -> bool {
         let routine = self.case.routine();
-        let is_part = |value: &&ValueId| matches!(self.case.locate(**value), Spot { root, path } if root == parameter && path.len() > 1);
-        let source = |call: &Call| routine.callee_call_of(*call.arguments.first()?);
-        let merges =
-            |call: &Call| source(call).is_some_and(|it| it.arguments.iter().filter(is_part).count() > 1);
-        routine.recursive_calls().nth(1).is_some() || routine.recursive_calls().any(merges)
+        let is_part = |spot: &Spot| spot.root == parameter && spot.path.len() > 1;
+        let merges = |source: &Call| {
+            source.arguments.iter().map(|it| self.case.locate(*it)).filter(is_part).count() > 1
+        };
+        routine.recursive_calls().nth(1).is_some()
+            || routine.recursive_calls().filter_map(|call| routine.source_of(call)).any(merges)
     }
 
     fn part(&mut self, whole: StateId, side: Side, may_be_zero: bool) -> StateId {

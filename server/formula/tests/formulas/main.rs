@@ -5,6 +5,8 @@ mod costs;
 mod edges;
 mod examples;
 mod generator;
+mod limits;
+mod loops;
 mod prelude;
 mod soundness;
 mod tightness;
