@@ -30,7 +30,10 @@ impl Legend {
             };
             let numbered = (2..).map(|number| format!("{}{number}", &letters[..1]));
             let is_free = |name: &String| {
-                factors.iter().all(|it| it.as_named().0 != name)
+                // A pattern is called by its text, which has the names of all its parts.
+                let is_in =
+                    |text: &str| text.split(|it: char| !it.is_alphanumeric()).any(|word| word == name);
+                factors.iter().all(|it| it.as_named().0 != name && !is_in(&it.of))
                     && entries.iter().all(|(taken, _)| taken != name)
             };
             let name = letters.chars().map(String::from).chain(numbered).find(is_free).unwrap_or_default();

@@ -159,3 +159,10 @@ fn a_root_is_half_a_degree_and_is_rounded_up_to_a_power_in_json() {
     assert_eq!((Growth::of(&found).order().as_str(), found.evaluate(|_| 24)), ("n·√n", Some(192)));
     expect![[r#"{"text":"2·n·√n","max":[{"constant":0,"terms":[{"coefficient":2,"factors":[{"measure":"value","of":"n","path":""},{"function":"geometric","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"function":"digits","arguments":[{"constant":0,"terms":[{"coefficient":1,"factors":[{"measure":"value","of":"n","path":""}]}]},{"constant":4,"terms":[]}]}]}]},{"constant":2,"terms":[]}]}]}]}]}"#]].assert_eq(&serde_json::to_string(&found).unwrap());
 }
+
+#[test]
+fn no_letter_is_a_name_in_a_pattern() {
+    let zeros = ["(w, h)", "(x, y)"].map(|pattern| measured(Measure::Zero, pattern));
+    let legend = crate::Legend::of([&bound(&[(1, &[&zeros[0]]), (1, &[&zeros[1]])])]);
+    assert_eq!(Vec::from_iter(legend.definitions()), ["z = [(w, h) = 0]", "z2 = [(x, y) = 0]"]);
+}
